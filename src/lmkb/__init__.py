@@ -1,0 +1,1 @@
+"""Turn what a language model knows into a knowledge base."""

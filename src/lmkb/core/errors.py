@@ -1,0 +1,48 @@
+"""Errors, split by what the caller can do about them.
+
+A message is one sentence that names the cause and the remedy.
+"""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class LmkbError(Exception):
+    """The base of every error that lmkb raises on purpose."""
+
+
+class InputError(LmkbError):
+    """An argument, setting or file cannot be used as it is. Exit status 2."""
+
+
+class Paused(LmkbError):
+    """No work is possible until something outside changes, such as credit. Exit status 1."""
+
+
+class LimitReached(LmkbError):
+    """The budget of money, tokens or time allows no further request."""
+
+
+class RequestFailed(LmkbError):
+    """One request cannot be answered; others still can."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown word: its nearest match, or else the choices."""
+    choices = list(known)
+    if near := difflib.get_close_matches(word.lower(), choices, n=1):
+        return f"did you mean {near[0]!r}?"
+    return f"choose from {', '.join(choices)}."
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn the failed import of an optional package into its install command."""
+    try:
+        yield
+    except ModuleNotFoundError as missing:
+        raise InputError(
+            f"{purpose} needs the {extra!r} extra ({missing.name} is missing): "
+            f'run pip install ".[{extra}]" in a clone of lmkb.'
+        ) from None

@@ -1,0 +1,134 @@
+"""Reading text as people save it, and writing outputs whole or not at all."""
+
+import codecs
+import os
+import secrets
+import shutil
+import sys
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from lmkb.core.errors import InputError
+
+PathLike = str | os.PathLike[str]
+MAX_TEXT_BYTES = 256 * 2**20
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for what can be made again: converted models, vectors, fetched pages."""
+    if not (root := os.environ.get("LMKB_CACHE")):
+        home = {"darwin": "~/Library/Caches", "win32": "~/AppData/Local"}.get(sys.platform)
+        root = f"{os.environ.get('XDG_CACHE_HOME') or home or '~/.cache'}/lmkb"
+    folder = Path(root).expanduser() / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make the cache {folder} ({error.strerror}): set LMKB_CACHE to another folder."
+        ) from None
+    return folder
+
+
+def encoding_of(start: bytes) -> str:
+    """The encoding of a text that begins with these bytes."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if start.startswith(mark):
+            return encoding
+    if start.count(0) > len(start) // 8:
+        return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(start + b"\n" * (len(start) < 4096))
+    except UnicodeDecodeError:
+        return _legacy_encoding(start)
+    return "utf-8"
+
+
+def _legacy_encoding(start: bytes) -> str:
+    """Western text has its few accents inside ASCII words; other scripts fill whole words."""
+    high = [byte > 127 for byte in start]
+    in_runs = sum(map(all, zip(high, high[1:], high[2:], strict=False)))
+    if in_runs * 4 < sum(high):
+        return "cp1252"
+    from charset_normalizer import from_bytes
+
+    guess = from_bytes(start).best()
+    return guess.encoding if guess else "cp1252"
+
+
+def read_text(path: PathLike) -> str:
+    """A whole text file, in whatever encoding it was saved, with plain newlines."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            data = file.read(MAX_TEXT_BYTES + 1)
+        if len(data) > MAX_TEXT_BYTES:
+            raise InputError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB: give a smaller file.")
+        text = data.decode(encoding_of(data if len(data) < 2**20 else data[: 2**20]))
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}): check the path.") from None
+    except UnicodeDecodeError:
+        text = "\x00"
+    if "\x00" in text:
+        raise InputError(f"{path} is not text in a known encoding: save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML ({error}): correct that line.") from None
+
+
+def check_output(path: PathLike, *, force: bool, sources: Iterable[PathLike] = ()) -> Path:
+    """Refuse an output that cannot or must not be written, before any work is done."""
+    target = Path(path).expanduser()
+    try:
+        if not target.parent.is_dir():
+            raise InputError(f"There is no folder {target.parent}: make it, or write elsewhere.")
+        if target.exists():
+            for source in (Path(each).expanduser().resolve() for each in sources):
+                if source.exists() and (
+                    target.samefile(source) or target.resolve() in source.parents
+                ):
+                    raise InputError(f"Writing {target} would replace an input: write elsewhere.")
+            if not force:
+                raise InputError(f"{target} exists: write elsewhere, or replace it with --force.")
+    except OSError as error:
+        raise unwritable(target, error) from None
+    return target
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot write {path} ({error.strerror}): choose another place.")
+
+
+@contextmanager
+def whole_file(target: Path) -> Iterator[Path]:
+    """Yield a draft's path beside the target, and move it into place if all goes well."""
+    if target.exists() and not target.is_file():
+        raise InputError(f"{target} is not a plain file: give a file name to write to.")
+    target = target.resolve()
+    draft = target.with_name(f".lmkb-{secrets.token_hex(6)}{target.suffix}")
+    try:
+        draft.touch(exist_ok=False)
+        try:
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise unwritable(target, error) from None

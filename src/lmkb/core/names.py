@@ -1,0 +1,30 @@
+"""The identity of names."""
+
+import re
+import unicodedata
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def canonical(name: str) -> str:
+    """Two names are the same when this makes them equal: NFC and trimming. Case counts."""
+    return unicodedata.normalize("NFC", storable(name)).strip()
+
+
+def storable(text: str) -> str:
+    """Drop NUL and lone surrogates, which SQLite and UTF-8 cannot carry."""
+    return _UNSTORABLE.sub("", text)
+
+
+def folded(name: str) -> str:
+    """A name without case, accents or extra spaces. For searching, never for identity."""
+    if not name.isascii():
+        parts = unicodedata.normalize("NFKD", name.casefold().replace("ı", "i"))
+        name = "".join(part for part in parts if not unicodedata.combining(part))
+    return " ".join(name.lower().split())
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey instead of show."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)

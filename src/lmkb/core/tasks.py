@@ -1,0 +1,65 @@
+"""Running coroutines from plain code, and side by side."""
+
+import asyncio
+import contextvars
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def run_sync(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine to its end, also where a loop is running already, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _run_in_thread(work)
+    return asyncio.run(work)
+
+
+def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:
+    started: Future[asyncio.Task[Any] | None] = Future()
+
+    async def announced() -> T:
+        started.set_result(asyncio.current_task())
+        return await work
+
+    with ThreadPoolExecutor(1) as thread:
+        context = contextvars.copy_context()
+        result = thread.submit(lambda: context.run(asyncio.run, announced()))
+        try:
+            return result.result()
+        except KeyboardInterrupt:
+            if (task := started.result()) and not result.done():
+                task.get_loop().call_soon_threadsafe(task.cancel)
+            raise
+
+
+async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Await all, then raise the first error: a request under way is paid for, so it may finish."""
+    results = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return [result for result in results if not isinstance(result, BaseException)]
+
+
+async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]], at_once: int) -> None:
+    """Work through items lazily, some at a time. After an error, no further item is begun."""
+    waiting, failed = iter(items), False
+
+    async def worker() -> None:
+        nonlocal failed
+        try:
+            for item in waiting:
+                await work(item)
+                if failed:
+                    return
+        except Exception:
+            failed = True
+            raise
+
+    await gather(worker() for _ in range(at_once))

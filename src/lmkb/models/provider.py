@@ -1,0 +1,53 @@
+"""What a provider does: send one request, and say what kind of trouble it met.
+
+Retries, limits, cost and the journal are not its business; `Asker` does them once for all.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from lmkb.core.exchange import Reply, Request
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A request with the user's settings worked in. What is None is not sent."""
+
+    request: Request
+    temperature: float | None
+    max_tokens: int | None
+    logprobs: bool = False
+    reasoning_effort: str | None = None
+    extra: dict[str, Any] | None = None
+    without: frozenset[str] = frozenset()
+    """Features that the server has refused."""
+
+
+class Passing(Exception):
+    """Trouble that may pass, so the request is worth sending again."""
+
+    def __init__(self, cause: str, *, wait: float | None = None, throttled: bool = False) -> None:
+        super().__init__(cause)
+        self.wait, self.throttled = wait, throttled
+
+
+class Unreachable(Passing):
+    """Nothing answers at the address."""
+
+
+class Unsupported(Exception):
+    """The server refuses a feature, such as `temperature` or `json_schema`."""
+
+    def __init__(self, feature: str) -> None:
+        super().__init__(feature)
+        self.feature = feature
+
+
+class Provider(Protocol):
+    async def open(self) -> None:
+        """Get ready for the first request, or raise `InputError`."""
+
+    async def send(self, call: Call) -> Reply:
+        """Raises `Passing`, `Unsupported`, `RequestFailed` or `Paused`."""
+
+    async def close(self) -> None: ...

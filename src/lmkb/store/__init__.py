@@ -1,0 +1,1 @@
+"""The run file. No other package knows its SQL."""
