@@ -1,0 +1,147 @@
+"""The facts in a reply."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lmkb.core.names import canonical, storable
+from lmkb.methods.reading.parser import NO_KEY
+from lmkb.methods.reading.reasoning import without_reasoning
+from lmkb.methods.reading.values import containers, fields, is_damaged, truth, values_in
+
+_SPELLINGS = {
+    "subject": ("subject", "s", "subj", "head"),
+    "predicate": ("predicate", "p", "pred", "relation", "relationship", "property"),
+    "object": ("object", "o", "obj", "objects", "tail", "value"),
+    "is_ne": ("isne", "isentity", "isnamedentity"),
+}
+_ROLES = {key: role for role, keys in _SPELLINGS.items() for key in keys}
+_NAME_ROLES = {"name": "name", "label": "name"}
+_QUOTED_TRIPLE = re.compile(
+    r'^[ \t(]*+"([^"\n]++)", *+"([^"\n]++)", *+"([^"\n]++)"(?!, *+")', re.MULTILINE
+)
+
+
+class StatedFact(NamedTuple):
+    subject: str | None
+    """None where the reply names none, as lean replies do."""
+    predicate: str
+    object: str
+    is_entity: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    facts: tuple[StatedFact, ...]
+    """Empty when the model says that it knows none."""
+    repaired: bool
+    """Whether the reply was anything but the JSON that was asked for."""
+
+
+def read_facts(text: str, *, cut_off: bool) -> Reading | None:
+    """Every whole fact of a reply, once each and in order; None if the reply cannot be read."""
+    values, exact = values_in(text)
+    stated = _as_asked(values[0]) if exact else None
+    repaired = cut_off or stated is None
+    if stated is None:
+        stated = list(_salvaged(values)) or _quoted_triples(without_reasoning(text))
+    facts: dict[tuple[str | None, ...], StatedFact] = {}
+    for subject, predicate, thing, is_entity in stated:
+        names = (subject and canonical(subject)) or None, canonical(predicate), canonical(thing)
+        if names[1] and names[2]:
+            facts.setdefault(names, StatedFact(*names, is_entity))
+    if not facts and (cut_off or not (stated or _says_nothing(values))):
+        return None
+    repaired = repaired or len(facts) < len(stated) or _lost_characters(stated)
+    return Reading(tuple(facts.values()), repaired)
+
+
+def _as_asked(value: Any) -> list[StatedFact] | None:
+    """The facts of a reply that follows the schema, as nearly all do."""
+    try:
+        rows = value["facts"]
+        stated = [
+            StatedFact(row.get("subject"), row["predicate"], row["object"], row.get("is_ne"))
+            for row in rows
+        ]
+    except (AttributeError, KeyError, TypeError):
+        return None
+    well_typed = isinstance(rows, list) and all(
+        type(predicate) is type(thing) is str
+        and (subject is None or type(subject) is str)
+        and (is_entity is None or type(is_entity) is bool)
+        for subject, predicate, thing, is_entity in stated
+    )
+    return stated if well_typed else None
+
+
+def _lost_characters(stated: list[StatedFact]) -> bool:
+    text = "".join([f"{subject}{predicate}{thing}" for subject, predicate, thing, _ in stated])
+    return len(storable(text)) < len(text)
+
+
+def _salvaged(values: list[Any]) -> Iterator[StatedFact]:
+    names_subjects = False
+    objects: set[int] = set()  # a list of three objects must not be taken for a triple
+    for row in containers(values):
+        if id(row) in objects or not _is_fact(row):
+            continue
+        members = row if isinstance(row, list) else row.values()
+        objects.update(id(member) for member in members if isinstance(member, list))
+        if isinstance(row, list):
+            yield from (StatedFact(row[0], row[1], thing) for thing in _objects(row[2]))
+            continue
+        parts = fields(row, _ROLES)
+        subject = _name(parts.get("subject"))
+        cut_before_subject = names_subjects and is_damaged(row) and "subject" not in parts
+        names_subjects = names_subjects or subject is not None
+        if not cut_before_subject:
+            for thing in _objects(parts.get("object", _keyless_object(row))):
+                yield StatedFact(subject, parts["predicate"], thing, truth(parts.get("is_ne")))
+
+
+def _is_fact(row: dict[str, Any] | list[Any]) -> bool:
+    if isinstance(row, dict):
+        return isinstance(fields(row, _ROLES).get("predicate"), str)
+    return (
+        len(row) == 3
+        and not is_damaged(row)
+        and all(isinstance(name, str) and name[:1] for name in row[:2])
+        and any(character.isalpha() for character in row[1])
+    )
+
+
+def _keyless_object(row: dict[str, Any]) -> str | None:
+    """The last value of {"s": "Smerdis", "p": "father", "Cyrus"}."""
+    match row.get(NO_KEY):
+        case [str(thing)] if not is_damaged(row) and thing not in _ROLES:
+            return thing
+    return None
+
+
+def _objects(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [name for item in items if (name := _name(item)) is not None]
+
+
+def _name(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, dict) and not is_damaged(value) and not _is_fact(value):
+        name = fields(value, _NAME_ROLES).get("name")
+        parts = [name] if name else value.values()  # {"amount": 8, "unit": "km"}
+        return " ".join(part for part in parts if isinstance(part, str))
+    return value if isinstance(value, str) else None
+
+
+def _quoted_triples(text: str) -> list[StatedFact]:
+    return [StatedFact(*names) for names in _QUOTED_TRIPLE.findall(text)]
+
+
+def _says_nothing(values: list[Any]) -> bool:
+    """Whether there is an empty list, and no attempt at a fact."""
+    parts = list(containers(values))
+    if any(isinstance(part, dict) and fields(part, _ROLES).keys() - {"subject"} for part in parts):
+        return False
+    return any(part == [] and not is_damaged(part) for part in parts)
