@@ -1,1 +1,65 @@
-"""Turn what a language model knows into a knowledge base."""
+"""Turn what a language model knows into a knowledge base, and see how far to trust it.
+
+Each command has a function here, with the same names and defaults. Nothing else is public.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lmkb.core.errors import InputError, LmkbError, Paused
+from lmkb.core.version import __version__
+
+if TYPE_CHECKING:
+    from lmkb.jobs.audit import audit
+    from lmkb.jobs.compare import compare
+    from lmkb.jobs.consolidate import consolidate
+    from lmkb.jobs.crawl import crawl
+    from lmkb.jobs.diff import diff
+    from lmkb.jobs.ensemble import ensemble
+    from lmkb.jobs.export import export
+    from lmkb.jobs.import_run import import_run
+    from lmkb.jobs.info import info
+    from lmkb.jobs.probe import probe
+    from lmkb.jobs.query import query
+    from lmkb.jobs.resume import resume
+    from lmkb.jobs.serve import serve
+    from lmkb.jobs.show import show
+    from lmkb.jobs.study import study
+    from lmkb.jobs.translate import translate
+    from lmkb.jobs.verify import verify
+else:
+
+    def __getattr__(name):
+        # A job is imported on first use, so that no command pays for the others.
+        if name not in __all__:
+            raise AttributeError(f"module 'lmkb' has no attribute {name!r}")
+        return getattr(import_module(f"lmkb.jobs.{name}"), name)
+
+
+__all__ = [
+    "InputError",
+    "LmkbError",
+    "Paused",
+    "__version__",
+    "audit",
+    "compare",
+    "consolidate",
+    "crawl",
+    "diff",
+    "ensemble",
+    "export",
+    "import_run",
+    "info",
+    "probe",
+    "query",
+    "resume",
+    "serve",
+    "show",
+    "study",
+    "translate",
+    "verify",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,51 @@
+"""What every benchmark shares: a result, and a measured command."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+
+
+@dataclass
+class Result:
+    name: str
+    figure: str
+    target: str = ""
+    met: bool = True
+
+
+@dataclass
+class Measured:
+    seconds: float
+    megabytes: float
+    """Peak resident memory."""
+    out: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def measure(*command, env=None) -> Measured:
+    """Run a command that must succeed, start-up included."""
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        began = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=out, stderr=err, env={**os.environ, **(env or {})}
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        err.seek(0)
+        if process.returncode:
+            raise RuntimeError(f"{command} failed:\n{err.read()}")
+        unit = 1 if sys.platform == "darwin" else 1024
+        return Measured(seconds, usage.ru_maxrss * unit / 1e6, out.read())
+
+
+def lmkb(*arguments, env=None) -> Measured:
+    return measure(sys.executable, "-m", "lmkb", *arguments, env=env)

@@ -1,0 +1,89 @@
+"""The `lmkb` command: its tree, and how errors become a sentence and an exit status."""
+
+import logging
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from lmkb.cli import commands, output
+from lmkb.cli.bars import show_step
+from lmkb.core import progress
+from lmkb.core.errors import InputError, LmkbError
+from lmkb.core.version import __version__
+
+INTERRUPTED = 130
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        name="lmkb",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        output.say(f"lmkb {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Turn what a language model knows into a knowledge base, and see how far to trust it."""
+
+
+class _ToStderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        (output.warn if record.levelno >= logging.WARNING else output.note)(record.getMessage())
+
+
+def run(arguments: list[str]) -> int:
+    """Carry out a command line, and return its exit status."""
+    logger, handler = logging.getLogger("lmkb"), _ToStderr()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    shown = progress.display.set(show_step)
+    try:
+        build()(arguments, prog_name="lmkb")
+    except SystemExit as ending:
+        return ending.code if isinstance(ending.code, int) else 0
+    except LmkbError as error:
+        output.note(f"Error: {error}")
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    finally:
+        progress.display.reset(shown)
+        logger.removeHandler(handler)
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A name that the terminal cannot encode is spelt out rather than lost.
+        encoding = stream.encoding if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(0)
+    if status == INTERRUPTED:
+        os._exit(status)  # All is saved. Python would wait for threads that still compute.
+    sys.exit(status)

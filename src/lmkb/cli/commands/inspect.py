@@ -1,0 +1,35 @@
+"""Commands that look at one run."""
+
+from typing import Annotated, Any
+
+import typer
+
+import lmkb
+from lmkb.cli import output
+from lmkb.cli.options import Json, RunPath, with_options
+from lmkb.core.settings import FactFilter
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(info)
+    app.command()(show)
+
+
+def info(run: RunPath, json: Json = False) -> None:
+    """Show a run's counts, layers, usage and ending."""
+    from lmkb.cli.summary import print_info
+
+    (output.say_json if json else print_info)(lmkb.info(run))
+
+
+@with_options(FactFilter, "filters", without=["max_depth"])
+def show(
+    run: RunPath,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="An entity, alias or literal.")],
+    filters: dict[str, Any],
+    json: Json = False,
+) -> None:
+    """Show an entity's facts, the facts that point to it, and its path from the seed."""
+    from lmkb.cli.profile import print_profile
+
+    (output.say_json if json else print_profile)(lmkb.show(run, name, **filters))

@@ -1,0 +1,78 @@
+"""Printing. Results go to standard output and all else to standard error, always as plain text."""
+
+import dataclasses
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lmkb.core.names import printable
+
+_NUMBER = re.compile(r"[-+$]?\d[\d.,%± ]*|-|")
+_WIDEST_COLUMN = 48
+
+
+def say(line: str = "") -> None:
+    print(printable(line))
+
+
+def heading(line: str) -> None:
+    bold = sys.stdout.isatty() and "NO_COLOR" not in os.environ
+    print(f"\x1b[1m{printable(line)}\x1b[0m" if bold else printable(line))
+
+
+def note(line: str) -> None:
+    sys.stdout.flush()
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def warn(line: str) -> None:
+    note(f"Warning: {line}")
+
+
+def say_json(result: Any) -> None:
+    """Print a job's result, whose dataclasses become objects."""
+    text = json.dumps(result, default=_plain, indent=2, ensure_ascii=False, allow_nan=False)
+    # JSON leaves some control characters bare, and a terminal would obey them.
+    print(re.sub("[\x7f-\x9f\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def _plain(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return os.fspath(value)
+
+
+def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: int = 0) -> None:
+    """Print aligned columns, numbers to the right. Nothing is cut or wrapped."""
+    from rich.cells import cell_len
+
+    body = [[printable(_cell(value)) for value in row] for row in rows]
+    lines = [list(map(printable, header)), *body] if header else body
+    columns = list(zip(*lines, strict=True))
+    widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in columns]
+    numeric = [all(map(_NUMBER.fullmatch, column[bool(header) :])) for column in columns]
+    for index, line in enumerate(lines):
+        cells = []
+        for cell, width, right in zip(line, widths, numeric, strict=True):
+            padding = " " * (width - cell_len(cell))
+            cells.append(padding + cell if right else cell + padding)
+        (heading if header and not index else say)((" " * indent + "  ".join(cells)).rstrip())
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,220 @@
+"""The journal of requests and replies, and what they cost."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass
+from functools import lru_cache
+from typing import Any
+
+from lmkb.core.errors import InputError
+from lmkb.core.exchange import Message, Reply, Request, Token, Usage
+from lmkb.core.files import cache_folder
+from lmkb.core.names import storable
+from lmkb.store.files import create_run, write_run
+from lmkb.store.run import Run
+
+MAX_UNPACKED_BYTES = 256 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A request as the journal knows it."""
+
+    key: bytes
+    prompt: str
+    """JSON of all that it shares with other requests."""
+    asked: str
+    sample: int
+
+    @classmethod
+    def of(cls, request: Request, model: str, settings: Mapping[str, Any]) -> "Entry":
+        """The key covers the model, the messages, the settings and the sample number."""
+        shared = {
+            "purpose": request.purpose,
+            "model": model,
+            "messages": request.messages[:-1],
+            "schema": request.schema,
+            "completion": request.completion,
+            "stop": request.stop,
+            "grammar": request.grammar,
+            **settings,
+        }
+        prompt = json.dumps({key: value for key, value in shared.items() if value is not None})
+        asked = storable(request.messages[-1].content)
+        return cls(_digest(f"{prompt}\0{asked}\0{request.sample}"), prompt, asked, request.sample)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A journalled request and its reply, for a person to read."""
+
+    model: str
+    messages: tuple[Message, ...]
+    sample: int
+    reply: Reply
+    repaired: bool
+
+
+@dataclass(frozen=True)
+class Spending:
+    model: str
+    served_by: str
+    batched: bool
+    requests: int
+    usage: Usage
+    cost: float | None
+
+
+class Journal:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._db = run.db
+        self._prompt_id = lru_cache(256)(self._intern_prompt)
+
+    def find(self, key: bytes) -> Reply | None:
+        return self._reply("key", key)
+
+    def record(self, entry: Entry, reply: Reply) -> int:
+        extras = {"reasoning": reply.reasoning, "tokens": reply.tokens}
+        usage = reply.usage
+        added = self._db.execute(
+            "INSERT INTO reply VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+            (
+                entry.key,
+                self._prompt_id(entry.prompt, reply.model),
+                entry.asked,
+                entry.sample,
+                pack(reply.text),
+                reply.finish,
+                pack(json.dumps(extras)) if any(extras.values()) else None,
+                usage and usage.input_tokens,
+                usage and usage.output_tokens,
+            ),
+        )
+        return added.lastrowid or 0
+
+    def retire(self, key: bytes) -> None:
+        """Keep a reply as evidence, but let its request be sent again."""
+        self._db.execute("UPDATE reply SET key = NULL WHERE key = ?", (key,))
+
+    def mark_repaired(self, reply: int) -> None:
+        self._db.execute("UPDATE reply SET repaired = 1 WHERE id = ?", (reply,))
+
+    def exchange(self, reply_id: int) -> Exchange | None:
+        row = self._db.execute(
+            """SELECT prompt.json, asked, sample, repaired
+               FROM reply JOIN prompt ON prompt.id = reply.prompt WHERE reply.id = ?""",
+            (reply_id,),
+        ).fetchone()
+        if not row or not (reply := self._reply("reply.id", reply_id)):
+            return None
+        prompt = json.loads(row[0])
+        messages = (*(Message(*each) for each in prompt["messages"]), Message("user", row[1]))
+        return Exchange(prompt["model"], messages, row[2], reply, bool(row[3]))
+
+    def copy(self, source: Run, reply_id: int) -> int | None:
+        """Copy a reply from another run as evidence. It answers no request here."""
+        row = source.db.execute(
+            """SELECT prompt.json, asked, sample, text, finish, extras, input_tokens,
+                      output_tokens, repaired
+               FROM reply JOIN prompt ON prompt.id = reply.prompt WHERE reply.id = ?""",
+            (reply_id,),
+        ).fetchone()
+        if not row:
+            return None
+        query = "INSERT INTO reply VALUES (NULL, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        return self._db.execute(query, (self._prompt_id(row[0], None), *row[1:])).lastrowid
+
+    def charge(self, bill: Spending) -> None:
+        self._db.execute(
+            """INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+                   requests = requests + excluded.requests,
+                   input_tokens = input_tokens + excluded.input_tokens,
+                   output_tokens = output_tokens + excluded.output_tokens,
+                   cached_tokens = cached_tokens + excluded.cached_tokens,
+                   cache_write_tokens = cache_write_tokens + excluded.cache_write_tokens,
+                   reasoning_tokens = reasoning_tokens + excluded.reasoning_tokens,
+                   cost = cost + excluded.cost""",
+            (
+                bill.model,
+                bill.served_by,
+                bill.batched,
+                bill.requests,
+                *astuple(bill.usage),
+                bill.cost,
+            ),
+        )
+
+    def set_cost(self, bill: Spending, cost: float) -> None:
+        self._db.execute(
+            "UPDATE spending SET cost = ? WHERE model = ? AND served_by = ? AND batched = ?",
+            (cost, bill.model, bill.served_by, bill.batched),
+        )
+
+    def spending(self) -> list[Spending]:
+        return [
+            Spending(model, served_by, bool(batched), requests, Usage(*tokens), cost)
+            for model, served_by, batched, requests, *tokens, cost in self._db.execute(
+                "SELECT * FROM spending"
+            )
+        ]
+
+    def _reply(self, column: str, value: bytes | int) -> Reply | None:
+        row = self._db.execute(
+            f"""SELECT reply.id, text, finish, extras, input_tokens, output_tokens, prompt.json
+                FROM reply JOIN prompt ON prompt.id = reply.prompt WHERE {column} = ?""",
+            (value,),
+        ).fetchone()
+        if not row:
+            return None
+        reply_id, text, finish, packed, read, written, prompt = row
+        extras = json.loads(unpack(packed)) if packed else {}
+        tokens = extras.get("tokens")
+        return Reply(
+            unpack(text),
+            finish,
+            model=json.loads(prompt).get("served_by"),
+            usage=None if read is None else Usage(read, written),
+            tokens=tuple(Token(*each) for each in tokens) if tokens else None,
+            reasoning=extras.get("reasoning"),
+            id=reply_id,
+        )
+
+    def _intern_prompt(self, prompt: str, served_by: str | None) -> int:
+        if served_by:
+            prompt = json.dumps({**json.loads(prompt), "served_by": served_by})
+        digest = _digest(prompt)
+        self._db.execute("INSERT OR IGNORE INTO prompt VALUES (NULL, ?, ?)", (digest, prompt))
+        query = "SELECT id FROM prompt WHERE digest = ?"
+        return int(self._db.execute(query, (digest,)).fetchone()[0])
+
+
+@contextmanager
+def cache_journal(name: str) -> Iterator[Journal]:
+    """The journal of a job that has no run of its own, kept in the user's cache folder."""
+    path = cache_folder("journals") / f"{name}.db"
+    with (
+        write_run(path)
+        if path.exists()
+        else create_run(path, {"kind": "cache"}, force=False) as run
+    ):
+        yield Journal(run)
+
+
+def pack(text: str) -> bytes:
+    return zlib.compress(text.encode("utf-8", "surrogatepass"))
+
+
+def unpack(data: bytes) -> str:
+    try:
+        unpacked = zlib.decompressobj().decompress(data, MAX_UNPACKED_BYTES)
+        return unpacked.decode("utf-8", "surrogatepass")
+    except (zlib.error, UnicodeDecodeError):
+        raise InputError("A reply in the run file is damaged: restore it from a copy.") from None
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()

@@ -1,0 +1,50 @@
+"""One writer a run. The lock is the operating system's, so it dies with its process."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import unwritable
+
+# Long enough to outlast a reader's look at the lock.
+_PATIENCE = 0.3
+
+
+@contextmanager
+def sole_writer(run: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(_lock_file(run), timeout=_PATIENCE, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another process is writing {run}: wait for it to end, or write elsewhere."
+        ) from None
+    except OSError as error:
+        raise unwritable(run, error) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            _lock_file(run).unlink()
+        lock.release()
+
+
+def is_being_written(run: Path) -> bool:
+    if not _lock_file(run).exists():
+        return False
+    from filelock import FileLock
+
+    try:
+        with FileLock(_lock_file(run), timeout=0):
+            return False
+    except OSError:  # Held, or not ours to test.
+        return True
+
+
+def _lock_file(run: Path) -> Path:
+    # A file of its own: closing any handle on the database would drop SQLite's locks.
+    real = run.resolve()
+    return real.with_name(f"{real.name}.lock")

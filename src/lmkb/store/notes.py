@@ -1,0 +1,71 @@
+"""What a run knows beside its facts: aliases, abstentions, links, origins and the taxonomy."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lmkb.core.records import Claim, Triple
+from lmkb.store.run import NAME_ID, Run
+
+
+class Origin(NamedTuple):
+    source: int
+    """A position in the run's `sources`."""
+    triple: Triple
+    reply: int | None
+
+
+def _text(column: str) -> str:
+    return f"(SELECT text FROM name WHERE id = {column})"
+
+
+def _related(run: Run, table: str, given: str, wanted: str, name: str) -> list[str]:
+    query = f"SELECT {_text(wanted)} FROM {table} WHERE {given} = {NAME_ID} ORDER BY 1"
+    return [text for (text,) in run.db.execute(query, (name,))]
+
+
+def aliases_of(run: Run, name: str) -> list[str]:
+    return _related(run, "alias", "name", "alias", name)
+
+
+def names_with_alias(run: Run, alias: str) -> list[str]:
+    return _related(run, "alias", "alias", "name", alias)
+
+
+def abstentions_of(run: Run, subject: str) -> list[str]:
+    return _related(run, "abstention", "subject", "predicate", subject)
+
+
+def all_aliases(run: Run) -> Iterator[tuple[str, str]]:
+    """Pairs of a name and an alias."""
+    return run.db.execute(f"SELECT {_text('name')}, {_text('alias')} FROM alias")
+
+
+def all_subclasses(run: Run) -> Iterator[tuple[str, str]]:
+    """Pairs of a class and its parent."""
+    return run.db.execute(f"SELECT {_text('class')}, {_text('parent')} FROM subclass")
+
+
+def all_links(run: Run) -> Iterator[tuple[str, str]]:
+    """Pairs of an entity and its Wikidata item."""
+    return run.db.execute(f"SELECT {_text('name')}, item FROM link")
+
+
+def link_of(run: Run, name: str) -> str | None:
+    row = run.db.execute(f"SELECT item FROM link WHERE name = {NAME_ID}", (name,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def origins_of(run: Run, fact: int) -> list[Origin]:
+    query = f"""SELECT source, {_text("subject")}, {_text("predicate")}, {_text("object")}, reply
+                FROM origin WHERE fact = ?"""
+    return [Origin(row[0], Triple(*row[1:4]), row[4]) for row in run.db.execute(query, (fact,))]
+
+
+def rejected_of(run: Run, subject: str) -> list[tuple[Claim, str]]:
+    """The claims about a subject that stayed outside the knowledge base, with the reasons."""
+    query = f"""SELECT {_text("predicate")}, {_text("object")}, reply, support, confidence, reason
+                FROM rejected WHERE subject = {NAME_ID} ORDER BY 1, 2"""
+    return [
+        (Claim(subject, p, o, reply=reply, support=support, confidence=confidence), reason)
+        for p, o, reply, support, confidence, reason in run.db.execute(query, (subject,))
+    ]

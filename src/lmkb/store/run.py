@@ -1,0 +1,145 @@
+"""An open run file, and the questions that every job asks of it."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from lmkb.core.records import Ending, Entity, Fact, State
+from lmkb.core.settings import FactFilter
+from lmkb.store.lock import is_being_written
+
+Category = Literal["entities", "literals", "predicates", "classes"]
+
+NAME_ID = "(SELECT id FROM name WHERE text = ?)"
+"""SQL for the number of a name that is given as a parameter."""
+
+_FACTS = """
+    SELECT f.id, s.text, p.text, o.text, o.is_entity IS 1, e.depth,
+           coalesce((SELECT text FROM name WHERE id = f.asked), s.text),
+           coalesce((SELECT text FROM name WHERE id = f.stated), s.text),
+           f.reply, f.support, f.confidence, f.verdict
+    FROM {tables}
+    CROSS JOIN name p ON p.id = f.predicate
+    CROSS JOIN name o ON o.id = f.object
+    LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)
+"""
+_BY_SUBJECT = "name s CROSS JOIN fact f ON f.subject = s.id"
+_BY_FACT = "fact f CROSS JOIN name s ON s.id = f.subject"
+_ENTITIES = """
+    SELECT n.text, e.depth, p.text, e.state, e.reason, e.reply
+    FROM entity e JOIN name n ON n.id = e.id LEFT JOIN name p ON p.id = e.parent
+"""
+_CATEGORIES: dict[Category, str] = {
+    "entities": "SELECT id FROM entity",
+    "literals": "SELECT id FROM name WHERE is_entity = 0",
+    "predicates": "SELECT id FROM predicate",
+    "classes": f"SELECT DISTINCT object FROM fact WHERE predicate = {NAME_ID}",
+}
+_FILTERS = {
+    "max_depth": "e.depth < ?",
+    "min_support": "f.support >= ?",
+    "min_confidence": "f.confidence >= ?",
+    "verdict": "f.verdict = ?",
+}
+
+
+class Run:
+    """Made by `store.files`. `db` is for the modules of `store` alone."""
+
+    def __init__(self, path: Path, db: sqlite3.Connection) -> None:
+        self.path = path
+        self.db = db
+        self.before_commit: list[Callable[[], None]] = []
+
+    def commit(self) -> None:
+        for flush in self.before_commit:
+            flush()
+        self.db.commit()
+
+    def meta(self, key: str, default: Any = None) -> Any:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        value = json.loads(row[0]) if row else None
+        return default if value is None else value
+
+    def set_meta(self, **values: Any) -> None:
+        rows = [(key, json.dumps(value)) for key, value in values.items()]
+        self.db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", rows)
+
+    @property
+    def class_predicate(self) -> str:
+        return str(self.meta("class_predicate", "instanceOf"))
+
+    @property
+    def ending(self) -> Ending:
+        """A crawl that was killed had no time to say so."""
+        ending: Ending = self.meta("ending", "finished")
+        return "interrupted" if ending == "running" and not is_being_written(self.path) else ending
+
+    def count(self, category: Category | Literal["triples"]) -> int:
+        if category == "triples":
+            return int(self.db.execute("SELECT total(facts) FROM predicate").fetchone()[0])
+        query = f"SELECT count(*) FROM ({_CATEGORIES[category]})"
+        return int(self.db.execute(query, self._parameters(category)).fetchone()[0])
+
+    def names(self, category: Category) -> Iterator[str]:
+        query = f"SELECT text FROM name WHERE id IN ({_CATEGORIES[category]})"
+        return (text for (text,) in self.db.execute(query, self._parameters(category)))
+
+    def _parameters(self, category: Category) -> tuple[str, ...]:
+        return (self.class_predicate,) if category == "classes" else ()
+
+    def seeds(self) -> list[str]:
+        return list(self.meta("seeds", []))
+
+    def entity(self, name: str) -> Entity | None:
+        row = self.db.execute(f"{_ENTITIES} WHERE n.text = ?", (name,)).fetchone()
+        return Entity(*row) if row else None
+
+    def entities(
+        self, state: State | None = None, *, limit: int = -1, offset: int = 0
+    ) -> Iterator[Entity]:
+        """All entities as they were found, or those in one state, shallowest first."""
+        which = "WHERE e.state = ? ORDER BY e.depth, e.id" if state else "ORDER BY e.id"
+        values = [*([state] if state else []), limit, offset]
+        rows = self.db.execute(f"{_ENTITIES} {which} LIMIT ? OFFSET ?", values)
+        return (Entity(*row) for row in rows)
+
+    def path_to(self, name: str) -> list[str]:
+        """The chain of first parents from a seed to this entity."""
+        path: dict[str, None] = {}
+        step: str | None = name
+        while step is not None and step not in path and (entity := self.entity(step)):
+            path[step] = None
+            step = entity.parent
+        return list(reversed(path))
+
+    def facts(
+        self,
+        where: FactFilter | None = None,
+        *,
+        limit: int = -1,
+        offset: int = 0,
+        **match: str | int,
+    ) -> Iterator[Fact]:
+        """Stream facts, optionally those with a given `subject`, `predicate`, `object`,
+        `asked` or `id`. All facts come by subject's name, and then in the order given."""
+        tests = {
+            f"f.{column} = {'?' if column == 'id' else NAME_ID}": value
+            for column, value in match.items()
+        }
+        for name, test in _FILTERS.items():
+            if (bound := getattr(where, name, None)) is not None:
+                tests[test] = bound
+        query = _FACTS.format(tables=_BY_FACT if match else _BY_SUBJECT)
+        query += f" WHERE {' AND '.join(tests)}" if tests else ""
+        order = "f.object, f.id" if list(match) == ["predicate"] else "f.id"
+        query += f" ORDER BY {order if match else 's.text, f.id'} LIMIT ? OFFSET ?"
+        for row in self.db.execute(query, [*tests.values(), limit, offset]):
+            yield Fact(row[0], row[1], row[2], row[3], bool(row[4]), *row[5:])
+
+    def count_facts(self, **match: str) -> int:
+        tests = " AND ".join(f"{column} = {NAME_ID}" for column in match)
+        query = f"SELECT count(*) FROM fact WHERE {tests}"
+        return int(self.db.execute(query, list(match.values())).fetchone()[0])

@@ -1,0 +1,178 @@
+"""A run in figures. None of it scans the facts."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from lmkb.core.records import Ending, State
+from lmkb.store.journal import Journal
+from lmkb.store.run import Run
+
+_EXAMPLES = 3
+_ASKED: tuple[State, ...] = ("answered", "empty", "refused", "failed")
+
+
+@dataclass(frozen=True)
+class Layer:
+    depth: int
+    entities: int
+    asked: int
+    new_per_subject: float | None
+    """The entities of the next layer for each subject asked here. Below 1, a crawl closes."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    reason: str
+    count: int
+    examples: list[str]
+
+
+@dataclass(frozen=True)
+class Info:
+    """What `lmkb info` reports. The fields are its JSON keys."""
+
+    ending: Ending
+    detail: str | None
+    terminated: bool
+    """It ended by itself, with nothing held back, refused or failed."""
+    entities: int
+    literals: int
+    predicates: int
+    classes: int
+    triples: int
+    layers: int
+    answered: int
+    empty: int
+    refused: int
+    failed: int
+    held_back: int
+    waiting: int
+    unlabelled: int
+    """Objects that are neither entity nor literal yet."""
+    by_layer: list[Layer]
+    shrinking: bool | None
+    """Whether the frontier is shrinking; None where it is too early to say or nothing waits."""
+    held_back_by_reason: list[Reason]
+    failed_by_reason: list[Reason]
+    requests: int
+    repaired: int
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    reasoning_tokens: int
+    cost_usd: float | None
+    batch_saving_usd: float | None
+    frontier_cost_usd: float | None
+    """What the waiting entities would cost, at this run's cost per subject."""
+    seconds: float | None
+    kind: str
+    seeds: list[str]
+    topic: str | None
+    language: str | None
+    served_by: list[str]
+    sources: list[str]
+    notes: list[str]
+    settings: dict[str, Any]
+    version: str
+
+
+def summarise(run: Run) -> Info:
+    states, layers = _census(run)
+    spending = Journal(run).spending()
+    costs = [bill.cost for bill in spending if bill.cost is not None]
+    cost = sum(costs) if costs and len(costs) == len(spending) else None
+    asked = sum(states[state] for state in _ASKED)
+    unlabelled = _number(run, "SELECT count(*) FROM pending")
+    loose_ends = unlabelled + states["held_back"] + states["failed"] + states["refused"]
+    ending = run.ending
+    return Info(
+        ending=ending,
+        detail=run.meta("detail"),
+        terminated=ending == "finished" and not loose_ends,
+        entities=states.total(),
+        literals=run.count("literals"),
+        predicates=run.count("predicates"),
+        classes=run.count("classes"),
+        triples=run.count("triples"),
+        layers=len(layers),
+        answered=states["answered"],
+        empty=states["empty"],
+        refused=states["refused"],
+        failed=states["failed"],
+        held_back=states["held_back"],
+        waiting=states["waiting"],
+        unlabelled=unlabelled,
+        by_layer=layers,
+        shrinking=is_shrinking(layers) if states["waiting"] else None,
+        held_back_by_reason=_reasons(run, "held_back"),
+        failed_by_reason=_reasons(run, "failed"),
+        requests=sum(bill.requests for bill in spending),
+        repaired=_number(run, "SELECT count(*) FROM reply WHERE repaired"),
+        input_tokens=sum(bill.usage.input_tokens for bill in spending),
+        output_tokens=sum(bill.usage.output_tokens for bill in spending),
+        cached_tokens=sum(bill.usage.cached_tokens for bill in spending),
+        reasoning_tokens=sum(bill.usage.reasoning_tokens for bill in spending),
+        cost_usd=cost,
+        # At half price, what batches cost is what they saved.
+        batch_saving_usd=cost and sum(bill.cost or 0 for bill in spending if bill.batched),
+        frontier_cost_usd=cost and cost / max(asked, 1) * states["waiting"],
+        seconds=run.meta("seconds"),
+        kind=run.meta("kind", "crawl"),
+        seeds=run.seeds(),
+        topic=run.meta("topic"),
+        language=run.meta("language"),
+        served_by=sorted({bill.served_by for bill in spending}),
+        sources=run.meta("sources", []),
+        notes=run.meta("notes", []),
+        settings=run.meta("settings", {}),
+        version=run.meta("version"),
+    )
+
+
+def layers_of(run: Run) -> list[Layer]:
+    return _census(run)[1]
+
+
+def is_shrinking(layers: list[Layer]) -> bool | None:
+    """Judged by the deepest layer that is at least half asked."""
+    known = [layer for layer in layers if layer.asked * 2 >= layer.entities]
+    rate = known[-1].new_per_subject if known else None
+    return None if rate is None else rate < 1
+
+
+def _census(run: Run) -> tuple[Counter[str], list[Layer]]:
+    states: Counter[str] = Counter()
+    by_depth: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    query = "SELECT state, depth, count(*) FROM entity GROUP BY state, depth"
+    for state, depth, count in run.db.execute(query):
+        states[state] += count
+        if depth is not None:
+            by_depth[depth][state] += count
+    layers = []
+    for depth, counts in sorted(by_depth.items()):
+        asked = sum(counts[state] for state in _ASKED)
+        found = by_depth.get(depth + 1, Counter()).total()
+        layers.append(Layer(depth, counts.total(), asked, found / asked if asked else None))
+    return states, layers
+
+
+def _reasons(run: Run, state: State) -> list[Reason]:
+    counts = run.db.execute(
+        "SELECT reason, count(*) FROM entity WHERE state = ? GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20",
+        (state,),
+    )
+    examples = """SELECT text FROM entity JOIN name USING (id)
+                  WHERE state = ? AND reason IS ? ORDER BY depth LIMIT ?"""
+    return [
+        Reason(
+            reason or "unknown",
+            count,
+            [name for (name,) in run.db.execute(examples, (state, reason, _EXAMPLES))],
+        )
+        for reason, count in counts.fetchall()
+    ]
+
+
+def _number(run: Run, query: str) -> int:
+    return int(run.db.execute(query).fetchone()[0])
