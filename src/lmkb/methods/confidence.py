@@ -1,0 +1,56 @@
+"""A confidence for each object in a reply, from the log-probabilities of its tokens."""
+
+import json
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from lmkb.core.exchange import Reply
+
+_LOOK_AHEAD = 2000
+"""How far past the last object the next is sought, so that missing ones cost linear time."""
+
+
+def confidences(reply: Reply, objects: Sequence[str]) -> list[float | None]:
+    """The probability of each object's wording, given all that the model had written before it.
+
+    The objects come in the order of the reply. One that is not found there gets None.
+    """
+    if not reply.tokens:
+        return [None] * len(objects)
+    text = "".join(token.text for token in reply.tokens)
+    ends = list(accumulate(len(token.text) for token in reply.tokens))
+    figures: list[float | None] = []
+    at, reach = 0, len(text)
+    for name in objects:
+        if span := _find(name, text, at, reach):
+            start, at = span
+            tokens = reply.tokens[bisect_right(ends, start) : bisect_left(ends, at) + 1]
+            figures.append(math.exp(min(0.0, sum(token.logprob for token in tokens))))
+        else:
+            figures.append(None)
+        reach = _LOOK_AHEAD
+    return figures
+
+
+def _find(name: str, text: str, at: int, reach: int) -> tuple[int, int] | None:
+    """Where the name next stands as a value, and not inside a subject or predicate."""
+    spellings = {name, json.dumps(name)[1:-1], json.dumps(name, ensure_ascii=False)[1:-1]}
+    spans = []
+    for spelling in filter(None, spellings):
+        start, limit = at, at + reach + len(spelling)
+        while (start := text.find(spelling, start, limit)) >= 0:
+            end = start + len(spelling)
+            if _is_value(text[max(0, start - 24) : start], text[end : end + 3]):
+                spans.append((start, end))
+                break
+            start = end
+    return min(spans, default=None)
+
+
+def _is_value(before: str, after: str) -> bool:
+    if before.rstrip(' \t\n":').endswith(('"subject', '"predicate')):
+        return False
+    opens = not before or before.rstrip(" ")[-1:] in ("", *'\n":#;,[*-•')
+    return opens and after.lstrip(" ")[:1] in ("", *'\r\n"#;,.]}*') and not after.startswith('":')
