@@ -1,0 +1,1 @@
+"""Unit vectors for strings, from a sentence encoder that runs on this machine."""
