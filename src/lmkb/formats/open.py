@@ -1,0 +1,39 @@
+"""Opening a run file, or anything that can be imported as one."""
+
+import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lmkb.core.files import PathLike
+from lmkb.formats.options import ImportSettings
+from lmkb.store.files import build_run, is_run_file, read_run
+from lmkb.store.run import Run
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def open_run(path: PathLike) -> Iterator[Run]:
+    """Open a run for reading. Its `path` is the given one, also where it had to be converted."""
+    with run_file(path) as file, read_run(file) as run:
+        run.path = Path(path).expanduser()
+        yield run
+
+
+@contextmanager
+def run_file(path: PathLike) -> Iterator[Path]:
+    """The path itself if it is a run file, and otherwise a temporary run converted from it."""
+    source = Path(path).expanduser()
+    if source.is_file() and is_run_file(source):
+        yield source
+        return
+    from lmkb.formats.importing import fill
+
+    with tempfile.TemporaryDirectory(prefix="lmkb-") as folder:
+        with build_run(converted := Path(folder, "run.db"), {}, force=False) as draft:
+            fill(draft, source, ImportSettings())
+            for note in draft.meta("notes"):
+                log.info("%s", note)
+        yield converted

@@ -1,0 +1,94 @@
+"""What a user can say about a file to settle how it is read."""
+
+import codecs
+from dataclasses import dataclass
+from typing import Any
+
+from lmkb.core.errors import InputError
+from lmkb.core.options import SWITCH, TEXTS, Kind, Options, choice, option, text
+
+IMPORT_FORMATS = (
+    *("csv", "tsv", "excel", "jsonl", "parquet", "sqlite"),
+    *("ttl", "nt", "jsonld", "rdfxml"),
+)
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+
+
+class Unclear(InputError):
+    """A file cannot be read without a decision. `import` has a flag for it; other readers don't."""
+
+    def __init__(self, cause: str, remedy: str, flag: str) -> None:
+        super().__init__(f"{cause}: {remedy}.")
+        self.with_flag = InputError(f"{cause}: {remedy}, or give lmkb import {flag}.")
+
+
+def _separator(value: Any) -> str:
+    separator = _SEPARATORS.get(str.lower(value), str(value))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise ValueError
+    return separator
+
+
+def _encoding(value: Any) -> str:
+    try:
+        "".encode(value)
+    except LookupError:
+        raise ValueError from None
+    return codecs.lookup(value).name
+
+
+def _three_columns(value: Any) -> tuple[str, ...]:
+    parts = value.split(",") if isinstance(value, str) else value
+    if len(names := TEXTS.read(map(str, parts))) != 3:
+        raise ValueError
+    return tuple(names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout(Options):
+    """How a file is laid out. Whatever is None is found from the file itself."""
+
+    format: str | None = option(
+        None,
+        Kind(choice(*IMPORT_FORMATS).read, "NAME", f"one of {', '.join(IMPORT_FORMATS)}"),
+        f"The file's format: {', '.join(IMPORT_FORMATS)}.",
+        "Layout",
+    )
+    columns: tuple[str, ...] | None = option(
+        None,
+        Kind(_three_columns, "S,P,O", "three different names or numbers, such as 1,3,2"),
+        "The columns of subject, predicate and object, by name or by number from 1.",
+        "Layout",
+    )
+    header: bool | None = option(None, SWITCH, "Whether a table has a header row.", "Layout")
+    separator: str | None = option(
+        None,
+        Kind(_separator, "CHARACTER", "one character, or the word tab"),
+        "What stands between cells, such as ';' or tab.",
+        "Layout",
+    )
+    encoding: str | None = option(
+        None,
+        Kind(_encoding, "NAME", "a text encoding such as utf-8, cp1250 or shift_jis"),
+        "The text's encoding, such as cp1250.",
+        "Layout",
+    )
+    sheet: str | None = option(None, text("NAME"), "The sheet of a workbook.", "Layout")
+    raw: bool = option(
+        False, SWITCH, "Take cells exactly as they are: no trimming and no unescaping.", "Layout"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportSettings(Layout):
+    """A file's layout, and what it does not say about its triples."""
+
+    seed: tuple[str, ...] = option(
+        (), TEXTS, "Count depths from this entity. Repeatable.", "Knowledge base"
+    )
+    language: str | None = option(
+        None, text("CODE"), "The language of the names.", "Knowledge base"
+    )
+    class_predicate: str | None = option(
+        None, text("NAME"), "The predicate that gives an entity's class.", "Knowledge base"
+    )

@@ -1,0 +1,132 @@
+"""CSV and its kin: finding the separator, and splitting rows into cells."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import chain, islice
+from typing import Any
+
+from lmkb.core.errors import InputError
+from lmkb.formats.options import Unclear
+from lmkb.formats.tables.columns import Line, Wanted
+from lmkb.formats.tables.grid import LOOKAHEAD, has_text, header_in, usual_width
+from lmkb.formats.tables.text import MAX_LINE, encoding_of_file, lines_of
+from lmkb.formats.tables.writing import quoted
+
+_SEPARATORS = ("\t", ",", ";", "|")
+_NO_SEPARATOR = "\x1f"
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_RULE = re.compile(r"\|?( *:?-{3,}:? *\|)+( *:?-{3,}:? *)?")
+
+
+def read_delimited(wanted: Wanted) -> Iterator[Line]:
+    encoding = wanted.layout.encoding or encoding_of_file(wanted.path, wanted.remark)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    lines = lines_of(wanted.path, encoding)
+    top = list(islice(lines, LOOKAHEAD * 5))
+    separator = wanted.layout.separator
+    if top and (declared := _DECLARED.fullmatch(top[0])):
+        top[0], separator = "", separator or declared[1]
+    filled = [line.strip() for line in top if line.strip()]
+    quote = "'" if len(filled) > 1 and all(x[0] == x[-1] == "'" for x in filled) else '"'
+    separator = separator or _find_separator(top, quote, wanted)
+    with closing(lines):
+        yield from _Splitter(separator, quote, wanted).split(chain(top, lines))
+
+
+def _find_separator(top: list[str], quote: str, wanted: Wanted) -> str:
+    """The one that reveals a header, or else the one that gives the most rows of one width."""
+    scores = {}
+    for separator in _SEPARATORS:
+        sample: list[Line] = []
+        with suppress(InputError):
+            rows = filter(has_text, _Splitter(separator, quote, wanted).split(top))
+            sample.extend(islice(rows, LOOKAHEAD))
+        header = header_in(sample, wanted)
+        width, regular = usual_width(sample)
+        fits = len(wanted.required) <= width <= sum(c.positional for c in wanted.columns)
+        named = len(header.places) if header and header.width > 1 else 0
+        scores[separator] = named, regular * (width >= len(wanted.required)), fits
+    best = max(scores.values())
+    if not best[0] and len(wanted.required) == 1 and not any(line.count("\t") for line in top):
+        return _NO_SEPARATOR  # A list of names such as "Washington, D.C."
+    tied = [separator for separator in _SEPARATORS if scores[separator] == best]
+    if not any(best) and any(map(str.strip, top)):
+        present = [each for each in _SEPARATORS if any(each in line for line in top)]
+        if present:
+            return max(present, key=lambda each: sum(each in line for line in top))
+        raise Unclear(
+            f"{wanted.path} is not a table: no comma, semicolon, tab or bar separates its cells",
+            "save it as CSV",
+            "the right --separator",
+        )
+    if len(tied) > 1 and tied[0] != "\t" and best[1]:
+        raise Unclear(
+            f"Both {tied[0]!r} and {tied[1]!r} could separate the cells of {wanted.path}",
+            "add a header row",
+            "the right --separator",
+        )
+    return tied[0]
+
+
+class _Splitter:
+    def __init__(self, separator: str, quote: str, wanted: Wanted) -> None:
+        self.separator, self.quote, self.wanted = separator, quote, wanted
+        self.dialect: dict[str, Any] = {
+            "delimiter": separator,
+            "quotechar": quote,
+            "skipinitialspace": not wanted.layout.raw and separator != " ",
+            "strict": True,
+        }
+        self.space_after_quote = re.compile(f"(?<={quote}) +(?={re.escape(separator)}|$)")
+
+    def split(self, lines: Iterable[str]) -> Iterator[Line]:
+        ahead: deque[str] = deque()
+        rest = iter(lines)
+
+        def take() -> str | None:
+            return ahead.popleft() if ahead else next(rest, None)
+
+        number, ours = 0, False
+        for line in iter(take, None):
+            number += 1
+            if self.quote not in line:
+                ours = ours or number == 1
+                if self.separator != "|" or not _RULE.fullmatch(line.strip()):
+                    yield Line(number, line.rstrip("\r\n").split(self.separator))
+                continue
+            taken: list[str] = []
+            try:
+                source = _recorded(chain([line], iter(take, None)), taken)
+                cells = next(csv.reader(source, **self.dialect))
+            except csv.Error:
+                ahead.extendleft(reversed(taken[1:]))
+                yield Line(number, self._split_loosely(line.rstrip("\r\n"), number))
+                continue
+            yield Line(number, cells, ours and self._is_marked(cells, "".join(taken)))
+            number += len(taken) - 1
+
+    def _is_marked(self, cells: list[str], text: str) -> bool:
+        """Under a bare header, `TableWriter` quotes every cell of a row that must stay as it is."""
+        return any(cells) and text.rstrip("\r\n") == self.separator.join(map(quoted, cells))
+
+    def _split_loosely(self, line: str, number: int) -> list[str]:
+        """A row that breaks the rules of quoting in one of the usual ways."""
+        tidied = self.space_after_quote.sub("", line)
+        for escape in (None, "\\"):
+            with suppress(csv.Error):
+                return next(csv.reader([tidied], **self.dialect, escapechar=escape))
+        if self.separator != "\t" and line.count(self.quote) % 2:
+            raise InputError(
+                f"Row {number} of {self.wanted.path} opens a quote that is never closed: "
+                "close it, or double a quote that belongs to the text."
+            )
+        return line.split(self.separator)
+
+
+def _recorded(lines: Iterable[str], taken: list[str]) -> Iterator[str]:
+    for line in lines:
+        taken.append(line)
+        yield line

@@ -1,0 +1,158 @@
+"""Finding the header and the data in rows of cells, be they from text or from a spreadsheet."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from lmkb.formats.options import Unclear
+from lmkb.formats.tables.columns import Line, Places, Wanted, key_of, shown
+
+LOOKAHEAD = 200
+"""The header must be among this many rows that are not empty."""
+
+_NAMELESS = re.compile(r"(col|column|field|var|v|x|unnamed)?\d")
+
+
+class _Start(NamedTuple):
+    first: int
+    """The position of the first row of data."""
+    places: Places
+    width: int
+    header: list[str] | None = None
+
+
+def has_text(line: Line) -> bool:
+    return line.exact or any(map(str.strip, line.cells))
+
+
+def header_in(lines: Sequence[Line], wanted: Wanted) -> _Start | None:
+    """The first row that names all required columns, unless rows of data come before it."""
+    if wanted.layout.header is False:
+        return None
+    for index, line in enumerate(lines):
+        if wanted.is_complete(places := wanted.places_in(line.cells)):
+            if len(wanted.required) == 1 and index > 3:
+                return None  # In a long list of names, one may well read like a header.
+            return _Start(index + 1, places, _width(line), line.cells)
+    return None
+
+
+def usual_width(lines: Sequence[Line]) -> tuple[int, int]:
+    """The commonest number of cells, and how many rows have it. Titles have no say."""
+    widths = Counter(_width(line) for line in lines if _filled(line) > 1) or Counter({1: 0})
+    return max(widths.items(), key=lambda item: (item[1], item[0]))
+
+
+def data_in(lines: Iterable[Line], wanted: Wanted) -> Iterator[tuple[Line, Places]]:
+    rest = filter(has_text, lines)
+    if not (top := list(islice(rest, LOOKAHEAD))):
+        return
+    named = None if wanted.numbered() else header_in(top, wanted)
+    if named and named.header:
+        wanted.check_unique(named.header, named.places)
+    start = named or _without_known_names(top, wanted)
+    above = top[: start.first - (start.header is not None)]
+    if lost := [line for line in above if _filled(line) >= max(start.width, 2)]:
+        wanted.remark(
+            f"In {wanted.path.name}, row {lost[0].number} stands above the header and is left out."
+        )
+    for line in chain(top[start.first :], rest):
+        if line.cells == start.header and not line.exact:
+            continue  # Files that were joined repeat their header.
+        if any(map(str.strip, line.cells[start.width :])) and len(wanted.columns) > 1:
+            if line.cells[0].startswith("#"):
+                continue
+            raise Unclear(
+                f"Row {line.number} of {wanted.path} has {_width(line)} cells where "
+                f"{start.width} are expected ({shown(line.cells)})",
+                "put quotes around a cell that holds the separator",
+                "the right --separator",
+            )
+        yield line, start.places
+
+
+def _without_known_names(top: Sequence[Line], wanted: Wanted) -> _Start:
+    """The table has no header, or one in unusual words."""
+    layout, needed = wanted.layout, len(wanted.required)
+    width = usual_width(top)[0]
+    full = (i for i, line in enumerate(top) if _filled(line) >= needed and _width(line) <= width)
+    first = next((i for i in full if not _is_comment(top[i], top)), 0)
+    cells = top[first].cells
+    used = [at for at in range(width) if any(_cell(line, at) for line in top[first:])]
+    is_header = layout.header
+    if is_header is None:
+        is_header = _looks_like_header(top[first], used, wanted)
+    if is_header:
+        used = [at for at in used if _cell(top[first], at)] or used  # pandas' index has no name.
+    places = wanted.numbered()
+    if places:
+        width = max(map(_width, top[first:]))
+    elif not layout.columns:
+        places = _by_position(used, wanted.places_in(cells) if is_header else {}, wanted)
+    if not places or max(places.values()) >= width:
+        raise wanted.not_found(cells)
+    if not is_header and layout.header is None and needed > 1:
+        wanted.remark(
+            f"{wanted.path.name} seems to have no header, so its first row ({shown(cells)}) "
+            f"is read as {', '.join(places)}."
+        )
+    return _Start(first + is_header, places, width, cells if is_header else None)
+
+
+def _looks_like_header(line: Line, used: list[int], wanted: Wanted) -> bool:
+    keys = [key_of(line.cells[at]) for at in used if _cell(line, at)]
+    if len(keys) > 1 and all(map(_NAMELESS.fullmatch, keys)) and _count_up(keys):
+        return True
+    known = {
+        column.name: column.keys.index(key)
+        for column in wanted.required
+        for key in keys
+        if key in column.keys
+    }
+    if len(known) > 1:
+        return True
+    # A triple's own predicate may be "type" or "label", but hardly "predicate".
+    if any(rank == 0 and len(keys) > 1 for rank in known.values()) and not wanted.numbered():
+        raise Unclear(
+            f"Cannot tell whether row {line.number} of {wanted.path} ({shown(line.cells)}) "
+            "is a header",
+            f"name the columns {', '.join(column.name for column in wanted.required)}",
+            "--header or --no-header",
+        )
+    return False
+
+
+def _count_up(keys: list[str]) -> bool:
+    """As in 0, 1, 2 or V1, V2, V3."""
+    stems, ends = {key[:-1] for key in keys}, "".join(key[-1] for key in keys)
+    return len(stems) == 1 and ("0123456789".startswith(ends) or "123456789".startswith(ends))
+
+
+def _by_position(used: list[int], named: Places, wanted: Wanted) -> Places | None:
+    """Give the columns without a known name the places that are left, in order."""
+    columns = [column for column in wanted.columns if column.positional]
+    if not len(wanted.required) <= len(used) <= len(columns):
+        return None
+    free = (at for at in used if at not in named.values())
+    unnamed = (column.name for column in columns if column.name not in named)
+    places = named | dict(zip(unnamed, free, strict=False))
+    return places if wanted.is_complete(places) else None
+
+
+def _is_comment(line: Line, top: Sequence[Line]) -> bool:
+    return line.cells[0].startswith("# ") and not top[-1].cells[0].startswith("# ")
+
+
+def _cell(line: Line, at: int) -> str:
+    return line.cells[at].strip() if at < len(line.cells) else ""
+
+
+def _filled(line: Line) -> int:
+    return sum(bool(cell.strip()) for cell in line.cells)
+
+
+def _width(line: Line) -> int:
+    """The number of cells, without the empty ones at the end."""
+    return max((at + 1 for at, cell in enumerate(line.cells) if cell.strip()), default=0)

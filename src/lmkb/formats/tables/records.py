@@ -1,0 +1,153 @@
+"""Tables whose rows name their own columns: JSON Lines, JSON and Parquet."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime, time
+from functools import lru_cache
+from itertools import chain, product
+from math import prod
+from typing import Any
+
+from lmkb.core.errors import InputError, needs_extra
+from lmkb.core.files import MAX_TEXT_BYTES
+from lmkb.formats.tables.columns import Line, Places, Wanted
+from lmkb.formats.tables.text import encoding_of_file, lines_of
+
+EXACT = "lmkb_exact"
+"""The key with which an export marks a JSON record, or a Parquet file, to be read as it is."""
+
+Record = tuple[int, Any, bool]
+"""Its number, its value, and whether it is exact."""
+
+_MOST_ROWS_OF_A_RECORD = 10**6
+_BETWEEN = re.compile(r"([\s,\x1e]|(#|//).*)*+")
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
+
+
+def json_records(wanted: Wanted) -> Iterator[Record]:
+    """One value to a line is streamed. From where that ends, the rest is read as a whole."""
+    encoding = wanted.layout.encoding or encoding_of_file(wanted.path, wanted.remark)
+    lines = lines_of(wanted.path, encoding, MAX_TEXT_BYTES)
+    for number, line in enumerate(lines, 1):
+        try:
+            values = list(_values(line, number))
+        except (ValueError, RecursionError):
+            values = _whole(chain([line], lines), number, wanted)
+        for start, value in values:
+            for offset, record in enumerate(_unwrapped(value, wanted)):
+                yield start + offset, record, isinstance(record, dict) and EXACT in record
+
+
+def _values(text: str, line: int) -> Iterator[tuple[int, Any]]:
+    start = end = 0
+    while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
+        line += text.count("\n", start, start := gap.end())
+        value, end = _DECODER.raw_decode(text, start)
+        yield line, value
+
+
+def _whole(lines: Iterable[str], first: int, wanted: Wanted) -> list[tuple[int, Any]]:
+    parts, size = [], 0
+    for line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > MAX_TEXT_BYTES:
+            raise InputError(
+                f"Line {first} of {wanted.path} is not a whole JSON record, and the rest is over "
+                f"{MAX_TEXT_BYTES >> 20} MB: give one record to a line."
+            )
+    try:
+        return list(_values("".join(parts), first))
+    except json.JSONDecodeError as error:
+        # A record that was cut off is noticed only on the line after it.
+        cut_off = parts[0].strip().startswith('{"') and error.lineno == 2
+        where, cause = first if cut_off else first + error.lineno - 1, error.msg.removesuffix(" at")
+    except RecursionError:
+        where, cause = first, "nested too deeply"
+    raise InputError(f"Line {where} of {wanted.path} is not valid JSON ({cause}): correct it.")
+
+
+def _unwrapped(value: Any, wanted: Wanted) -> list[Any]:
+    """The records in a list, or in an object such as {"triples": [...]}; else the value itself."""
+    if isinstance(value, list):
+        return value if _is_table(value) or len(wanted.required) == 1 or not value else [value]
+    if isinstance(value, dict):
+        tables = [each for each in value.values() if _is_table(each)]
+        if len(tables) == 1 and not wanted.is_complete(wanted.places_in(list(value))):
+            return list(tables[0])
+    return [value]
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)
+
+
+def parquet_records(wanted: Wanted) -> Iterator[Record]:
+    with needs_extra("parquet", "Reading Parquet"):
+        import pyarrow
+        import pyarrow.parquet
+    try:
+        with pyarrow.parquet.ParquetFile(wanted.path) as file:
+            exact = EXACT.encode() in (file.schema_arrow.metadata or {})
+            records = chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(10_000))
+            for number, record in enumerate(records, 1):
+                yield number, record, exact
+    except (pyarrow.ArrowException, OSError):
+        raise InputError(f"{wanted.path} is not a whole Parquet file: write it again.") from None
+
+
+def data_in_records(records: Iterable[Record], wanted: Wanted) -> Iterator[tuple[Line, Places]]:
+    """A list in a wanted column gives a row for each of its items."""
+    places_in = lru_cache(256)(lambda names: wanted.numbered() or wanted.places_in(names))
+    order = [column.name for column in wanted.columns if column.positional]
+    found, strange = False, None
+    for number, record, exact in records:
+        if not record:
+            continue
+        if not isinstance(record, dict):
+            record = _named(record if isinstance(record, list) else [record], order, wanted)
+            if not found and wanted.is_complete(wanted.places_in(list(map(str, record.values())))):
+                order = list(map(str, record.values()))
+                continue
+        places, values = places_in(tuple(record)), list(record.values())
+        if not found and not (found := wanted.is_complete(places)):
+            if strange:
+                raise wanted.not_found(list(record))
+            strange = list(record)  # One record may describe the file.
+        if max(places.values(), default=0) >= len(values):
+            raise wanted.not_found(list(record))
+        options = [_texts(values[at], name, number, wanted) for name, at in places.items()]
+        if prod(map(len, options)) > _MOST_ROWS_OF_A_RECORD:
+            raise InputError(f"Row {number} of {wanted.path} stands for over a million: split it.")
+        compact = {name: at for at, name in enumerate(places)}
+        for cells in product(*options):
+            yield Line(number, list(cells), exact), compact
+    if strange and not found:
+        raise wanted.not_found(strange)
+
+
+def _named(values: list[Any], order: list[str], wanted: Wanted) -> dict[str, Any]:
+    if wanted.numbered():
+        return {str(at): value for at, value in enumerate(values)}
+    if not len(wanted.required) <= len(values) <= len(order):
+        raise wanted.not_found(list(map(str, values)))
+    return dict(zip(order, values, strict=False))
+
+
+def _texts(value: Any, name: str, number: int, wanted: Wanted) -> list[str]:
+    items = (value or [None]) if isinstance(value, list) else [value]
+    if not any(isinstance(item, dict | list) for item in items):
+        return list(map(text_of, items))
+    if name not in (column.name for column in wanted.required):
+        return [""]
+    raise InputError(f"In row {number} of {wanted.path} the {name} is nested: make it text.")

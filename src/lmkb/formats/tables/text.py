@@ -1,0 +1,64 @@
+"""The lines of a text file of any size, in whatever encoding it was saved."""
+
+import codecs
+import io
+import re
+from collections.abc import Callable, Generator
+from functools import partial
+from pathlib import Path
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import encoding_of
+from lmkb.formats.detect import readable
+from lmkb.formats.options import Unclear
+
+MAX_LINE = 2**24
+"""Characters in one row."""
+
+_BLOCK = 2**20
+_UNDECODED = re.compile("[\x00\udc80-\udcff]")
+_FOREIGN_WORD = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
+_END_OF_FILE = "\x1a"
+
+
+def encoding_of_file(path: Path, remark: Callable[[str], None]) -> str:
+    """The first block that is not ASCII decides."""
+    with readable(path) as file:
+        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
+        sample = next((block for block in blocks if not block.isascii() or 0 in block), b"")
+    encoding = encoding_of(sample)
+    if not encoding.startswith("utf") and 0 not in sample:
+        word = _FOREIGN_WORD.search(sample.decode(encoding, "replace"))
+        remark(
+            f"{path.name} is not UTF-8, and is read as {codecs.lookup(encoding).name}, "
+            f"as in {word[0] if word else ''!r}."
+        )
+    return encoding
+
+
+def lines_of(path: Path, encoding: str, longest: int = MAX_LINE) -> Generator[str, None, None]:
+    """Lines with their endings as they are."""
+    errors = "strict" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+    number = 0
+    with readable(path) as file, io.TextIOWrapper(file, encoding, errors, newline="") as text:
+        try:
+            for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
+                if len(line) > longest:
+                    raise InputError(
+                        f"Line {number} of {path} has over {longest:,} characters: "
+                        "give one record to a line."
+                    )
+                if ("\0" in line or not line.isascii()) and _UNDECODED.search(line):
+                    raise _not_text(path, encoding, number)
+                if line != _END_OF_FILE:
+                    yield line.removeprefix("\ufeff")
+        except UnicodeError:
+            raise _not_text(path, encoding, number + 1) from None
+
+
+def _not_text(path: Path, encoding: str, line: int) -> Unclear:
+    return Unclear(
+        f"Line {line} of {path} is not text in {encoding.removesuffix('-sig')}",
+        "save the table as UTF-8",
+        "the right --encoding",
+    )

@@ -1,0 +1,81 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from lmkb.core.errors import InputError, needs_extra, suggestion
+from lmkb.formats.detect import readable
+from lmkb.formats.options import Unclear
+from lmkb.formats.tables.columns import Line, Wanted
+from lmkb.formats.tables.grid import LOOKAHEAD, has_text, header_in, usual_width
+from lmkb.formats.tables.records import text_of
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+MAX_UNPACKED_BYTES = 2**30
+
+
+def read_workbook(wanted: Wanted) -> Iterator[Line]:
+    with needs_extra("excel", "Reading a workbook"):
+        from python_calamine import CalamineError, CalamineWorkbook
+    try:
+        _check_size(wanted)
+        with readable(wanted.path) as file, CalamineWorkbook.from_filelike(file) as book:
+            if sheet := _choose_sheet(book, wanted):
+                yield from _lines(sheet)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{wanted.path} is not a workbook that can be opened ({error}): save it as CSV."
+        ) from None
+
+
+def _check_size(wanted: Wanted) -> None:
+    if zipfile.is_zipfile(wanted.path):
+        with zipfile.ZipFile(wanted.path) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{wanted.path} unpacks to over 1 GB: save it as CSV.")
+
+
+def _choose_sheet(book: "CalamineWorkbook", wanted: Wanted) -> "CalamineSheet | None":
+    """The one that is asked for, or else the only visible one that holds such a table."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    if asked := wanted.layout.sheet:
+        for name in book.sheet_names:
+            if name.strip().casefold() == asked.casefold():
+                return book.get_sheet_by_name(name)
+        raise InputError(
+            f"{wanted.path} has no sheet {asked!r}; {suggestion(asked, book.sheet_names)}"
+        )
+    scores = {
+        sheet.name: _promise(book.get_sheet_by_name(sheet.name), wanted)
+        for sheet in book.sheets_metadata
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+    }
+    best = [name for name, score in scores.items() if any(score) and score == max(scores.values())]
+    if len(best) > 1:
+        raise Unclear(
+            f"{wanted.path} has several sheets that could be meant ({', '.join(best)})",
+            "keep only one",
+            "its name as --sheet",
+        )
+    return book.get_sheet_by_name(best[0]) if best else None
+
+
+def _promise(sheet: "CalamineSheet", wanted: Wanted) -> tuple[bool, bool, bool]:
+    top = list(islice(filter(has_text, _lines(sheet)), LOOKAHEAD))
+    return bool(header_in(top, wanted)), usual_width(top)[0] >= len(wanted.required), bool(top)
+
+
+def _lines(sheet: "CalamineSheet") -> Iterator[Line]:
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        # A cell that is merged downwards speaks for each of its rows.
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    for number, row in enumerate(rows, 1):
+        # A workbook keeps 1867 as 1867.0, and shows 15 digits.
+        yield Line(number, [f"{x:.15g}" if isinstance(x, float) else text_of(x) for x in row])

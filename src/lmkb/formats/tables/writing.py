@@ -1,0 +1,74 @@
+"""Writing CSV and TSV that a spreadsheet can open safely and `read_table` reads back exactly."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from lmkb.core.files import whole_file
+from lmkb.core.names import canonical
+
+_FORMULA = re.compile(r"'*(\s*[-+=@－＋＝＠]|[\t\r])")
+_HARMLESS = re.compile(r"'*[-+](\d[\d.,]*(e[-+]?\d+)?%?|\.\d+)?", re.IGNORECASE | re.ASCII)
+
+
+def escaped(cell: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run, and before what looks escaped."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
+
+
+def unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and escaped(cell[1:]) == cell else cell
+
+
+def quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def needs_protection(names: Iterable[str]) -> bool:
+    """Whether reading would trim or normalise one of these names, or take it for missing."""
+    return not all(
+        name and name == (name.strip() if name.isascii() else canonical(name)) for name in names
+    )
+
+
+class TableWriter:
+    """Writes rows to a file that was opened with `newline=""`. None becomes an empty cell."""
+
+    def __init__(
+        self, file: TextIO, header: Sequence[str], *, separator: str = ",", raw: bool = False
+    ) -> None:
+        self._file, self._separator, self._raw = file, separator, raw
+        self._header = list(header)
+        # Spreadsheets in many locales split at a semicolon, and would run what follows it.
+        self._special = re.compile(f'[{separator}"\r\n\t]|;\\s*[-+=@]|^\ufeff')
+        file.write(separator.join(map(self._quoted_if_needed, header)) + "\n")
+
+    def write(self, row: Sequence[object]) -> None:
+        cells = ["" if value is None else str(value) for value in row]
+        if not self._raw:
+            cells = list(map(escaped, cells))
+        exact = cells == self._header or needs_protection(x for x in row if isinstance(x, str))
+        self._file.write(
+            self._separator.join(map(quoted if exact else self._quoted_if_needed, cells)) + "\n"
+        )
+
+    def _quoted_if_needed(self, cell: str) -> str:
+        return quoted(cell) if self._special.search(cell) else cell
+
+
+def write_table(
+    target: Path,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    raw: bool = False,
+    bom: bool = False,
+) -> None:
+    """Write a whole file, as TSV if it is so named. Excel needs `bom` to recognise UTF-8."""
+    separator = "\t" if target.suffix.lower() == ".tsv" else ","
+    encoding = "utf-8-sig" if bom else "utf-8"
+    with whole_file(target) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        writer = TableWriter(file, header, separator=separator, raw=raw)
+        for row in rows:
+            writer.write(row)
