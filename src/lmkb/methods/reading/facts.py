@@ -18,9 +18,8 @@ _SPELLINGS = {
 }
 _ROLES = {key: role for role, keys in _SPELLINGS.items() for key in keys}
 _NAME_ROLES = {"name": "name", "label": "name"}
-_QUOTED_TRIPLE = re.compile(
-    r'^[ \t(]*+"([^"\n]++)", *+"([^"\n]++)", *+"([^"\n]++)"(?!, *+")', re.MULTILINE
-)
+_QUOTED = r'"([^"\\\n]++)"'
+_QUOTED_TRIPLE = re.compile(rf'^[ \t(]*+{_QUOTED}, *+{_QUOTED}, *+{_QUOTED}(?!, *+")', re.MULTILINE)
 
 
 class StatedFact(NamedTuple):

@@ -17,7 +17,7 @@ NO_KEY = ""
 _OPENER = re.compile(r"[{\[]")
 _FILLER = re.compile(r"(?:[\s,;:)]++|(?://|#[ #])[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?)*+")
 _COLON = re.compile(r'\s*+:(?:":(?= "))?')  # models stutter: "o":": "Doris"
-_HALF_QUOTED_KEY = re.compile(r"""(?:["'](?=\w{1,40}+:\s*+["'][^\s,:}]))?(\w{1,40}+)["']?\s*+:""")
+_HALF_QUOTED_KEY = re.compile(r"""(?:(["'])(?=\w{1,40}+:\s*+\1[^\s,:}]))?(\w{1,40}+)["']?\s*+:""")
 _DOUBLED_QUOTE = re.compile(r'"":?\w[^"\n]{0,200}+"\s*+[,}]')
 _LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _PYTHON_WORDS = {"True": True, "False": False, "None": None}
@@ -104,7 +104,7 @@ class _Parser:
 
     def _scalar(self, at: int) -> int:
         if self._wants_key() and (key := _HALF_QUOTED_KEY.match(self._text, at)):
-            self._set_key(key[1])
+            self._set_key(key[2])
             return key.end()
         if not self._wants_key() and _DOUBLED_QUOTE.match(self._text, at):
             at += 1
@@ -138,7 +138,7 @@ class _Parser:
         if top.key is not None and top.key != key:
             top.damaged = True
             self._add(None)
-        elif key == next(iter(top.content), None) and len(top.content) > 1:
+        elif _starts_over(top.content, key):
             self._close()  # the next object began without its braces
             self._stack.append(top := _Open({}))
         top.key = key
@@ -154,3 +154,9 @@ class _Parser:
             top.content[top.key], top.key = value, None
         elif isinstance(keyless := top.content.setdefault(NO_KEY, []), list):
             keyless.append(value)
+
+
+def _starts_over(content: dict[str, Any] | list[Any], key: str) -> bool:
+    """Whether an object's first key comes again, after it had a value and other keys followed."""
+    is_first = isinstance(content, dict) and content.get(key) and key == next(iter(content))
+    return bool(is_first) and len(content) > 1

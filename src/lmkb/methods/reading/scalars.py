@@ -29,6 +29,7 @@ def _string_end(opening: str, closing: str) -> re.Pattern[str]:
 
 
 _STRING_ENDS = {mark: _string_end(mark, closing) for mark, closing in _CLOSING_QUOTES.items()}
+_WHOLE_LITERAL = re.compile(r'(?:true|false|null|[-+.\deE]{1,100}+)(?=\s*+,\s*+")')
 _BARE_END = re.compile(rf"[\r\n}}\]]|\s//|,\s*+(?:[}}{{]|{_ANY_KEY})|\s[\"']\w{{1,40}}+[\"']:")
 _BARE_ITEM_END = re.compile(r"[\s,{}\[\]]")
 
@@ -57,6 +58,8 @@ def quoted(text: str, start: int) -> Scalar:
 
 def bare(text: str, start: int, *, in_list: bool) -> Scalar:
     """Read a value that has no opening quote. One that reaches the end of the text may be cut."""
+    if literal := _WHOLE_LITERAL.match(text, start):
+        return Scalar(literal[0], literal.end())
     found = (_BARE_ITEM_END if in_list else _BARE_END).search(text, start + 1)
     if not found:
         return Scalar(None, len(text))

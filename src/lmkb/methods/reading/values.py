@@ -3,15 +3,22 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from lmkb.methods.reading.parser import DamagedList, DamagedObject, parse
 from lmkb.methods.reading.reasoning import without_reasoning
 
-_PLAIN = json.JSONDecoder(strict=False)
-_AS_WRITTEN = json.JSONDecoder(
-    strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None
-)
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(members := dict(pairs)) < len(pairs):
+        raise ValueError("a repeated key: two objects may have run together")
+    return members
+
+
+_decoder = partial(json.JSONDecoder, strict=False, object_pairs_hook=_without_repeats)
+_PLAIN = _decoder()
+_AS_WRITTEN = _decoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 _FENCED = re.compile(r"\s*+```\w*+(.*)```\s*+", re.DOTALL)
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
