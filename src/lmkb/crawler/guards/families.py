@@ -5,7 +5,7 @@ from itertools import islice, pairwise, takewhile
 from lmkb.core.names import folded
 from lmkb.core.records import Entity
 from lmkb.crawler.guards.numerals import follows_early_in_series, numbered
-from lmkb.store.evidence import Evidence
+from lmkb.store.shape import Shape
 
 _SILENT_GENERATIONS = 3
 _GROWING_GENERATIONS = 5
@@ -15,63 +15,62 @@ _WORDS_OF_A_PHRASE = 5
 _SHORTEST_STEM = 2
 
 
-def descends_from_silent_variants(entity: Entity, evidence: Evidence) -> bool:
+def descends_from_silent_variants(entity: Entity, shape: Shape) -> bool:
     """Three generations of variants of one name have each said nothing but further variants."""
     if not entity.parent or not _may_be_akin(entity.name, entity.parent):
         return False
     if follows_early_in_series(entity.name, entity.parent):
         return False
-    forebears = islice(evidence.forebears(entity), _SILENT_GENERATIONS + 1)
+    forebears = islice(shape.forebears(entity), _SILENT_GENERATIONS + 1)
     line = [entity.name, *(forebear.name for forebear in forebears)]
     if len(line) < _SILENT_GENERATIONS + 2 or not (stem := _stem(line)):
         return False
-    return not any(_says_something(subject, stem, evidence) for subject in line[1:-1])
+    return not any(_says_something(subject, stem, shape) for subject in line[1:-1])
 
 
-def keeps_growing(entity: Entity, evidence: Evidence) -> bool:
+def keeps_growing(entity: Entity, shape: Shape) -> bool:
     """The name holds its parent's name, which holds its own parent's, and so on far back."""
     if not entity.parent or entity.parent not in entity.name:
         return False
-    line = [entity, *islice(evidence.forebears(entity), _GROWING_GENERATIONS)]
+    line = [entity, *islice(shape.forebears(entity), _GROWING_GENERATIONS)]
     return len(line) > _GROWING_GENERATIONS and all(
         parent.name in child.name for child, parent in pairwise(line)
     )
 
 
-def extends_many_names(name: str, evidence: Evidence) -> bool:
+def extends_many_names(name: str, shape: Shape) -> bool:
     """Cut short at one word after another, the name is again and again a known entity."""
     words = name.split(" ")
     beginnings = [" ".join(words[:end]).rstrip(",;") for end in range(2, len(words))]
-    return len(beginnings) >= _NESTED_NAMES and evidence.count_entities(beginnings) >= _NESTED_NAMES
+    return len(beginnings) >= _NESTED_NAMES and shape.count_entities(beginnings) >= _NESTED_NAMES
 
 
-def has_silent_siblings(name: str, evidence: Evidence, *, above: int | None) -> bool:
+def has_silent_siblings(name: str, shape: Shape, *, above: int | None) -> bool:
     """Of the near-equal names that were asked, at most one in ten said anything new."""
     if member := numbered(name):
         if member.is_early:
             return False
         siblings = [
             other
-            for other in evidence.asked_neighbours(name, member.series[0], above=above)
+            for other in shape.asked_neighbours(name, member.series[0], above=above)
             if (sibling := numbered(other)) and sibling.series == member.series
         ]
         stem = max(member.series, key=len)
     elif len(words := name.split(" ")) >= _WORDS_OF_A_PHRASE:
         stem = " ".join(words[: (3 * len(words) + 1) // 4])
-        siblings = evidence.asked_neighbours(name, stem, above=above)
+        siblings = shape.asked_neighbours(name, stem, above=above)
     else:
         return False
     if len(siblings) < _PROBES:
         return False
-    speakers = (other for other in siblings if _says_something(other, folded(stem), evidence))
+    speakers = (other for other in siblings if _says_something(other, folded(stem), shape))
     return next(islice(speakers, len(siblings) // _PROBES, None), None) is None
 
 
-def _says_something(subject: str, stem: str, evidence: Evidence) -> bool:
+def _says_something(subject: str, stem: str, shape: Shape) -> bool:
     """Whether it says anything new besides further names that are built on the stem."""
     return any(
-        not (is_child and stem in folded(thing))
-        for thing, is_child in evidence.new_objects(subject)
+        not (is_child and stem in folded(thing)) for thing, is_child in shape.new_objects(subject)
     )
 
 

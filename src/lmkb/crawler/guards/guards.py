@@ -8,8 +8,8 @@ from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.guards import branches, families, spelling
 from lmkb.crawler.guards.growth import sign_of_runaway
 from lmkb.crawler.guards.numerals import counts_absurdly, in_one_series, numbered
-from lmkb.store.evidence import Evidence
 from lmkb.store.run import Run
+from lmkb.store.shape import Shape
 from lmkb.store.summary import layers_of
 
 REASONS = {
@@ -30,7 +30,7 @@ class Guards:
     def __init__(self, run: Run, settings: CrawlSettings) -> None:
         self._run = run
         self._settings = settings
-        self._evidence = Evidence(run)
+        self._shape = Shape(run)
 
     def on_found(self, entity: Entity) -> str | None:
         """Judge an entity by its name, as it joins the frontier."""
@@ -51,25 +51,25 @@ class Guards:
         """Judge an entity by what its forebears and its like have said."""
         if reason := self.on_found(entity):  # it may have been found while guards were off
             return reason
-        name, evidence = entity.name, self._evidence
+        name, shape = entity.name, self._shape
         # In lockstep its own layer is no evidence: how much of that is asked depends on timing.
         above = entity.depth if self._settings.lockstep or self._settings.batch else None
-        if families.descends_from_silent_variants(entity, evidence):
+        if families.descends_from_silent_variants(entity, shape):
             return "counting" if in_one_series(name, entity.parent or "") else "rewording"
-        if families.keeps_growing(entity, evidence) or families.extends_many_names(name, evidence):
+        if families.keeps_growing(entity, shape) or families.extends_many_names(name, shape):
             return "rewording"
-        if families.has_silent_siblings(name, evidence, above=above):
+        if families.has_silent_siblings(name, shape, above=above):
             return "counting" if numbered(name) else "rewording"
-        if branches.is_barren(entity, evidence):
+        if branches.is_barren(entity, shape):
             return "barren"
-        return "drift" if self._settings.topic and branches.is_adrift(entity, evidence) else None
+        return "drift" if self._settings.topic and branches.is_adrift(entity, shape) else None
 
     def runaway(self) -> str | None:
         """A sentence of evidence, if the crawl still grows with no sign of closing."""
         last_layer = self._settings.max_depth
-        if last_layer is not None and self._evidence.layers_asked() >= last_layer:
+        if last_layer is not None and self._shape.layers_asked() >= last_layer:
             return None  # what it finds now will not be asked
-        return sign_of_runaway(layers_of(self._run), self._evidence.waiting())
+        return sign_of_runaway(layers_of(self._run), self._shape.waiting())
 
     def _prefixes_known_entity(self, name: str) -> bool:
         rest = spelling.without_prefix(name)
@@ -79,5 +79,5 @@ class Guards:
         """A bare number is a name where it is listed among names: Animal Farm, 1984."""
         if any(map(str.isalpha, entity.name)) or entity.parent is None:
             return False
-        company = self._evidence.listed_with(entity.parent, entity.name)
+        company = self._shape.listed_with(entity.parent, entity.name)
         return any(name[0].isupper() and not any(map(str.isdigit, name)) for name in company)
