@@ -1,0 +1,145 @@
+"""Commands that set runs against each other."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import lmkb
+from lmkb.cli import output
+from lmkb.cli.options import Force, Json, OutputRun, RunPaths, with_options
+from lmkb.cli.tables import TableFormat, chosen_form, print_tables
+from lmkb.measure.settings import SimilaritySettings
+
+_LISTED = 20
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(compare)
+    app.command()(diff)
+    app.command()(ensemble)
+
+
+@with_options(SimilaritySettings)
+def compare(
+    runs: RunPaths,
+    settings: dict[str, Any],
+    pairwise: Annotated[
+        bool, typer.Option("--pairwise", help="Add each run's yield, and each pair's figures.")
+    ] = False,
+    popularity: Annotated[
+        str | None,
+        typer.Option(
+            metavar="wikidata|TABLE",
+            help="Add the figures by popularity, fetched or from a table of names and counts.",
+        ),
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an HTML report with plots.")
+    ] = None,
+    force: Force = False,
+    format: TableFormat = None,
+    json: Json = False,
+) -> None:
+    """Measure how far runs agree: yield, Jaccard and semantic similarity."""
+    from lmkb.measure import tabulate
+
+    form = chosen_form(format, json)
+    result = lmkb.compare(runs, popularity=popularity, report=report, force=force, **settings)
+    if form == "json":
+        output.say_json(result)
+    else:
+        tables = [tabulate.summary_table(result)]
+        if result.popularity:
+            tables.append(tabulate.popularity_table(result))
+        if pairwise:
+            tables += [tabulate.yields_table(result), *tabulate.pairwise_tables(result)]
+        print_tables(tables, form)
+    if report:
+        output.note(f"Wrote the report {report}.")
+
+
+def diff(
+    runs: RunPaths,
+    entity: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Set one entity's triples side by side, in any runs."),
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help=f"List all in text, not just the first {_LISTED}.")
+    ] = False,
+    format: TableFormat = None,
+    json: Json = False,
+) -> None:
+    """Say why an entity is in one run and not in the other."""
+    from lmkb.measure import tabulate
+
+    form = chosen_form(format, json)
+    result = lmkb.diff(runs, entity=entity)
+    if form == "json":
+        output.say_json(result)
+        return
+    limit = _LISTED if form == "text" and not everything else None
+    caveat = tabulate.caveat_of(result)
+    tables = [tabulate.absences_table(side, caveat, limit) for side in result.only if side.entities]
+    if about := result.entity:
+        title = f"Triples about {about.name} that runs share"
+        tables.append(tabulate.matrix_table(title, result.runs, about.shared, caveat))
+        tables.append(tabulate.held_table(about, result.runs, caveat, limit))
+    else:
+        tables.insert(0, tabulate.reasons_table(result.only, caveat))
+    print_tables(tables, form)
+
+
+@with_options(SimilaritySettings)
+def ensemble(
+    runs: RunPaths,
+    target: OutputRun,
+    settings: dict[str, Any],
+    k: Annotated[
+        int | None,
+        typer.Option(
+            "-k",
+            "--k",
+            metavar="K",
+            help="The votes that a triple needs. By default the elbow, or 2 for up to three runs.",
+        ),
+    ] = None,
+    consolidate: Annotated[
+        bool, typer.Option("--consolidate", help="Merge spellings first, so as not to split votes.")
+    ] = False,
+    stability: Annotated[
+        bool, typer.Option("--stability", help="Also compare the ensembles of disjoint groups.")
+    ] = False,
+    group_size: Annotated[
+        int | None, typer.Option(metavar="N", help="The runs in each such group. Default: K.")
+    ] = None,
+    force: Force = False,
+    format: TableFormat = None,
+    json: Json = False,
+) -> None:
+    """Write a run of the triples that at least K runs agree on."""
+    from lmkb.measure import tabulate
+
+    form = chosen_form(format, json)
+    result = lmkb.ensemble(
+        runs,
+        target,
+        k=k,
+        consolidate=consolidate,
+        stability=stability,
+        group_size=group_size,
+        force=force,
+        **settings,
+    )
+    if form == "json":
+        output.say_json(result)
+        return
+    tables = [tabulate.curve_table(result.curve, result.k, tabulate.caveat_of(result))]
+    if result.stability:
+        tables.append(tabulate.stability_table(result.stability))
+    print_tables(tables, form)
+    (output.say if form == "text" else output.note)(
+        f"Wrote {result.output}: {output.counted(result.triples, 'triple')} "
+        f"on {output.counted(result.entities, 'entity', 'entities')}, with k = {result.k}."
+    )

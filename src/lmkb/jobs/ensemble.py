@@ -1,0 +1,98 @@
+"""Keep what several runs agree on."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import PathLike, check_output
+from lmkb.core.options import read, whole
+from lmkb.measure.compare import any_consolidated, triple_holders
+from lmkb.measure.ensemble import write_ensemble
+from lmkb.measure.inputs import embedder_for, open_runs, several
+from lmkb.measure.metrics import elbow, support_curve
+from lmkb.measure.settings import SimilaritySettings
+from lmkb.measure.stability import Stability, disjoint_groups, stability_of
+from lmkb.store.files import read_run
+from lmkb.store.run import Run
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """What `lmkb ensemble` reports. The fields are its JSON keys."""
+
+    output: Path
+    runs: list[str]
+    consolidated: bool
+    k: int
+    curve: list[int]
+    """The triples in at least 1, 2, … runs."""
+    triples: int
+    entities: int
+    stability: Stability | None
+
+
+def ensemble(
+    runs: Iterable[PathLike],
+    output: PathLike,
+    *,
+    k: int | None = None,
+    consolidate: bool = False,
+    stability: bool = False,
+    group_size: int | None = None,
+    force: bool = False,
+    **settings: Any,
+) -> Ensemble:
+    """Write a run of the triples that are in at least k runs; by default k is at the elbow.
+
+    `stability` also compares the ensembles of disjoint groups, with the settings of `compare`.
+    """
+    paths, similarity = several(runs, "ensemble"), SimilaritySettings.of(settings)
+    given_k = None if k is None else read("k", whole(1), k)
+    size = None if group_size is None else read("group_size", whole(2), group_size)
+    if given_k and given_k > len(paths):
+        raise InputError(f"No triple can be in {given_k} of {len(paths)} runs: lower -k.")
+    if size and not stability:
+        raise InputError("--group-size belongs to --stability: add that, or leave it out.")
+    target = check_output(output, force=force, sources=paths)
+    with (
+        open_runs(paths) as inputs,
+        _consolidated(inputs, similarity) if consolidate else nullcontext(inputs) as named,
+    ):
+        voters = list(named.values())
+        curve = support_curve(triple_holders(voters), len(voters))
+        least = given_k or elbow(curve)
+        gain = None
+        if stability:
+            groups = disjoint_groups(list(named), least, size)
+            with embedder_for(named, similarity) as embedder:
+                gain = stability_of(named, least, groups, embedder, similarity.threshold)
+        sources = list(map(str, paths))
+        write_ensemble(voters, least, target, sources=sources, force=force, through=consolidate)
+        merged = any_consolidated(voters)
+    if not curve[least - 1]:
+        log.warning(f"No triple is in {least} of the runs, so {target} is empty.")
+    with read_run(target) as written:
+        counts = written.count("triples"), written.count("entities")
+    return Ensemble(target, list(named), merged, least, curve, *counts, gain)
+
+
+@contextmanager
+def _consolidated(
+    runs: Mapping[str, Run], settings: SimilaritySettings
+) -> Iterator[dict[str, Run]]:
+    from lmkb.jobs.consolidate import consolidate
+
+    with TemporaryDirectory(prefix="lmkb-") as folder, ExitStack() as opened:
+        paths = [run.path for run in runs.values()]
+        merged = consolidate(paths, Path(folder, "runs"), embeddings=not settings.lexical).runs
+        yield {
+            name: opened.enter_context(read_run(path))
+            for name, path in zip(runs, merged, strict=True)
+        }

@@ -1,0 +1,1 @@
+"""How far runs agree, why they differ, and what they agree on."""

@@ -1,0 +1,157 @@
+"""Why an entity is in one run and not in another: the paper's table 10, and its table 7."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from lmkb.core import progress
+from lmkb.core.errors import InputError
+from lmkb.core.records import Triple
+from lmkb.measure.lookalikes import Lookalikes, one_extends_other
+from lmkb.measure.metrics import shared_counts
+from lmkb.store.overlap import label_of
+from lmkb.store.run import Run
+
+Reason = Literal[
+    "missing parent",
+    "missing predicate",
+    "fuzzy match",
+    "classified differently",
+    "held back",
+    "not yet asked",
+    "no answer",
+    "no parent",
+]
+Explanation = tuple[Reason, str | None, str]
+
+# By the parent's state in the other run. What asking would still mend comes first.
+_UNASKED: dict[str, tuple[Reason, str]] = {
+    "waiting": ("not yet asked", "still waits"),
+    "held_back": ("held back", "was held back"),
+    "failed": ("no answer", "failed"),
+    "refused": ("no answer", "was refused"),
+}
+
+
+@dataclass(frozen=True)
+class Absence:
+    entity: str
+    reason: Reason
+    related: str | None
+    """The parent, or the lookalike, that the reason rests on."""
+    detail: str
+
+
+@dataclass(frozen=True)
+class OneSided:
+    """The entities that `run` has and `other` lacks, shallowest first."""
+
+    run: str
+    other: str
+    reasons: dict[Reason, int]
+    entities: list[Absence]
+
+
+@dataclass(frozen=True)
+class HeldTriple:
+    predicate: str
+    object: str
+    runs: list[str]
+
+
+@dataclass(frozen=True)
+class SharedTriples:
+    """One entity's triples across runs."""
+
+    name: str
+    shared: list[list[int]]
+    triples: list[HeldTriple]
+
+
+def one_sided(runs: Mapping[str, Run], name: str, other: str, only: str | None = None) -> OneSided:
+    """Explain all the entities that the other run lacks, or just the one that `only` names."""
+    own, theirs = runs[name], runs[other]
+    lacking = sorted(
+        (entity.depth is None, entity.depth, entity.name)
+        for entity in (own.entities() if only is None else [own.entity(only)])
+        if entity and not theirs.entity(entity.name)
+    )
+    lookalikes = Lookalikes(theirs)
+    absences = []
+    with progress.step(f"Explaining the entities of {name}", len(lacking), "entities") as advance:
+        for *_, entity in lacking:
+            absences.append(Absence(entity, *_explain(entity, own, theirs, lookalikes)))
+            advance(1)
+    counts = Counter(absence.reason for absence in absences)
+    return OneSided(name, other, {reason: counts[reason] for reason in get_args(Reason)}, absences)
+
+
+def shared_triples(runs: Mapping[str, Run], entity: str) -> SharedTriples:
+    names = list(runs)
+    held: dict[Triple, tuple[int, ...]] = {}
+    for position, run in enumerate(runs.values()):
+        for fact in run.facts(subject=entity):
+            held[fact.triple] = (*held.get(fact.triple, ()), position)
+    if not held and not any(run.entity(entity) for run in runs.values()):
+        near = next(filter(None, (Lookalikes(run).of(entity) for run in runs.values())), None)
+        remedy = f"did you mean {near!r}?" if near else "check its spelling."
+        raise InputError(f"No run has the entity {entity!r}; {remedy}")
+    triples = [
+        HeldTriple(triple.predicate, triple.object, [names[at] for at in held[triple]])
+        for triple in sorted(held, key=lambda each: (-len(held[each]), each))
+    ]
+    return SharedTriples(entity, shared_counts(Counter(held.values()), len(runs)), triples)
+
+
+def _explain(entity: str, own: Run, other: Run, lookalikes: Lookalikes) -> Explanation:
+    if label_of(other, entity) is False:
+        return "classified differently", None, "it is a literal there"
+    if other.count_facts(object=entity):
+        if other.ending == "finished":
+            return "classified differently", None, "it is an object with no label there"
+        return "not yet asked", None, "it waits for its label there"
+    links = _links_to(entity, own)
+    if twin := lookalikes.of(entity) or _rewording(entity, links, own, other):
+        return "fuzzy match", twin, f"it is {twin!r} there"
+    if not links:
+        return "no parent", None, "it is a seed" if entity in own.seeds() else "no fact leads to it"
+    return _by_parents(links, own, other)
+
+
+def _links_to(entity: str, run: Run) -> dict[str, str]:
+    """Each parent with the predicate that leads from it, shallowest parent first."""
+    facts = sorted(run.facts(object=entity), key=lambda f: (f.depth is None, f.depth, f.triple))
+    return {fact.asked_subject: fact.predicate for fact in facts if fact.asked_subject != entity}
+
+
+def _rewording(entity: str, links: Mapping[str, str], own: Run, other: Run) -> str | None:
+    """An entity that takes this one's place under a parent, with words added or left out."""
+    for parent in links:
+        for fact in other.facts(subject=parent):
+            if (
+                fact.is_entity
+                and fact.object != parent
+                and one_extends_other(entity, fact.object)
+                and not own.count_facts(subject=parent, object=fact.object)
+            ):
+                return fact.object
+    return None
+
+
+def _by_parents(links: Mapping[str, str], own: Run, other: Run) -> Explanation:
+    present = [found for parent in links if (found := other.entity(parent))]
+    for state, (reason, what) in _UNASKED.items():
+        if parent := next((each for each in present if each.state == state), None):
+            why = f" ({parent.reason})" if parent.reason else ""
+            return reason, parent.name, f"its parent {parent.name!r} {what} there{why}"
+    if present:
+        name, predicate = present[0].name, links[present[0].name]
+        has = "other objects for" if other.count_facts(subject=name, predicate=predicate) else "no"
+        return "missing predicate", name, f"its parent {name!r} has {has} {predicate!r} there"
+    for name in links:
+        if label_of(other, name) is False and own.entity(name):
+            return "classified differently", name, f"its parent {name!r} is a literal there"
+    name, *more = links
+    which = f"parents {name!r} and {len(more)} more are" if more else f"parent {name!r} is"
+    return "missing parent", name, f"its {which} not there"

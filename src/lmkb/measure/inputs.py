@@ -1,0 +1,74 @@
+"""What a measurement starts from: runs under short names, and the embedder that suits them."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import PathLike
+from lmkb.core.names import printable
+from lmkb.formats.open import open_run
+from lmkb.measure.settings import SimilaritySettings
+from lmkb.models.embeddings.embedder import Embedder, default_model
+from lmkb.store.run import Run
+
+log = logging.getLogger(__name__)
+MAX_RUNS = 200
+
+
+def several(runs: Iterable[PathLike], job: str) -> list[Path]:
+    given = [runs] if isinstance(runs, str | os.PathLike) else list(runs)
+    if not 2 <= len(given) <= MAX_RUNS:
+        raise InputError(f"{job} takes from 2 to {MAX_RUNS} runs, not {len(given)}.")
+    return [Path(path).expanduser() for path in given]
+
+
+@contextmanager
+def open_runs(paths: Sequence[Path]) -> Iterator[dict[str, Run]]:
+    """Open runs under distinct names, and warn of what would distort a figure."""
+    with ExitStack() as opened:
+        runs = {
+            name: opened.enter_context(open_run(path))
+            for name, path in zip(short_names(paths), paths, strict=True)
+        }
+        for name, run in runs.items():
+            if (ending := run.ending) != "finished":
+                log.warning(
+                    f"{name} did not finish (ending: {ending}), so its figures are partial."
+                )
+        for path, count in Counter(path.resolve() for path in paths).items():
+            if count > 1:
+                log.warning(f"{path} is given {count} times, and counts as {count} runs.")
+        yield runs
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """The stems, or else as much of each path's end as tells them apart."""
+    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100  (links keep their names)
+    spellings = [[path.name if path.is_dir() else path.stem for path in whole]]
+    for length in range(1, max(len(path.parts) for path in whole) + 1):
+        spellings.append([Path(*path.parts[-length:]).as_posix() for path in whole])
+    names = list(map(printable, next(x for x in spellings if len(set(x)) == len(set(whole)))))
+    if len(set(names)) == len(names):
+        return names
+    return [f"{name} ({number})" for number, name in enumerate(names, 1)]
+
+
+@contextmanager
+def embedder_for(
+    runs: Mapping[str, Run], settings: SimilaritySettings
+) -> Iterator[Embedder | None]:
+    if settings.lexical:
+        yield None
+        return
+    name = settings.embedding_model or default_model(run.meta("language") for run in runs.values())
+    if not settings.cluster:
+        yield Embedder(name)
+        return
+    from lmkb.models.cluster import connect
+
+    with connect(settings.cluster) as map_blocks:
+        yield Embedder(name, map_blocks)

@@ -1,0 +1,62 @@
+"""Names that are probably one name, spelt in two ways. It explains, and never merges."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from rapidfuzz import fuzz, process
+
+from lmkb.core.names import folded
+from lmkb.store.notes import aliases_of, names_with_alias
+from lmkb.store.run import Run
+
+_LEAST_LIKENESS = 90
+_WORD = re.compile(r"[^\W_]+")
+_NUMERAL = re.compile(r".*\d.*|[ivx]+")
+
+
+class Lookalikes:
+    """The entities of a run, searched by spelling."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def of(self, name: str) -> str | None:
+        """An entity that has this alias, or nearly this spelling in any order of words."""
+        for other in names_with_alias(self._run, name) + aliases_of(self._run, name):
+            if self._run.entity(other):
+                return other
+        words = _words(name)
+        spellings, entities = self._by_numerals.get(_numerals(words), ([], []))
+        best = process.extractOne(
+            " ".join(words), spellings, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS
+        )
+        return entities[best[2]] if best and words else None
+
+    @cached_property
+    def _by_numerals(self) -> dict[tuple[str, ...], tuple[list[str], list[str]]]:
+        """Names with different numerals, such as a king and his heir, are never alike."""
+        groups: dict[tuple[str, ...], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        for name in sorted(self._run.names("entities")):
+            spellings, entities = groups[_numerals(words := _words(name))]
+            spellings.append(" ".join(words))
+            entities.append(name)
+        return groups
+
+
+def one_extends_other(first: str, second: str) -> bool:
+    """Whether one name has all the words of the other, and at most two more.
+
+    They must share a word before any comma or bracket: "Lyon, France" is not "France".
+    """
+    fewer, more = sorted((set(_words(first)), set(_words(second))), key=len)
+    heads = [set(_words(re.split("[,(]", name)[0])) for name in (first, second)]
+    return fewer <= more and len(more - fewer) <= 2 and not heads[0].isdisjoint(heads[1])
+
+
+def _words(name: str) -> list[str]:
+    return sorted(_WORD.findall(folded(name)))
+
+
+def _numerals(words: list[str]) -> tuple[str, ...]:
+    return tuple(filter(_NUMERAL.fullmatch, words))

@@ -1,0 +1,33 @@
+"""How names are compared, for every job that compares runs."""
+
+from dataclasses import dataclass
+
+from lmkb.core.errors import InputError
+from lmkb.core.options import SWITCH, Options, flag, number, option, text
+
+THRESHOLD = 0.95
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilaritySettings(Options):
+    lexical: bool = option(
+        False, SWITCH, "Compare spellings only, which needs no model.", "Similarity"
+    )
+    embedding_model: str | None = option(
+        None,
+        text("NAME"),
+        "A hub repository or folder. By default all-MiniLM-L6-v2, or "
+        "paraphrase-multilingual-MiniLM-L12-v2 if a run is not in English.",
+        "Similarity",
+    )
+    threshold: float = option(
+        THRESHOLD, number(0, 1), "The least cosine of a semantic match.", "Similarity"
+    )
+    cluster: str | None = option(
+        None, text("ADDRESS|local:N"), "Embed on the workers of a Dask cluster.", "Similarity"
+    )
+
+    def __post_init__(self) -> None:
+        for name in ("embedding_model", "cluster"):
+            if self.lexical and getattr(self, name):
+                raise InputError(f"--lexical has no use for {flag(name)}: leave one of them out.")

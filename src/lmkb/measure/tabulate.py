@@ -1,0 +1,150 @@
+"""The results of compare, diff and ensemble, as tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from lmkb.measure.compare import Comparison, Matrix, Scores
+from lmkb.measure.diff import OneSided, SharedTriples
+from lmkb.measure.popularity import Bucket
+from lmkb.measure.stability import Stability
+from lmkb.measure.tables import CONSOLIDATED, Cell, Figure, Table
+
+
+class Result(Protocol):
+    @property
+    def consolidated(self) -> bool: ...
+
+
+class Measure(NamedTuple):
+    key: str
+    title: str
+    digits: int
+    unit: str = ""
+
+    def figure(self, value: float | None, std: float | None = None) -> Figure:
+        return Figure(value, std, self.digits, self.unit)
+
+    def of(self, scores: Scores | Bucket) -> Figure:
+        return self.figure(getattr(scores, self.key), getattr(scores, f"{self.key}_std"))
+
+    def pairwise(self, scores: Scores) -> Matrix:
+        matrix: Matrix = getattr(scores.pairwise, self.key)
+        return matrix
+
+
+JACCARD = Measure("jaccard", "Jaccard", 4)
+EXACT = Measure("exact_pct", "Exact matches", 2, "%")
+SEMANTIC = (
+    Measure("hausdorff", "Hausdorff similarity", 4),
+    Measure("match_pct", "Semantic matches", 2, "%"),
+)
+
+
+def measures_of(comparison: Comparison) -> list[Measure]:
+    return [JACCARD, *(SEMANTIC if comparison.embedding_model else ())]
+
+
+def caveat_of(result: Result) -> str:
+    return CONSOLIDATED if result.consolidated else ""
+
+
+def yield_of(scores: Scores | Bucket) -> Figure:
+    return Figure(scores.yield_mean, scores.yield_std, digits=2)
+
+
+def summary_table(comparison: Comparison) -> Table:
+    title = f"Agreement of {len(comparison.runs)} runs"
+    if comparison.embedding_model:
+        title += f" ({comparison.embedding_model}, threshold {comparison.threshold:g})"
+    rows = [
+        [category.capitalize(), *_figures(comparison, category)]
+        for category in comparison.categories
+    ]
+    return Table(title, ["Category", *_titles(comparison)], rows, caveat_of(comparison))
+
+
+def yields_table(comparison: Comparison) -> Table:
+    columns = (scores.yields for scores in comparison.categories.values())
+    header = ["Run", *map(str.capitalize, comparison.categories)]
+    rows = list(zip(comparison.runs, *columns, strict=True))
+    return Table("Yield of each run", header, rows, caveat_of(comparison))
+
+
+def pairwise_tables(comparison: Comparison) -> Iterator[Table]:
+    for category, scores in comparison.categories.items():
+        for measure in measures_of(comparison):
+            if measure.of(scores).value is not None:
+                cells = [list(map(measure.figure, row)) for row in measure.pairwise(scores)]
+                title = f"{category.capitalize()}: {measure.title}"
+                yield matrix_table(title, comparison.runs, cells, caveat_of(comparison))
+
+
+def matrix_table(
+    title: str, runs: Sequence[str], matrix: Sequence[Sequence[Cell]], caveat: str
+) -> Table:
+    rows = [[run, *row] for run, row in zip(runs, matrix, strict=True)]
+    return Table(title, ["Run", *runs], rows, caveat)
+
+
+def popularity_table(comparison: Comparison) -> Table:
+    lexical, *semantic = measures_of(comparison)
+    measures = [lexical, EXACT, *semantic]
+    rows = [
+        [bucket.bucket, yield_of(bucket), *(measure.of(bucket) for measure in measures)]
+        for bucket in comparison.popularity or []
+    ]
+    header = ["Popularity", "Entities", *(measure.title for measure in measures)]
+    return Table("Agreement on entities by popularity", header, rows, caveat_of(comparison))
+
+
+def curve_table(curve: Sequence[int], chosen: int, caveat: str) -> Table:
+    rows = [(k, count, "yes" * (k == chosen)) for k, count in enumerate(curve, 1)]
+    return Table("Triples in at least k runs", ["k", "Triples", "Chosen"], rows, caveat)
+
+
+def stability_table(stability: Stability) -> Table:
+    single, groups = stability.single, stability.groups
+    rows = [
+        [category.capitalize(), among, *_figures(comparison, category)]
+        for category in single.categories
+        for among, comparison in (("single runs", single), ("ensembles", stability.ensembled))
+    ]
+    title = f"Stability of {len(groups)} ensembles of {len(groups[0])} runs each"
+    return Table(title, ["Category", "Among", *_titles(single)], rows, caveat_of(single))
+
+
+def reasons_table(sides: Sequence[OneSided], caveat: str) -> Table:
+    rows = [(reason, *(side.reasons[reason] for side in sides)) for reason in sides[0].reasons]
+    rows = [row for row in rows if any(row[1:])]
+    rows.append(("all", *(len(side.entities) for side in sides)))
+    header = ["Reason", *(f"Only in {side.run}" for side in sides)]
+    return Table("Entities that one run lacks", header, rows, caveat)
+
+
+def absences_table(side: OneSided, caveat: str, limit: int | None) -> Table:
+    rows = [(each.entity, each.reason, each.detail) for each in side.entities[:limit]]
+    title = f"In {side.run} and not in {side.other}"
+    if len(rows) < len(side.entities):
+        title += f" (the {len(rows):,} shallowest of {len(side.entities):,})"
+    return Table(title, ["Entity", "Reason", "Detail"], rows, caveat)
+
+
+def held_table(entity: SharedTriples, runs: Sequence[str], caveat: str, limit: int | None) -> Table:
+    rows = [
+        (each.predicate, each.object, "all" if each.runs == runs else ", ".join(each.runs))
+        for each in entity.triples[:limit]
+    ]
+    title = f"Triples about {entity.name}"
+    if len(rows) < len(entity.triples):
+        title += f" (the {len(rows):,} most shared of {len(entity.triples):,})"
+    return Table(title, ["Predicate", "Object", "Runs"], rows, caveat)
+
+
+def _titles(comparison: Comparison) -> list[str]:
+    return ["Yield", "Yield CV", *(measure.title for measure in measures_of(comparison))]
+
+
+def _figures(comparison: Comparison, category: str) -> list[Cell]:
+    scores = comparison.categories[category]
+    similarities = (measure.of(scores) for measure in measures_of(comparison))
+    return [yield_of(scores), scores.yield_cv, *similarities]

@@ -1,0 +1,1 @@
+"""One HTML file that works offline, made of sections with tables and SVG plots."""
