@@ -1,16 +1,22 @@
-"""What a user can say about a file to settle how it is read."""
+"""What a user can say about how a file is read or written."""
 
 import codecs
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lmkb.core.errors import InputError
-from lmkb.core.options import SWITCH, TEXTS, Kind, Options, choice, option, text
+from lmkb.core.options import SWITCH, TEXTS, Kind, Options, choice, option, text, whole
+from lmkb.core.settings import FactFilter
 
 IMPORT_FORMATS = (
     *("csv", "tsv", "excel", "jsonl", "parquet", "sqlite"),
     *("ttl", "nt", "jsonld", "rdfxml"),
 )
+EXPORT_FORMATS = (
+    *("csv", "tsv", "jsonl", "parquet", "sqlite", "ttl", "nt", "jsonld"),
+    *("graphml", "neo4j", "svg", "html"),
+)
+DEFAULT_BASE = "https://example.org/kb/"
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
 
@@ -50,7 +56,7 @@ class Layout(Options):
 
     format: str | None = option(
         None,
-        Kind(choice(*IMPORT_FORMATS).read, "NAME", f"one of {', '.join(IMPORT_FORMATS)}"),
+        replace(choice(*IMPORT_FORMATS), metavar="NAME"),
         f"The file's format: {', '.join(IMPORT_FORMATS)}.",
         "Layout",
     )
@@ -92,3 +98,29 @@ class ImportSettings(Layout):
     class_predicate: str | None = option(
         None, text("NAME"), "The predicate that gives an entity's class.", "Knowledge base"
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportSettings(FactFilter):
+    """Which facts are written, and how."""
+
+    format: str | None = option(
+        None,
+        replace(choice(*EXPORT_FORMATS), metavar="NAME"),
+        f"{', '.join(EXPORT_FORMATS)}. By default, what the output's extension says.",
+        "Format",
+    )
+    provenance: bool = option(
+        False, SWITCH, "Add each fact's depth, support, confidence, verdict and origin.", "Format"
+    )
+    reply_text: bool = option(
+        False, SWITCH, "Add the provenance, and the raw reply behind each fact.", "Format"
+    )
+    raw: bool = option(
+        False, SWITCH, "In CSV and TSV, do not escape what a spreadsheet would run.", "Format"
+    )
+    base_iri: str = option(DEFAULT_BASE, text("IRI"), "In RDF, how all IRIs begin.", "Format")
+    around: str | None = option(
+        None, text("NAME"), "In SVG, the entity in the middle. By default, the seed.", "Format"
+    )
+    hops: int = option(2, whole(1, 2), "In SVG, how far to go from that entity: 1 or 2.", "Format")

@@ -1,0 +1,66 @@
+"""Commands that move a knowledge base between formats and languages."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import lmkb
+from lmkb.cli import output
+from lmkb.cli.options import Force, Json, OutputRun, RunPath, with_options
+from lmkb.cli.output import counted
+from lmkb.core.errors import InputError
+from lmkb.formats.options import ExportSettings, ImportSettings
+
+
+def register(app: typer.Typer) -> None:
+    app.command("import")(import_run)
+    app.command()(export)
+
+
+@with_options(ImportSettings)
+def import_run(
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="SOURCE", help="A table, RDF, or a published database or folder."),
+    ],
+    target: OutputRun,
+    settings: dict[str, Any],
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Make a run file from triples in another format."""
+    made = lmkb.import_run(source, target, force=force, **settings)
+    if json:
+        output.say_json(made)
+        return
+    output.say(
+        f"Wrote {made.output}: {counted(made.triples, 'triple')}, "
+        f"{counted(made.entities, 'entity', 'entities')}, {counted(made.literals, 'literal')}, "
+        f"{counted(made.predicates, 'predicate')}, {counted(made.classes, 'class', 'classes')}."
+    )
+    for note in made.notes:
+        output.say(note)
+
+
+@with_options(ExportSettings)
+def export(
+    run: RunPath,
+    target: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", metavar="PATH", help="The file or folder, or - for standard output."
+        ),
+    ],
+    settings: dict[str, Any],
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Write a run as a table, RDF, a graph, a picture or a static site."""
+    if json and target == "-":
+        raise InputError("--json and -o - both need standard output: leave one of them out.")
+    made = lmkb.export(run, target, force=force, **settings)
+    if json:
+        output.say_json(made)
+    elif made.output:
+        output.say(f"Wrote {counted(made.triples, 'triple')} to {made.output} as {made.format}.")

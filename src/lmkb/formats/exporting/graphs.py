@@ -1,0 +1,121 @@
+"""Exports with nodes and edges: RDF, GraphML, and the files of Neo4j's bulk importer."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import chain
+from pathlib import Path
+from typing import TextIO
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import unwritable, whole_file
+from lmkb.formats.exporting.selection import Selection
+from lmkb.formats.rdf.statements import Statement, reified, statements
+from lmkb.formats.rdf.vocabulary import Vocabulary, encoded
+from lmkb.store.exporting import Node, nodes
+
+Syntax = Callable[[Iterable[Statement], Vocabulary], Iterator[str]]
+
+_XML_SPECIAL = re.compile('[&<>"\r]')
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NUMBER_TYPES: dict[type, str] = {int: "int", float: "double"}
+
+
+def xml_text(value: object) -> str:
+    """XML 1.0 has no way to spell most control characters, so they become U+FFFD."""
+    text = _NOT_IN_XML.sub("\ufffd", str(value))
+    return _XML_SPECIAL.sub(lambda found: f"&#{ord(found[0])};", text)
+
+
+def write_rdf(selection: Selection, file: TextIO, syntax: Syntax) -> None:
+    run, settings = selection.run, selection.settings
+    vocabulary = Vocabulary(settings.base_iri)
+    said = statements(run, vocabulary, settings, selection.facts())
+    if names := selection.extra_columns:
+        about = (
+            reified(fact, dict(zip(names, selection.extras(fact), strict=True)), vocabulary)
+            for fact in run.facts(settings)
+        )
+        said = chain(said, chain.from_iterable(about))
+    file.writelines(syntax(said, vocabulary))
+
+
+def _kind(node: Node) -> str:
+    return "entity" if node.is_entity or node.is_subject else "literal"
+
+
+def _id(name: str) -> str:
+    return encoded(name) or "%"
+
+
+def write_graphml(selection: Selection, file: TextIO) -> None:
+    attributes: dict[str, dict[str, type]] = {
+        "node": {"label": str, "kind": str, "depth": int},
+        "edge": {"label": str, **selection.extra_columns},
+    }
+
+    def data(element: str, values: Iterable[object]) -> str:
+        pairs = zip(attributes[element], values, strict=True)
+        return "".join(
+            f'<data key="{element}_{name}">{xml_text(value)}</data>'
+            for name, value in pairs
+            if value is not None
+        )
+
+    file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+    file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
+    for element, kinds in attributes.items():
+        file.writelines(
+            f'<key id="{element}_{name}" for="{element}" attr.name="{name}" '
+            f'attr.type="{_NUMBER_TYPES.get(kind, "string")}"/>\n'
+            for name, kind in kinds.items()
+        )
+    file.write('<graph edgedefault="directed">\n')
+    for node in nodes(selection.run, selection.settings):
+        described = data("node", [node.name, _kind(node), node.depth])
+        file.write(f'<node id="{_id(node.name)}">{described}</node>\n')
+    for subject, predicate, value, *extras in selection.rows():
+        ends = f'source="{_id(subject)}" target="{_id(value)}"'
+        file.write(f"<edge {ends}>{data('edge', [predicate, *extras])}</edge>\n")
+    file.write("</graph>\n</graphml>\n")
+
+
+def write_neo4j(selection: Selection, folder: Path) -> None:
+    """Two files appear in the folder, both or neither. Nothing else in it is touched."""
+    if (existed := folder.exists()) and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and neo4j is a folder of two: write elsewhere.")
+    try:
+        folder.mkdir(exist_ok=True)
+        with ExitStack() as stack:
+            for name, rows in _neo4j_files(selection).items():
+                draft = stack.enter_context(whole_file(folder / name))
+                with draft.open("w", encoding="utf-8", newline="") as file:
+                    csv.writer(file).writerows(rows)
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    finally:
+        if not existed:
+            with suppress(OSError):
+                folder.rmdir()  # Only if nothing was written.
+
+
+def _neo4j_files(selection: Selection) -> dict[str, Iterator[list[object]]]:
+    typed = [
+        f"{name}:{_NUMBER_TYPES[kind]}" if kind in _NUMBER_TYPES else name
+        for name, kind in selection.extra_columns.items()
+    ]
+    return {
+        "nodes.csv": chain(
+            [["id:ID", "name", "depth:int", ":LABEL"]],
+            (
+                [_id(node.name), node.name, node.depth, _kind(node).title()]
+                for node in nodes(selection.run, selection.settings)
+            ),
+        ),
+        "relationships.csv": chain(
+            [[":START_ID", ":END_ID", ":TYPE", *typed]],
+            # A relationship must have a type.
+            ([_id(s), _id(o), p or "_", *extras] for s, p, o, *extras in selection.rows()),
+        ),
+    }

@@ -1,0 +1,78 @@
+"""The facts that an export writes, and the columns that it gives them."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from lmkb.core.names import storable
+from lmkb.core.progress import Advance
+from lmkb.core.records import Fact, Triple
+from lmkb.formats.options import ExportSettings
+from lmkb.store.journal import Journal
+from lmkb.store.notes import origins_of
+from lmkb.store.run import Run
+
+PROVENANCE: dict[str, type] = {
+    "object_type": str,
+    "depth": int,
+    "support": int,
+    "confidence": float,
+    "verdict": str,
+    "asked_subject": str,
+    "stated_subject": str,
+    "reply": int,
+    "sources": list,
+    "originals": list,
+}
+_FACTS_BETWEEN_REPORTS = 1000
+
+
+class Selection:
+    def __init__(self, run: Run, settings: ExportSettings, advance: Advance) -> None:
+        self.run, self.settings = run, settings
+        self.count = 0
+        """The facts that have been written."""
+        self.extra_columns = {
+            **(PROVENANCE if settings.provenance or settings.reply_text else {}),
+            **({"reply_text": str} if settings.reply_text else {}),
+        }
+        self.columns = dict.fromkeys(Triple._fields, str) | self.extra_columns
+        self._advance = advance
+        self._sources = run.meta("sources", [])
+        self._reply_text = lru_cache(16)(self._read_reply)
+
+    def facts(self) -> Iterator[Fact]:
+        """By the subject's name, and then in the order in which they were given."""
+        for self.count, fact in enumerate(self.run.facts(self.settings), 1):  # noqa: B020
+            if not self.count % _FACTS_BETWEEN_REPORTS:
+                self._advance(_FACTS_BETWEEN_REPORTS)
+            yield fact
+
+    def rows(self, *, flat: bool = True) -> Iterator[list[Any]]:
+        """The values of `columns`. In flat rows, lists are JSON text."""
+        for fact in self.facts():
+            yield [fact.subject, fact.predicate, fact.object, *self.extras(fact, flat=flat)]
+
+    def extras(self, fact: Fact, *, flat: bool = True) -> list[Any]:
+        if not self.extra_columns:
+            return []
+        origins = origins_of(self.run, fact.id) if self._sources else []
+        found_in = {origin.source for origin in origins}
+        lists: list[Any] = [
+            [source for at, source in enumerate(self._sources) if at in found_in or not origins],
+            list(dict.fromkeys(each.triple for each in origins if each.triple != fact.triple)),
+        ]
+        if flat:
+            lists = [json.dumps(each, ensure_ascii=False) if each else None for each in lists]
+        return [
+            "entity" if fact.is_entity else "literal",
+            *(fact.depth, fact.support, fact.confidence, fact.verdict),
+            *(fact.asked_subject, fact.stated_subject, fact.reply),
+            *lists,
+            *([self._reply_text(fact.reply)] if self.settings.reply_text else []),
+        ]
+
+    def _read_reply(self, number: int | None) -> str | None:
+        exchange = None if number is None else Journal(self.run).exchange(number)
+        return storable(exchange.reply.text) if exchange else None

@@ -1,0 +1,70 @@
+"""Exports with a row for each fact."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from lmkb.core.errors import needs_extra
+from lmkb.formats.exporting.selection import Selection
+from lmkb.formats.tables import TableWriter
+from lmkb.formats.tables.records import EXACT
+from lmkb.formats.tables.writing import needs_protection
+from lmkb.store import exporting
+
+_ROWS_IN_A_GROUP = 50_000
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_NODE_TYPES = {True: "instance", False: "literal", None: "undefined"}
+_SQL_TYPES: dict[type, str] = {int: "INTEGER", float: "REAL"}
+
+
+def write_csv(selection: Selection, file: TextIO, separator: str = ",") -> None:
+    raw = selection.settings.raw
+    writer = TableWriter(file, list(selection.columns), separator=separator, raw=raw)
+    for row in selection.rows():
+        writer.write(row)
+
+
+def write_jsonl(selection: Selection, file: TextIO) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    for row in selection.rows(flat=False):
+        record = dict(zip(selection.columns, row, strict=True))
+        if needs_protection(row[:3]):
+            record[EXACT] = True
+        file.write(_LINE_BREAKS.sub(lambda x: f"\\u{ord(x[0]):04x}", encode(record)) + "\n")
+
+
+def write_parquet(selection: Selection, path: Path) -> None:
+    with needs_extra("parquet", "Writing Parquet"):
+        import pyarrow as pa
+        from pyarrow.parquet import ParquetWriter
+    types = {str: pa.string(), int: pa.int64(), float: pa.float64(), list: pa.list_(pa.string())}
+    fields = {name: types[kind] for name, kind in selection.columns.items()}
+    if "originals" in fields:
+        fields["originals"] = pa.list_(types[list])
+    schema, rows = pa.schema(fields, metadata={EXACT: "true"}), selection.rows(flat=False)
+    with ParquetWriter(path, schema, compression="zstd") as file:
+        while group := list(islice(rows, _ROWS_IN_A_GROUP)):
+            file.write_table(pa.table([*map(list, zip(*group, strict=True))], schema=schema))
+
+
+def write_sqlite(selection: Selection, path: Path) -> None:
+    """The layout in which miniGPTKB's knowledge bases were released."""
+    run, where = selection.run, selection.settings
+    columns = [f"{name} {_SQL_TYPES.get(kind, 'TEXT')}" for name, kind in selection.columns.items()]
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(
+            f"""PRAGMA journal_mode = OFF;
+                CREATE TABLE triple ({", ".join(columns)});
+                CREATE TABLE node (name TEXT, type TEXT);
+                CREATE TABLE predicate (name TEXT);"""
+        )
+        places = ", ".join("?" * len(columns))
+        db.executemany(f"INSERT INTO triple VALUES ({places})", selection.rows())
+        nodes = ((node.name, _NODE_TYPES[node.is_entity]) for node in exporting.nodes(run, where))
+        db.executemany("INSERT INTO node VALUES (?, ?)", nodes)
+        db.executemany("INSERT INTO predicate VALUES (?)", zip(exporting.predicates(run, where)))
+        db.commit()

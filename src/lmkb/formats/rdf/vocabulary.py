@@ -1,0 +1,78 @@
+"""The IRIs of a run. Distinct names have distinct IRIs, and an IRI gives its name back."""
+
+import re
+from functools import lru_cache
+from typing import Literal, get_args
+from urllib.parse import unquote
+
+from lmkb.core.errors import InputError
+from lmkb.formats.options import DEFAULT_BASE
+
+Kind = Literal["entity", "predicate", "class"]
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+DCT = "http://purl.org/dc/terms/"
+WIKIDATA = "http://www.wikidata.org/entity/"
+
+TYPE, LABEL, ALIAS = f"{RDF}type", f"{RDFS}label", f"{SKOS}altLabel"
+SAME_AS, SUBCLASS_OF = f"{OWL}sameAs", f"{RDFS}subClassOf"
+LANGUAGE = f"{DCT}language"
+CONFORMS_TO, THIS_MAPPING = f"{DCT}conformsTo", "urn:lmkb:rdf:1"
+"""The base IRI is said to conform to this mapping, by which import knows an export."""
+
+_PART = r"(?:[\w\-.~!$&'()*+,;=:@/]|%[0-9A-Fa-f]{2})"
+_BASE = re.compile(rf"[A-Za-z][A-Za-z0-9+.-]*:(//[\w.-]+(:\d+)?(?![^/#])|(?!//)(?=.)){_PART}*#?")
+# Letters of any script stay readable. A dot at either end would upset paths and Turtle.
+_UNSAFE = re.compile(r"[^\w .-]|_|^[.-]|\.\Z")
+_TURTLE_SAFE = re.compile(r"[\w%.\-\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff]+", re.ASCII)
+
+
+@lru_cache(4096)
+def encoded(name: str) -> str:
+    """A name as the last part of an IRI."""
+    return _UNSAFE.sub(lambda found: "%" + found[0].encode().hex("%").upper(), name).replace(
+        " ", "_"
+    )
+
+
+def decoded(part: str) -> str:
+    return unquote(part.replace("_", " "))
+
+
+class Vocabulary:
+    def __init__(self, base: str = DEFAULT_BASE) -> None:
+        if not _BASE.fullmatch(base):
+            raise InputError(f"--base-iri takes an address such as {DEFAULT_BASE}, not {base!r}.")
+        self.base = base if base.endswith(("/", "#", ":")) else f"{base}/"
+        self.prefixes = {
+            **{kind[0]: f"{self.base}{kind}/" for kind in get_args(Kind)},
+            "rdf": RDF,
+            "rdfs": RDFS,
+            "owl": OWL,
+            "skos": SKOS,
+            "xsd": XSD,
+            "dct": DCT,
+            "wd": WIKIDATA,
+        }
+        self._prefix_of = {namespace: prefix for prefix, namespace in self.prefixes.items()}
+
+    def iri(self, kind: Kind | Literal["fact", "term"], name: str) -> str:
+        return f"{self.base}{kind}/{encoded(name)}"
+
+    def name_of(self, iri: str) -> tuple[Kind, str] | None:
+        for kind in get_args(Kind):
+            if iri.startswith(namespace := f"{self.base}{kind}/"):
+                return kind, decoded(iri.removeprefix(namespace))
+        return None
+
+    def short(self, iri: str) -> str:
+        """The IRI as Turtle and SPARQL spell it, with a prefix where that is possible."""
+        cut = max(iri.rfind("/"), iri.rfind("#")) + 1
+        prefix = self._prefix_of.get(iri[:cut])
+        return (
+            f"{prefix}:{iri[cut:]}" if prefix and _TURTLE_SAFE.fullmatch(iri, cut) else f"<{iri}>"
+        )

@@ -1,0 +1,49 @@
+"""Make a run file from triples in another format."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import PathLike, check_output
+from lmkb.core.records import Ending
+from lmkb.formats.importing import fill
+from lmkb.formats.options import ImportSettings
+from lmkb.store.files import build_run, is_run_file
+from lmkb.store.summary import summarise
+
+
+@dataclass(frozen=True)
+class Imported:
+    output: Path
+    entities: int
+    literals: int
+    predicates: int
+    classes: int
+    triples: int
+    ending: Ending
+    language: str | None
+    notes: list[str]
+    """What was assumed or left out."""
+
+
+def import_run(
+    source: PathLike, output: PathLike, *, force: bool = False, **settings: Any
+) -> Imported:
+    """Read a table, RDF, or a published database or folder into a new run file.
+
+    The settings are the command's flags: `format`, `columns`, `header`, `separator`, `encoding`,
+    `sheet`, `raw`, `seed`, `language` and `class_predicate`.
+    """
+    chosen = ImportSettings.of(settings)
+    file = Path(source).expanduser()
+    target = check_output(output, force=force, sources=[file])
+    if file.is_dir() and target.exists() and file.resolve() in target.resolve().parents:
+        if not is_run_file(target):
+            raise InputError(f"Writing {target} would replace an input: write elsewhere.")
+    elif file.is_file() and is_run_file(file):
+        raise InputError(f"{file} is a run file already: use it as it is, or copy it.")
+    with build_run(target, {}, force=force) as run:
+        fill(run, file, chosen)
+        summary = summarise(run)
+    return Imported(target, *(getattr(summary, field.name) for field in fields(Imported)[1:]))

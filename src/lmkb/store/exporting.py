@@ -1,0 +1,76 @@
+"""The names that belong to a selection of facts, streamed in order."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from lmkb.core.settings import FactFilter
+from lmkb.store.run import _FILTERS, NAME_ID, Run
+
+
+class Node(NamedTuple):
+    name: str
+    is_entity: bool | None
+    """None for a name that was never labelled."""
+    is_subject: bool
+    depth: int | None
+
+
+@contextmanager
+def snapshot(run: Run) -> Iterator[None]:
+    """Let all queries in the block see one state of a run that a crawl is still writing."""
+    run.db.execute("SAVEPOINT snapshot")
+    try:
+        yield
+    finally:
+        run.db.execute("RELEASE snapshot")
+
+
+def _selected(where: FactFilter | None, test: str) -> tuple[str, list[object]]:
+    """SQL for whether a selected fact passes `test`, and the filter's parameters."""
+    bounds = {sql: getattr(where, name, None) for name, sql in _FILTERS.items()}
+    bounds = {sql: bound for sql, bound in bounds.items() if bound is not None}
+    query = f"""EXISTS (SELECT 1 FROM fact f
+                        LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)
+                        WHERE {" AND ".join([*bounds, test])})"""
+    return query, list(bounds.values())
+
+
+def nodes(run: Run, where: FactFilter | None) -> Iterator[Node]:
+    """Subjects and objects. Without a filter, also the labelled names that no fact has."""
+    is_subject, bounds = _selected(where, "f.subject = n.id")
+    is_object, _ = _selected(where, "f.object = n.id")
+    rows = run.db.execute(
+        f"""SELECT text, is_entity, {is_subject} AS is_subject, depth
+            FROM name n LEFT JOIN entity USING (id)
+            WHERE (? AND is_entity IS NOT NULL) OR is_subject OR {is_object} ORDER BY text""",
+        [*bounds, not bounds, *bounds],
+    )
+    for name, label, subject, depth in rows:
+        yield Node(name, None if label is None else bool(label), bool(subject), depth)
+
+
+def predicates(run: Run, where: FactFilter | None) -> Iterator[str]:
+    used, bounds = _selected(where, "f.predicate = n.id")
+    query = f"SELECT text FROM predicate JOIN name n USING (id) WHERE {used} ORDER BY 1"
+    return (name for (name,) in run.db.execute(query, bounds))
+
+
+def classes(run: Run, where: FactFilter | None) -> Iterator[str]:
+    """The classes of the selected facts, and all those of the taxonomy."""
+    used, bounds = _selected(where, f"f.predicate = {NAME_ID} AND f.object = n.id")
+    rows = run.db.execute(
+        f"""SELECT text FROM name n
+            WHERE id IN (SELECT object FROM fact WHERE predicate = {NAME_ID}) AND {used}
+            UNION SELECT text FROM subclass JOIN name ON id IN (class, parent) ORDER BY 1""",
+        [run.class_predicate, *bounds, run.class_predicate],
+    )
+    return (name for (name,) in rows)
+
+
+def busiest_subject(run: Run) -> str | None:
+    row = run.db.execute(
+        """SELECT (SELECT text FROM name WHERE id = subject)
+           FROM fact GROUP BY subject ORDER BY count(*) DESC, 1 LIMIT 1"""
+    ).fetchone()
+    return str(row[0]) if row else None
