@@ -1,0 +1,1 @@
+"""Sources of evidence, matching, audits and popularity."""
