@@ -36,7 +36,7 @@ RUNAWAY_KINDS = ("identifiers", "syllables", "numerals", "synonyms")
 
 def run(scratch: Path) -> Iterator[Result]:
     yield malformed_replies()
-    yield from queues(scratch)
+    yield from names_alone(scratch)
     yield from invented_runaways(scratch / "runaway.db")
     yield from published_runs(scratch / "published.db")
 
@@ -88,18 +88,28 @@ def published_runs(output):
         yield Result(f"Guards, {name}", figure, *target)
 
 
-def queues(scratch):
-    """The entities that were still waiting when the authors gave up, judged by name alone."""
+def queue_of(model):
+    """The entities that were still waiting when the authors gave up."""
+    queue = json.loads((DATA / "local" / model / "subjectQueue.json").read_bytes())
+    return [name for name in queue if isinstance(name, str)]
+
+
+def wikidata_labels():
+    rows = map(json.loads, (SHARED / "data/lm-kbc/train.jsonl").read_bytes().splitlines())
+    return {name for row in rows for name in (row["SubjectEntity"], *row["ObjectEntities"]) if name}
+
+
+def names_alone(scratch):
+    lists = {f"the queue of {x}": queue_of(x) for x in ("llama4", "teuken", "deepseek-r1")}
     with build_run(scratch / "empty.db", {}, force=True) as empty:
         guards = Guards(empty, CrawlSettings())
-        for model in ("llama4", "teuken", "deepseek-r1"):
-            queue = json.loads((DATA / "local" / model / "subjectQueue.json").read_bytes())
-            names = [canonical(name) for name in queue if isinstance(name, str)]
-            counts = Counter(filter(None, (guards.on_found(Entity(name, 1)) for name in names)))
+        for title, names in (lists | {"the labels of LM-KBC": wikidata_labels()}).items():
+            reasons = (guards.on_found(Entity(canonical(name), depth=1)) for name in names)
+            counts = Counter(filter(None, reasons))
             share = counts.total() / len(names)
             figure = f"{share:.1%} of {len(names):,} held back ({by_reason(counts)})"
-            target = ("88%", share >= 0.88) if model == "llama4" else ()
-            yield Result(f"Guards, the queue of {model}", figure, *target)
+            target = ("88%", share >= 0.88) if "llama4" in title else ()
+            yield Result(f"Guards, {title}", figure, *target)
 
 
 def malformed_replies():

@@ -38,9 +38,14 @@ def test_a_narrow_crawl_that_never_shrinks_is_reported(tmp_path):
         ([1, 8, 64, 512], 4096, {}),
         ([1, 60, 2000, 4000], 3000, {}),
         ([1, 60, 3000, 2000, 900, 200, 7], 9, {}),
+        ([7000], 14_000, {}),
         ([1, 60, 2000, 4000], 8000, {"max_depth": 4}),
     ],
-    ids=["young", "closing", "a flicker at the end", "in its last layer"],
+    ids=["young", "closing", "a flicker at the end", "many seeds", "in its last layer"],
 )
 def test_other_crawls_go_on(tmp_path, asked_by_layer, waiting, settings):
     assert evidence(tmp_path, asked_by_layer, waiting, **settings) is None
+
+
+def test_a_vast_frontier_is_reported_before_it_is_paid_for(tmp_path):
+    assert "30,000 more are waiting" in evidence(tmp_path, [1, 40, 900], 30_000)

@@ -1,6 +1,8 @@
 """The guards on published runs. benchmarks/guards.py covers all of them."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -19,13 +21,15 @@ def crawl(server, *flags):
 
 @pytest.mark.parametrize("kind", ["identifiers", "syllables", "numerals", "synonyms"])
 def test_a_runaway_replay_finishes_with_its_real_triples(shared, kind):
-    with replay("--run", shared / "data/minigptkb/dax40/run01.db", "--runaway", kind) as server:
+    source = shared / "data/minigptkb/dax40/run01.db"
+    with replay("--run", source, "--runaway", kind) as server:
         info = crawl(server)
         assert server.stats()["subjects"] <= 2 * 239
     assert info["ending"] == "finished"
+    with closing(sqlite3.connect(f"file:{source}?immutable=1", uri=True)) as db:
+        real = set(db.execute("SELECT subject, predicate, object FROM triple"))
     with read_run("out.db") as run:
-        invented = sum(fact.predicate == "relatedTo" for fact in run.facts())
-    assert info["triples"] - invented >= 1504
+        assert sum(fact.triple in real for fact in run.facts()) == 1504
 
 
 def test_the_deepest_published_run_keeps_its_triples(shared):

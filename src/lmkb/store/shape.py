@@ -9,15 +9,18 @@ from lmkb.store.run import NAME_ID, Run
 _NEIGHBOURS = 100
 _LAST_CHARACTER = "\U0010ffff"
 
-_SPEAKER = f"entity speaker CROSS JOIN fact f ON f.subject = speaker.id AND speaker.id = {NAME_ID}"
+# The facts in one subject's reply, under whatever subject the model stated them.
+_SPEAKER = f"""entity speaker CROSS JOIN fact f
+    ON speaker.id = {NAME_ID} AND (f.subject = speaker.id OR f.asked = speaker.id)"""
 _CHILD = "SELECT 1 FROM entity WHERE id = f.object AND parent = speaker.id"
 # Deeper subjects do not count, so that the answer stays the same as the crawl goes on.
 _NEW_OBJECTS = f"""
     SELECT (SELECT text FROM name WHERE id = f.object), EXISTS ({_CHILD}) FROM {_SPEAKER}
     WHERE f.predicate IS NOT {NAME_ID} AND NOT EXISTS (
-        SELECT 1 FROM fact same CROSS JOIN entity other ON other.id = same.subject
+        SELECT 1 FROM fact same
+        CROSS JOIN entity other ON other.id = coalesce(same.asked, same.subject)
         WHERE same.predicate = f.predicate AND same.object = f.object
-          AND other.id != speaker.id AND other.depth <= speaker.depth)
+          AND same.id != f.id AND other.depth <= speaker.depth)
 """
 _ASKED_NEIGHBOURS = f"""
     SELECT text FROM (
@@ -27,7 +30,7 @@ _ASKED_NEIGHBOURS = f"""
         SELECT * FROM (SELECT id, text FROM name WHERE text > :name AND text < :last
                        ORDER BY text LIMIT {_NEIGHBOURS}))
     CROSS JOIN entity USING (id)
-    WHERE state IN ('answered', 'empty') AND (:depth IS NULL OR depth < :depth)
+    WHERE state IN ('answered', 'empty')
 """
 
 
@@ -58,8 +61,8 @@ class Shape:
         return self._number(query, subject)
 
     def mentions_entity_within(self, subject: str, depth: int) -> bool:
-        query = f"""SELECT 1 FROM fact CROSS JOIN entity ON entity.id = object
-                    WHERE subject = {NAME_ID} AND depth <= ?"""
+        query = f"""SELECT 1 FROM {_SPEAKER} CROSS JOIN entity named ON named.id = f.object
+                    WHERE named.depth <= ?"""
         return bool(self._db.execute(query, (subject, depth)).fetchone())
 
     def listed_with(self, subject: str, thing: str) -> list[str]:
@@ -74,10 +77,9 @@ class Shape:
                    CROSS JOIN entity ON entity.id = name.id"""
         return self._number(query, json.dumps(names))
 
-    def asked_neighbours(self, name: str, prefix: str, *, above: int | None) -> list[str]:
-        """Asked subjects that begin with the prefix and sort next to the name, optionally only
-        those shallower than a depth."""
-        bounds = {"first": prefix, "last": prefix + _LAST_CHARACTER, "name": name, "depth": above}
+    def asked_neighbours(self, name: str, prefix: str) -> list[str]:
+        """Asked subjects that begin with the prefix and sort next to the name."""
+        bounds = {"first": prefix, "last": prefix + _LAST_CHARACTER, "name": name}
         return [text for (text,) in self._db.execute(_ASKED_NEIGHBOURS, bounds)]
 
     def waiting(self) -> int:

@@ -45,20 +45,20 @@ def extends_many_names(name: str, shape: Shape) -> bool:
     return len(beginnings) >= _NESTED_NAMES and shape.count_entities(beginnings) >= _NESTED_NAMES
 
 
-def has_silent_siblings(name: str, shape: Shape, *, above: int | None) -> bool:
+def has_silent_siblings(name: str, shape: Shape) -> bool:
     """Of the near-equal names that were asked, at most one in ten said anything new."""
     if member := numbered(name):
         if member.is_early:
             return False
         siblings = [
             other
-            for other in shape.asked_neighbours(name, member.series[0], above=above)
+            for other in shape.asked_neighbours(name, member.series[0])
             if (sibling := numbered(other)) and sibling.series == member.series
         ]
         stem = max(member.series, key=len)
     elif len(words := name.split(" ")) >= _WORDS_OF_A_PHRASE:
         stem = " ".join(words[: (3 * len(words) + 1) // 4])
-        siblings = shape.asked_neighbours(name, stem, above=above)
+        siblings = shape.asked_neighbours(name, stem)
     else:
         return False
     if len(siblings) < _PROBES:
@@ -68,9 +68,11 @@ def has_silent_siblings(name: str, shape: Shape, *, above: int | None) -> bool:
 
 
 def _says_something(subject: str, stem: str, shape: Shape) -> bool:
-    """Whether it says anything new besides further names that are built on the stem."""
+    """Whether it says anything new, besides its own name again and more names with the stem."""
+    name = folded(subject)
     return any(
-        not (is_child and stem in folded(thing)) for thing, is_child in shape.new_objects(subject)
+        (stem if is_child else name) not in folded(thing)
+        for thing, is_child in shape.new_objects(subject)
     )
 
 

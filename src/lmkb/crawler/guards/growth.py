@@ -5,6 +5,8 @@ from lmkb.store.summary import Layer
 _LARGEST_TOPIC = 6_000
 _DEEPEST_TOPIC = 20
 """The subjects and layers within which the miniGPTKB paper's topics closed."""
+_FEWEST_LAYERS = 3
+"""A long list of seeds is no runaway."""
 _RECENT_SUBJECTS = 1_000
 _WIDE_FRONTIER = 500
 
@@ -13,7 +15,8 @@ def sign_of_runaway(layers: list[Layer], waiting: int) -> str | None:
     """The evidence, if the crawl has outgrown real topics and its frontier is not shrinking."""
     layers = [layer for layer in layers if layer.asked]
     asked = sum(layer.asked for layer in layers)
-    if asked < _LARGEST_TOPIC:
+    outgrown = asked >= _LARGEST_TOPIC or waiting >= 5 * _LARGEST_TOPIC
+    if not outgrown or len(layers) < _FEWEST_LAYERS:
         return None
     if not waiting or (waiting < _WIDE_FRONTIER and len(layers) < 2 * _DEEPEST_TOPIC):
         return None

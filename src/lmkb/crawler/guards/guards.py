@@ -52,13 +52,11 @@ class Guards:
         if reason := self.on_found(entity):  # it may have been found while guards were off
             return reason
         name, shape = entity.name, self._shape
-        # In lockstep its own layer is no evidence: how much of that is asked depends on timing.
-        above = entity.depth if self._settings.lockstep or self._settings.batch else None
         if families.descends_from_silent_variants(entity, shape):
             return "counting" if in_one_series(name, entity.parent or "") else "rewording"
         if families.keeps_growing(entity, shape) or families.extends_many_names(name, shape):
             return "rewording"
-        if families.has_silent_siblings(name, shape, above=above):
+        if families.has_silent_siblings(name, shape):
             return "counting" if numbered(name) else "rewording"
         if branches.is_barren(entity, shape):
             return "barren"
