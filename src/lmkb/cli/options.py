@@ -26,7 +26,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def with_options(
-    kind: type[Options], into: str = "settings", *, without: Collection[str] = ()
+    kind: type[Options],
+    into: str = "settings",
+    *,
+    without: Collection[str] = (),
+    hidden: Collection[str] = (),
+    defaults: bool = True,
 ) -> Callable[[Command], Command]:
     """Give a command a flag for each field of `kind`.
 
@@ -44,7 +49,10 @@ def with_options(
         own = inspect.signature(command).parameters
         parameters = [
             *(each.replace(kind=each.KEYWORD_ONLY) for each in own.values() if each.name != into),
-            *(_parameter(name, spec, getattr(kind, name)) for name, spec in options.items()),
+            *(
+                _parameter(name, spec, getattr(kind, name) if defaults else None, name in hidden)
+                for name, spec in options.items()
+            ),
         ]
         with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
@@ -53,7 +61,7 @@ def with_options(
     return decorate
 
 
-def _parameter(name: str, spec: Option, default: object) -> inspect.Parameter:
+def _parameter(name: str, spec: Option, default: object, hidden: bool) -> inspect.Parameter:
     held: Any = str | None
     spelling, help = flag(name), spec.help
     if spec.kind is SWITCH:
@@ -69,6 +77,7 @@ def _parameter(name: str, spec: Option, default: object) -> inspect.Parameter:
         help=help,
         rich_help_panel=spec.group,
         show_default=False,
+        hidden=hidden,
     )
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[held, described]

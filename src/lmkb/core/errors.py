@@ -16,6 +16,10 @@ class InputError(LmkbError):
     """An argument, setting or file cannot be used as it is. Exit status 2."""
 
 
+class NotFound(LmkbError):
+    """A run has nothing under the name that was looked for. Exit status 1."""
+
+
 class Paused(LmkbError):
     """No work is possible until something outside changes, such as credit. Exit status 1."""
 

@@ -145,10 +145,18 @@ def _price(value: Any) -> tuple[float, ...]:
     return tuple(_number(part, 0, _LARGEST) for part in parts)
 
 
+def _cluster(value: Any) -> str | None:
+    address = _text(value)
+    if address.startswith("local:"):
+        return f"local:{whole(1, 256).read(address.removeprefix('local:'))}"
+    return None if address == "off" else address
+
+
 SWITCH = Kind(_boolean, "", "true or false")
 ON_OFF = Kind(_boolean, "on|off", "on or off")
 TEXTS = Kind(_texts, "TEXT", "names that are not empty")
 PATH = Kind(os.fspath, "PATH", "a path")
 DURATION = Kind(_duration, "DURATION", "a duration such as 90s, 45m or 1h30m")
 JSON_OBJECT = Kind(_json_object, "JSON", 'a JSON object such as {"seed": 1}')
+CLUSTER = Kind(_cluster, "ADDRESS|local:N", "a scheduler's address, local:N or off")
 PRICE = Kind(_price, "IN,OUT[,CACHED]", "dollars per million tokens, such as 0.4,1.6")

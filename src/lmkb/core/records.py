@@ -50,7 +50,8 @@ class Answer:
     abstentions: tuple[str, ...] = ()
     """Predicates for which the model said that it does not know the object."""
     reply: int | None = None
-    repaired: bool = False
+    repaired: tuple[int, ...] = ()
+    """The replies that could be read only after repair."""
     detail: str | None = None
     """Why it failed or was refused."""
 

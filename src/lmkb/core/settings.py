@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from lmkb.core.errors import InputError
 from lmkb.core.options import (
+    CLUSTER,
     DURATION,
     JSON_OBJECT,
     ON_OFF,
@@ -95,7 +96,7 @@ class ModelSettings(Options):
     poll: float = option(30.0, DURATION, "The time between looks at an open batch.", "Traffic")
     cluster: str | None = option(
         None,
-        text("ADDRESS|local:N"),
+        CLUSTER,
         "Run the requests on the workers of a Dask cluster.",
         "Traffic",
     )

@@ -6,6 +6,7 @@ Retries, limits, cost and the journal are not its business; `Asker` does them on
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from lmkb.core.errors import Paused
 from lmkb.core.exchange import Reply, Request
 
 
@@ -26,13 +27,32 @@ class Call:
 class Passing(Exception):
     """Trouble that may pass, so the request is worth sending again."""
 
-    def __init__(self, cause: str, *, wait: float | None = None, throttled: bool = False) -> None:
+    def __init__(self, cause: str, *, wait: float | None = None) -> None:
         super().__init__(cause)
-        self.wait, self.throttled = wait, throttled
+        self.wait = wait
 
 
-class Unreachable(Passing):
+class Throttled(Passing):
+    """The server wants less traffic."""
+
+
+class Unavailable(Passing):
+    """The service as a whole is down or busy, so the request is not to blame."""
+
+
+class Unreachable(Unavailable):
     """Nothing answers at the address."""
+
+    def from_the_start(self) -> "Misdirected":
+        return Misdirected(f"Cannot connect ({self}): start the server, or check --base-url.")
+
+
+class TimedOut(Passing):
+    """No reply came before the deadline."""
+
+
+class Misdirected(Paused):
+    """The key, model or address is wrong. Before any reply that is bad input; later, a pause."""
 
 
 class Unsupported(Exception):

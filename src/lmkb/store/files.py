@@ -157,14 +157,24 @@ def _check_version(db: sqlite3.Connection, file: Path) -> int:
     return version
 
 
+def pause_for(error: BaseException, file: Path) -> Paused | None:
+    if _code(error) in _DISK_TROUBLE:
+        return Paused(f"The disk is full or failing under {file}: make room.")
+    return None
+
+
+def _code(error: BaseException) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
 @contextmanager
 def _explained(file: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in _DISK_TROUBLE:
-            raise Paused(f"The disk is full or failing under {file}: make room.") from None
+        if pause := pause_for(error, file):
+            raise pause from None
+        code = _code(error)
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise InputError(f"{file} is damaged ({error}): restore it from a copy.") from None
         if code == sqlite3.SQLITE_BUSY:

@@ -1,5 +1,6 @@
 """One writer a run. The lock is the operating system's, so it dies with its process."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,9 +20,7 @@ def sole_writer(run: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise InputError(
-            f"Another process is writing {run}: wait for it to end, or write elsewhere."
-        ) from None
+        raise _in_use(run) from None
     except OSError as error:
         raise unwritable(run, error) from None
     try:
@@ -32,8 +31,13 @@ def sole_writer(run: Path) -> Iterator[None]:
         lock.release()
 
 
+def refuse_if_being_written(run: Path) -> None:
+    if is_being_written(run):
+        raise _in_use(run)
+
+
 def is_being_written(run: Path) -> bool:
-    if not _lock_file(run).exists():
+    if not os.path.lexists(_lock_file(run)):
         return False
     from filelock import FileLock
 
@@ -44,7 +48,11 @@ def is_being_written(run: Path) -> bool:
         return True
 
 
+def _in_use(run: Path) -> InputError:
+    return InputError(f"Another process is writing {run}: wait for it to end, or write elsewhere.")
+
+
 def _lock_file(run: Path) -> Path:
     # A file of its own: closing any handle on the database would drop SQLite's locks.
     real = run.resolve()
-    return real.with_name(f"{real.name}.lock")
+    return Path(f"{real}.lock")

@@ -34,10 +34,10 @@ _ENTITIES = """
 _CATEGORIES: dict[Category, str] = {
     "entities": "SELECT id FROM entity",
     "literals": "SELECT id FROM name WHERE is_entity = 0",
-    "predicates": "SELECT id FROM predicate",
+    "predicates": "SELECT id FROM predicate WHERE listed",
     "classes": f"SELECT DISTINCT object FROM fact WHERE predicate = {NAME_ID}",
 }
-_FILTERS = {
+FILTERS = {
     "max_depth": "e.depth < ?",
     "min_support": "f.support >= ?",
     "min_confidence": "f.confidence >= ?",
@@ -57,6 +57,11 @@ class Run:
         for flush in self.before_commit:
             flush()
         self.db.commit()
+
+    def rollback(self) -> None:
+        """Drop all since the last commit. A `Writer` remembers some of that, so none may go on."""
+        self.before_commit.clear()
+        self.db.rollback()
 
     def meta(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -84,7 +89,8 @@ class Run:
         return int(self.db.execute(query, self._parameters(category)).fetchone()[0])
 
     def names(self, category: Category) -> Iterator[str]:
-        query = f"SELECT text FROM name WHERE id IN ({_CATEGORIES[category]})"
+        """In order of their UTF-8 bytes."""
+        query = f"SELECT text FROM name WHERE id IN ({_CATEGORIES[category]}) ORDER BY text"
         return (text for (text,) in self.db.execute(query, self._parameters(category)))
 
     def _parameters(self, category: Category) -> tuple[str, ...]:
@@ -129,7 +135,7 @@ class Run:
             f"f.{column} = {'?' if column == 'id' else NAME_ID}": value
             for column, value in match.items()
         }
-        for name, test in _FILTERS.items():
+        for name, test in FILTERS.items():
             if (bound := getattr(where, name, None)) is not None:
                 tests[test] = bound
         query = _FACTS.format(tables=_BY_FACT if match else _BY_SUBJECT)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lmkb.core.records import Ending, State
-from lmkb.store.journal import Journal
+from lmkb.store.batches import count_open_batches
+from lmkb.store.journal import Journal, Spending
 from lmkb.store.run import Run
 
 _EXAMPLES = 3
@@ -56,6 +57,7 @@ class Info:
     held_back_by_reason: list[Reason]
     failed_by_reason: list[Reason]
     requests: int
+    open_batches: int
     repaired: int
     input_tokens: int
     output_tokens: int
@@ -77,11 +79,37 @@ class Info:
     version: str
 
 
+@dataclass(frozen=True)
+class Pulse:
+    """The few figures that a running crawl shows."""
+
+    asked: int
+    waiting: int
+    triples: int
+    tokens: int
+    cost: float | None
+    layers: list[Layer]
+    shrinking: bool | None
+
+
+def take_pulse(run: Run) -> Pulse:
+    states, layers = _census(run)
+    spending = Journal(run).spending()
+    return Pulse(
+        asked=sum(layer.asked for layer in layers),
+        waiting=states["waiting"],
+        triples=run.count("triples"),
+        tokens=sum(bill.usage.input_tokens + bill.usage.output_tokens for bill in spending),
+        cost=_total_cost(spending),
+        layers=layers,
+        shrinking=is_shrinking(layers),
+    )
+
+
 def summarise(run: Run) -> Info:
     states, layers = _census(run)
     spending = Journal(run).spending()
-    costs = [bill.cost for bill in spending if bill.cost is not None]
-    cost = sum(costs) if costs and len(costs) == len(spending) else None
+    cost = _total_cost(spending)
     asked = sum(states[state] for state in _ASKED)
     unlabelled = _number(run, "SELECT count(*) FROM pending")
     loose_ends = unlabelled + states["held_back"] + states["failed"] + states["refused"]
@@ -108,6 +136,7 @@ def summarise(run: Run) -> Info:
         held_back_by_reason=_reasons(run, "held_back"),
         failed_by_reason=_reasons(run, "failed"),
         requests=sum(bill.requests for bill in spending),
+        open_batches=count_open_batches(run),
         repaired=_number(run, "SELECT count(*) FROM reply WHERE repaired"),
         input_tokens=sum(bill.usage.input_tokens for bill in spending),
         output_tokens=sum(bill.usage.output_tokens for bill in spending),
@@ -141,6 +170,11 @@ def is_shrinking(layers: list[Layer]) -> bool | None:
     return None if rate is None else rate < 1
 
 
+def _total_cost(spending: list[Spending]) -> float | None:
+    costs = [bill.cost for bill in spending if bill.cost is not None]
+    return sum(costs) if costs and len(costs) == len(spending) else None
+
+
 def _census(run: Run) -> tuple[Counter[str], list[Layer]]:
     states: Counter[str] = Counter()
     by_depth: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -159,7 +193,8 @@ def _census(run: Run) -> tuple[Counter[str], list[Layer]]:
 
 def _reasons(run: Run, state: State) -> list[Reason]:
     counts = run.db.execute(
-        "SELECT reason, count(*) FROM entity WHERE state = ? GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20",
+        """SELECT reason, count(*) FROM entity WHERE state = ?
+           GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20""",
         (state,),
     )
     examples = """SELECT text FROM entity JOIN name USING (id)

@@ -27,7 +27,7 @@ class Writer:
 
     def _count_predicates(self) -> None:
         self.db.executemany(
-            """INSERT INTO predicate VALUES (?, ?)
+            """INSERT INTO predicate (id, facts) VALUES (?, ?)
                ON CONFLICT DO UPDATE SET facts = facts + excluded.facts""",
             self._uncounted.items(),
         )

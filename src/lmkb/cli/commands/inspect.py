@@ -27,9 +27,10 @@ def show(
     run: RunPath,
     name: Annotated[str, typer.Argument(metavar="NAME", help="An entity, alias or literal.")],
     filters: dict[str, Any],
+    limit: Annotated[int, typer.Option(metavar="N", help="The most incoming facts.")] = 50,
     json: Json = False,
 ) -> None:
     """Show an entity's facts, the facts that point to it, and its path from the seed."""
     from lmkb.cli.profile import print_profile
 
-    (output.say_json if json else print_profile)(lmkb.show(run, name, **filters))
+    (output.say_json if json else print_profile)(lmkb.show(run, name, limit=limit, **filters))

@@ -34,8 +34,13 @@ CREATE INDEX fact_by_object ON fact (object);
 CREATE INDEX fact_by_predicate ON fact (predicate, object);
 CREATE INDEX fact_by_asked ON fact (asked) WHERE asked IS NOT NULL;
 
--- A tally, so that counting never scans the facts.
-CREATE TABLE predicate (id INTEGER PRIMARY KEY REFERENCES name, facts INTEGER NOT NULL);
+-- A tally, so that counting never scans the facts. A published run may list other predicates than
+-- its triples use, and only the listed count as its predicates.
+CREATE TABLE predicate (
+    id INTEGER PRIMARY KEY REFERENCES name,
+    facts INTEGER NOT NULL,
+    listed INTEGER NOT NULL DEFAULT 1
+);
 
 -- What the model said, but a vote or the scope kept out of the knowledge base.
 CREATE TABLE rejected (
@@ -83,7 +88,12 @@ CREATE TABLE origin (
 ) WITHOUT ROWID;
 
 -- Objects that wait for a label, or have one and wait to join the frontier.
-CREATE TABLE pending (name INTEGER PRIMARY KEY REFERENCES name, failure TEXT);
+CREATE TABLE pending (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    name INTEGER NOT NULL UNIQUE REFERENCES name,
+    state TEXT NOT NULL DEFAULT 'unlabelled'
+);
+CREATE INDEX pending_by_state ON pending (state);
 
 -- What many requests share, as JSON: purpose, model, settings and all messages but the last.
 CREATE TABLE prompt (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, json TEXT NOT NULL);

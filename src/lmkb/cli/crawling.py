@@ -1,0 +1,87 @@
+"""Attending a crawl: its progress, its summary, and what to do next."""
+
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from lmkb.cli import output
+from lmkb.cli.live import showing_progress
+from lmkb.cli.output import counted
+from lmkb.cli.summary import print_info
+from lmkb.core.errors import Paused
+from lmkb.core.options import flag
+from lmkb.store.files import is_run_file, read_run
+from lmkb.store.summary import Info
+
+# A run file alone is not trusted with these, so the command to resume repeats them.
+_REPEATED = ("base_url", "classifier_base_url", "cluster")
+_SEEDS_NAMED = 5
+
+
+def attend(job: Callable[[], Info], run: Path, given: Mapping[str, Any], *, json: bool) -> None:
+    repeated = [word for name in _REPEATED if name in given for word in (flag(name), given[name])]
+    resume = shlex.join(["lmkb", "resume", str(run), *repeated])
+    try:
+        with showing_progress():
+            info = job()
+    except KeyboardInterrupt:
+        output.note(f"Interrupted. Go on with: {resume}" if is_run_file(run) else "Interrupted.")
+        raise
+    except Paused as pause:
+        raise Paused(f"{pause} Then go on with: {resume}" if is_run_file(run) else pause) from None
+    (output.say_json if json else print_info)(info)
+    for problem in _problems(info, run, resume):
+        output.warn(problem)
+    if advice := _advice(info, resume):
+        output.note(advice)
+    if info.ending == "paused" or not info.triples:
+        raise typer.Exit(1)
+
+
+def _problems(info: Info, path: Path, resume: str) -> Iterator[str]:
+    with read_run(path) as run:
+        seeds = [seed for seed in map(run.entity, info.seeds) if seed]
+    unknown = [repr(seed.name) for seed in seeds if seed.state in ("empty", "refused")]
+    if unknown:
+        more = len(unknown) - _SEEDS_NAMED
+        names = ", ".join(unknown[:_SEEDS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+        refused = any(seed.state == "refused" for seed in seeds)
+        yield (
+            f"The model {'refused or ' * refused}does not know {names}"
+            f"{' within this topic' * bool(info.topic)}: check the spelling, or try another seed."
+        )
+    if info.refused:
+        yield f"The model or a filter refused {counted(info.refused, 'subject')}."
+    retry = f"Try again with: {resume} --retry-failed"
+    if info.failed:
+        why = info.failed_by_reason[0].reason
+        yield f"{counted(info.failed, 'subject')} failed ({why}). {retry}"
+    if info.unlabelled and info.ending == "finished":
+        yield f"Classification failed for {counted(info.unlabelled, 'phrase')}. {retry}"
+
+
+def _advice(info: Info, resume: str) -> str | None:
+    if info.ending == "paused":
+        return f"Paused. {info.detail} Then go on with: {resume}"
+    if info.ending == "runaway":
+        return f"Stopped a runaway. {info.detail} To go on anyway: {resume} --overrule-runaway"
+    if info.ending != "limit":
+        return None
+    waiting = (
+        f"Stopped at {info.detail}, with {counted(info.waiting, 'entity', 'entities')} waiting"
+    )
+    if info.frontier_cost_usd:
+        waiting += f", which would cost about {output.dollars(info.frontier_cost_usd)} to ask"
+    name, _, value = str(info.detail).partition(" ")
+    return f"{waiting}. Go on with: {resume} {name} {_raised(name, value)}"
+
+
+def _raised(name: str, value: str) -> str:
+    if name == "--max-time":
+        return value
+    if name == "--max-cost":
+        return f"{2 * float(value) or 1:g}"
+    return str(int(value) + 1 if name == "--max-depth" else 2 * int(value))

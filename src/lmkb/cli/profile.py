@@ -1,0 +1,58 @@
+"""One name's facts, for a person."""
+
+from collections.abc import Sequence
+
+from lmkb.cli import output
+from lmkb.core.records import Fact
+from lmkb.jobs.show import Profile
+
+_STATES = {
+    None: "Not an entity, so the model was not asked about it",
+    "waiting": "Not asked yet",
+    "empty": "The model gave no facts about it",
+    "held_back": "Held back",
+    "refused": "Refused",
+    "failed": "Failed",
+}
+
+
+def print_profile(profile: Profile) -> None:
+    output.heading(profile.name)
+    if len(profile.path) > 1:
+        output.say(f"Depth {profile.depth}: {' → '.join(profile.path)}")
+    elif profile.depth == 0:
+        output.say("A seed")
+    if profile.state in _STATES:
+        output.say(_STATES[profile.state] + (f": {profile.reason}" if profile.reason else ""))
+    if profile.aliases:
+        output.say(f"Also known as: {'; '.join(profile.aliases)}")
+    if profile.wikidata:
+        output.say(f"Wikidata: {profile.wikidata}")
+    own = [fact for fact in profile.facts if fact.subject == profile.name]
+    others = [fact for fact in profile.facts if fact.subject != profile.name]
+    _print_facts(own, "Facts", ["predicate", "object"])
+    _print_facts(others, "Said of others, when asked about it", ["subject", "predicate", "object"])
+    shown = len(profile.incoming)
+    part = f" ({shown:,} of {profile.incoming_total:,})" * (shown < profile.incoming_total)
+    _print_facts(profile.incoming, f"Facts that point to it{part}", ["subject", "predicate"])
+    if profile.abstentions:
+        output.say()
+        output.say(f"The model does not know its: {'; '.join(profile.abstentions)}")
+    if profile.rejected:
+        output.say()
+        output.heading("Rejected")
+        output.table([(r.predicate, r.object, r.reason) for r in profile.rejected], indent=2)
+
+
+def _print_facts(facts: Sequence[Fact], title: str, columns: list[str]) -> None:
+    if not facts:
+        return
+    figures = [
+        name
+        for name in ("support", "confidence", "verdict")
+        if any(getattr(fact, name) is not None for fact in facts)
+    ]
+    output.say()
+    output.heading(title)
+    rows = [[getattr(fact, name) for name in columns + figures] for fact in facts]
+    output.table(rows, columns + figures if figures else (), indent=2)

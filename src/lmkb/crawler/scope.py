@@ -1,0 +1,69 @@
+"""The user's schema: which predicates are kept, and where a crawl goes on from."""
+
+import fnmatch
+import re
+from dataclasses import replace
+
+from lmkb.core.names import folded
+from lmkb.core.records import Answer, Entity
+from lmkb.core.settings import CrawlSettings
+from lmkb.store.run import Run
+
+NEVER_EXPAND = "never-expand"
+OTHER_CLASS = "other-class"
+REASONS = {
+    NEVER_EXPAND: "It matches --never-expand.",
+    OTHER_CLASS: "Only entities outside --expand-class lead to it.",
+}
+
+
+class Scope:
+    def __init__(self, run: Run, settings: CrawlSettings) -> None:
+        self._run = run
+        wanted = (run.class_predicate, *settings.predicate) if settings.predicate else ()
+        self._predicates = {_squashed(name): name for name in wanted}
+        self._classes = [f" {_spaced(name)} " for name in settings.expand_class]
+        # Brackets are common in names, so only * and ? are special.
+        patterns = [fnmatch.translate(folded(p).replace("[", "[[]")) for p in settings.never_expand]
+        self._never = re.compile("|".join(patterns)) if patterns else None
+
+    @property
+    def limits_classes(self) -> bool:
+        return bool(self._classes)
+
+    def narrowed(self, answer: Answer) -> Answer:
+        """Keep the wanted predicates, in the user's spelling, and reject the others."""
+        if not self._predicates or not answer.claims:
+            return answer
+        kept, rejected = [], list(answer.rejected)
+        for claim in answer.claims:
+            if predicate := self._predicates.get(_squashed(claim.predicate)):
+                kept.append(replace(claim, predicate=predicate))
+            else:
+                rejected.append((claim, "its predicate is not in --predicate"))
+        return replace(answer, claims=tuple(kept), rejected=tuple(rejected))
+
+    def reason_to_hold(self, entity: Entity) -> str | None:
+        if self._never and self._never.match(folded(entity.name)):
+            return NEVER_EXPAND
+        if self._classes:
+            parents = (fact.asked_subject for fact in self._run.facts(object=entity.name))
+            if not any(map(self.leads_on, parents)):
+                return OTHER_CLASS
+        return None
+
+    def leads_on(self, subject: str) -> bool:
+        """Whether it is a seed or of a wanted class. "Port city" is of the class "city"."""
+        if (entity := self._run.entity(subject)) and entity.depth == 0:
+            return True
+        facts = self._run.facts(subject=subject, predicate=self._run.class_predicate)
+        classes = [f" {_spaced(fact.object)} " for fact in facts]
+        return any(wanted in stated for wanted in self._classes for stated in classes)
+
+
+def _spaced(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def _squashed(name: str) -> str:
+    return _spaced(name).replace(" ", "") or name

@@ -1,0 +1,43 @@
+"""Who may be asked: the user's scope first, and then the guards."""
+
+from collections.abc import Callable
+
+from lmkb.core.records import Answer, Entity
+from lmkb.core.settings import CrawlSettings
+from lmkb.crawler.guards import Guards
+from lmkb.crawler.scope import OTHER_CLASS, Scope
+from lmkb.store.frontier import Frontier
+
+
+class Screen:
+    def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
+        run = frontier.run
+        self._frontier = frontier
+        self._scope = Scope(run, settings)
+        self._guards = Guards(run, settings) if settings.guards else None
+        self._watches_growth = bool(settings.topic) and not run.meta("runaway_overruled")
+
+    def record(self, subject: str, answer: Answer) -> None:
+        self._frontier.record(subject, self._scope.narrowed(answer))
+        if self._scope.limits_classes and self._scope.leads_on(subject):
+            self._frontier.reconsider_objects(subject, OTHER_CLASS)
+
+    def found(self, entity: Entity) -> None:
+        self._passes(entity, self._guards.on_found if self._guards else None)
+
+    def lets_ask(self, entity: Entity) -> bool:
+        guard = self._guards.before_asking if self._guards else None
+        return self._frontier.is_released(entity.name) or self._passes(entity, guard)
+
+    def is_in_scope(self, entity: Entity) -> bool:
+        return self._frontier.is_released(entity.name) or self._passes(entity, None)
+
+    def runaway(self) -> str | None:
+        """The evidence, if the crawl grows with no sign of closing."""
+        return self._guards.runaway() if self._guards and self._watches_growth else None
+
+    def _passes(self, entity: Entity, guard: Callable[[Entity], str | None] | None) -> bool:
+        reason = self._scope.reason_to_hold(entity) or (guard(entity) if guard else None)
+        if reason:
+            self._frontier.hold_back(entity.name, reason)
+        return not reason

@@ -1,0 +1,11 @@
+"""A run in figures."""
+
+from lmkb.core.files import PathLike
+from lmkb.formats.open import open_run
+from lmkb.store.summary import Info, summarise
+
+
+def info(run: PathLike) -> Info:
+    """A run's counts, layers, usage and ending."""
+    with open_run(run) as opened:
+        return summarise(opened)

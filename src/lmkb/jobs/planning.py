@@ -1,0 +1,65 @@
+"""From what a user gives to what a crawl needs: seeds, settings and prompts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import PathLike, read_toml
+from lmkb.core.names import canonical
+from lmkb.core.options import PATH
+from lmkb.core.settings import CrawlSettings
+from lmkb.crawler.sitting import Sitting
+from lmkb.formats.seeds import read_seeds
+from lmkb.methods.choice import prompts_for, resolved
+from lmkb.models.endpoint import Endpoint
+
+MAX_SEED_CHARACTERS = 1000
+
+
+def gather_seeds(seeds: str | Iterable[str], file: PathLike | None) -> list[str]:
+    given = [*([seeds] if isinstance(seeds, str) else seeds), *(read_seeds(file) if file else ())]
+    for seed in given:
+        if not isinstance(seed, str) or not canonical(seed):
+            raise InputError('A seed is empty: give the name of an entity, such as "Marie Curie".')
+        if len(seed) > MAX_SEED_CHARACTERS:
+            raise InputError(f"A seed is over {MAX_SEED_CHARACTERS:,} characters: give a name.")
+    return list(dict.fromkeys(map(canonical, given)))
+
+
+def chosen_settings(config: PathLike | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What a TOML file says, overridden by what was given directly."""
+    from_file = settings_in(read_toml(config), Path(config).parent) if config else {}
+    return from_file | {name: value for name, value in given.items() if value is not None}
+
+
+def settings_in(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """The settings of a TOML table. Its paths are relative to its file."""
+    options = CrawlSettings.options()
+    settings = {key.replace("-", "_"): value for key, value in table.items()}
+    for name, value in settings.items():
+        if name in options and options[name].kind is PATH and isinstance(value, str):
+            settings[name] = folder / Path(value).expanduser()
+    return settings
+
+
+def plan_crawl(chosen: Mapping[str, Any]) -> Sitting:
+    settings = resolved(CrawlSettings.of(chosen))
+    sitting = Sitting(settings, prompts_for(settings), frozenset(chosen))
+    sitting.check()
+    return sitting
+
+
+def meta_of(sitting: Sitting) -> dict[str, Any]:
+    """What a run file records of how it is crawled."""
+    settings = sitting.settings
+    return {
+        "kind": "crawl",
+        "settings": asdict(settings),
+        "prompts": dict(sitting.prompts),
+        "address": Endpoint.of(settings.model, settings.base_url).address or None,
+        "topic": settings.topic,
+        "language": settings.language,
+        "class_predicate": settings.class_predicate,
+    }

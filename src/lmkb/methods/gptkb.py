@@ -1,0 +1,134 @@
+"""The GPTKB method with replies in JSON: elicit a subject's triples, then label their objects."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lmkb.core.exchange import Ask, Message, Reply, Request
+from lmkb.core.names import folded
+from lmkb.core.records import Answer, Claim, Outcome
+from lmkb.core.settings import CrawlSettings
+from lmkb.methods.confidence import confidences
+from lmkb.methods.prompts import Prompts
+from lmkb.methods.reading import Reading, read_facts, read_labels
+
+_TRIPLE = {"subject": "string", "predicate": "string", "object": "string"}
+_LEAN_FACT = {"predicate": "string", "object": "string", "is_ne": "boolean"}
+_LABEL = {"phrase": "string", "is_ne": "boolean"}
+_TRIES = 2
+
+
+class Gptkb:
+    def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
+        self._lean = settings.replies == "lean"
+        fact = _LEAN_FACT if self._lean else _TRIPLE
+        values = {
+            "topic": settings.topic,
+            "class_predicate": settings.class_predicate,
+            "predicates": ", ".join(settings.predicate) or None,
+            "classes": ", ".join(settings.expand_class) or None,
+            "is_ne": "is_ne" if self._lean else None,
+        }
+        elicit = prompts.render("elicit", **values, shape=_shape("facts", fact))
+        classify = prompts.render("classify", **values, shape=_shape("phrases", _LABEL))
+        self._elicit, self._facts = Message("system", elicit.strip()), _schema("facts", fact)
+        self._classify, self._labels = (
+            Message("system", classify.strip()),
+            _schema("phrases", _LABEL),
+        )
+
+    async def expand(self, subject: str, ask: Ask) -> Answer:
+        messages = self._elicit, Message("user", subject)
+        for sample in range(_TRIES):
+            reply = await ask(Request("elicit", messages, self._facts, sample=sample))
+            if reply.finish == "refused":
+                return Answer("refused", reply=reply.id, detail=reply.text[:300] or None)
+            if reading := read_facts(reply.text, cut_off=reply.finish == "length"):
+                claims = self._claims(subject, reading, reply)
+                outcome: Outcome = "answered" if claims else "empty"
+                repaired = (reply.id,) if reading.repaired and reply.id else ()
+                return Answer(outcome, claims, reply=reply.id, repaired=repaired)
+        if reply.finish == "length":
+            detail = "the reply was cut off before its first fact; raise --max-output-tokens"
+            return Answer("failed", reply=reply.id, detail=detail)
+        return Answer("failed", reply=reply.id, detail="the reply could not be read")
+
+    async def classify(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
+        """Ask again for what a reply leaves out, until two replies in a row add nothing."""
+        labels: dict[str, bool] = {}
+        fruitless = 0
+        while (rest := [p for p in phrases if p not in labels]) and fruitless < _TRIES:
+            lines = "\n".join(" ".join(phrase.splitlines()) for phrase in rest)
+            messages = self._classify, Message("user", lines)
+            reply = await ask(Request("classify", messages, self._labels, sample=fruitless))
+            if reply.finish == "refused":
+                return labels | await self._classify_halves(rest, ask)
+            found = read_labels(reply.text, rest, cut_off=reply.finish == "length")
+            labels |= found
+            fruitless = 0 if found else fruitless + 1
+        return labels
+
+    async def _classify_halves(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
+        """A phrase that trips a filter must not take its neighbours with it."""
+        if not (middle := len(phrases) // 2):
+            return {}
+        first = await self.classify(phrases[:middle], ask)
+        return first | await self.classify(phrases[middle:], ask)
+
+    def _claims(self, subject: str, reading: Reading, reply: Reply) -> tuple[Claim, ...]:
+        facts = reading.facts
+        own = _names_for(subject, {fact.subject for fact in facts if fact.subject})
+        sure = confidences(reply, [fact.object for fact in facts])
+        return tuple(
+            Claim(
+                subject if fact.subject is None or fact.subject in own else fact.subject,
+                fact.predicate,
+                fact.object,
+                stated_subject=fact.subject,
+                is_entity=fact.is_entity if self._lean else None,
+                reply=reply.id,
+                confidence=confidence,
+            )
+            for fact, confidence in zip(facts, sure, strict=True)
+        )
+
+
+def _names_for(subject: str, stated: set[str]) -> set[str]:
+    """Which of a reply's subjects mean the one that was asked.
+
+    Those that respell it do. Failing that, so does a lone longer or shortened form, such as
+    "King Hammurabi". Facts about anything else would be false under the asked name.
+    """
+    if stated <= {subject}:
+        return stated
+    asked = _words(subject)
+    respelt = {name for name in stated if name == subject or (asked and _words(name) == asked)}
+    if respelt or len(stated) > 1:
+        return respelt
+    words = _words(next(iter(stated)))
+    related = words and asked and (set(asked) <= set(words) or asked[: len(words)] == words)
+    return stated if related else set()
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+|[+#&]", folded(name))
+
+
+def _schema(name: str, fields: Mapping[str, str]) -> dict[str, Any]:
+    row = _strict_object({field: {"type": kind} for field, kind in fields.items()})
+    return _strict_object({name: {"type": "array", "items": row}})
+
+
+def _strict_object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _shape(name: str, fields: Mapping[str, str]) -> str:
+    """An example for the prompt: some servers hide the schema from the model, or drop it."""
+    return json.dumps({name: [{key: kind == "boolean" or "..." for key, kind in fields.items()}]})

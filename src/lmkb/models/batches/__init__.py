@@ -1,0 +1,1 @@
+"""Batch APIs, which look to a caller like any other request."""

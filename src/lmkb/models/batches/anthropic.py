@@ -1,0 +1,74 @@
+"""Anthropic's Message Batches."""
+
+from typing import Any
+
+import anthropic
+import httpx2
+from anthropic.types.messages import MessageBatch
+
+from lmkb.models.batches.api import CLOCK_SKEW, Results, Undecided, json_lines
+from lmkb.models.providers.trouble import Trouble
+from lmkb.store.batches import Batch
+
+_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+}
+
+
+class AnthropicBatches:
+    def __init__(self, client: anthropic.AsyncAnthropic) -> None:
+        self._client = client
+        self._batches = client.messages.batches
+
+    def line(self, custom_id: str, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        return {"custom_id": custom_id, "params": body}
+
+    async def upload(self, lines: list[dict[str, Any]]) -> None:
+        return None
+
+    async def create(self, batch: Batch, lines: list[dict[str, Any]]) -> str:
+        body = {"requests": lines}
+        return (await self._client.post("/v1/messages/batches", body=body, cast_to=MessageBatch)).id
+
+    async def find(self, batch: Batch) -> str | None:
+        """A batch has no name. Time and size narrow the search, and its results' ids settle it."""
+        undecided = False
+        async for remote in self._batches.list(limit=1000):
+            if remote.created_at.timestamp() < batch.created - CLOCK_SKEW:
+                break
+            if sum(remote.request_counts.model_dump().values()) != len(batch.lines):
+                continue
+            if remote.processing_status != "ended":
+                undecided = True
+            elif f"{batch.key}-0" in {row["custom_id"] for row in await self._rows(remote)}:
+                return remote.id
+        if undecided:
+            raise Undecided
+        return None
+
+    async def results(self, batch: Batch) -> Results | None:
+        remote = await self._batches.retrieve(str(batch.remote_id))
+        if remote.processing_status != "ended":
+            return None
+        results = {}
+        for row in await self._rows(remote):
+            result = row["result"]
+            if result["type"] == "succeeded":
+                results[row["custom_id"]] = Trouble(200, result["message"])
+            elif result["type"] == "errored":
+                kind = Trouble(0, result).error.get("type")
+                results[row["custom_id"]] = Trouble(_STATUSES.get(str(kind), 500), result)
+        return results
+
+    async def tidy(self, batch: Batch) -> None:
+        """It leaves nothing but the batch itself, which the user may want to see."""
+
+    async def _rows(self, remote: MessageBatch) -> list[dict[str, Any]]:
+        if not remote.results_url:  # Results are kept for only so long.
+            return []
+        response = await self._client.get(remote.results_url, cast_to=httpx2.Response)
+        return list(json_lines(response.content))

@@ -1,0 +1,47 @@
+"""What a provider's batch API must do."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from lmkb.models.providers.trouble import Trouble
+from lmkb.store.batches import Batch
+
+CLOCK_SKEW = 24 * 3600
+"""How far before a batch's recorded time the server's list is searched for it."""
+
+Results = dict[str, Trouble]
+"""Responses by custom id. A request that never ran has none."""
+
+
+class QueueFull(Exception):
+    """The provider has no room for the batch until others end."""
+
+
+class Undecided(Exception):
+    """It cannot be told yet whether the batch was created."""
+
+
+class BatchApi(Protocol):
+    def line(self, custom_id: str, path: str, body: dict[str, Any]) -> dict[str, Any]: ...
+
+    async def upload(self, lines: list[dict[str, Any]]) -> str | None:
+        """Send the input ahead, where the provider wants it so, and return the file's id."""
+
+    async def create(self, batch: Batch, lines: list[dict[str, Any]]) -> str: ...
+
+    async def find(self, batch: Batch) -> str | None:
+        """The id of a batch that may have been created without our hearing of it."""
+
+    async def results(self, batch: Batch) -> Results | None:
+        """None while the batch runs."""
+
+    async def tidy(self, batch: Batch) -> None:
+        """Remove what the batch left at the provider."""
+
+
+def json_lines(data: bytes) -> Iterator[dict[str, Any]]:
+    # Split as bytes: a reply may hold characters that text would take for line breaks.
+    return (
+        json.loads(line.decode("utf-8", "replace")) for line in data.splitlines() if line.strip()
+    )

@@ -1,0 +1,211 @@
+"""Gathering requests into batches, and routing each result back to whoever waits for it."""
+
+import asyncio
+import json
+import math
+import secrets
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+
+from lmkb.core.errors import Paused, RequestFailed
+from lmkb.core.exchange import Reply
+from lmkb.core.settings import ModelSettings
+from lmkb.models.batches.api import QueueFull, Results
+from lmkb.models.channel import ATTEMPTS, Channel
+from lmkb.models.order import Order, Ticket
+from lmkb.models.provider import Passing, Unsupported
+from lmkb.store.batches import Batch, drop_batch, open_batches
+from lmkb.store.journal import Journal
+
+if TYPE_CHECKING:
+    from lmkb.models.batches.courier import Courier
+    from lmkb.models.providers.sdk import SdkProvider
+
+# Within both providers' limits, with room for what wraps each line.
+MAX_REQUESTS = 50_000
+MAX_BYTES = 180_000_000
+_QUIET_SECONDS = 0.05
+_FULL_QUEUES_IN_A_ROW = 60
+
+
+@dataclass
+class _Waiting:
+    ticket: Ticket
+    path: str
+    body: dict[str, Any]
+    features: list[str]
+    size: int
+    attempts: int = 0
+    reply: asyncio.Future[Reply] = field(default_factory=asyncio.Future)
+
+
+class Batcher:
+    capacity = MAX_REQUESTS
+
+    def __init__(
+        self,
+        channel: Channel,
+        journal: Journal,
+        settings: ModelSettings,
+        keep: Callable[[Ticket, Reply, bool], Reply],
+    ) -> None:
+        self._channel, self._run, self._settings, self._keep = channel, journal.run, settings, keep
+        self._left_open = open_batches(self._run, channel.endpoint.model)
+        self._recovering = asyncio.Lock()
+        self._queue: deque[_Waiting] = deque()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._packing: asyncio.Task[None] | None = None
+        # The provider's cap on queued tokens is not published per account, so it is learnt.
+        self._room, self._queued_tokens, self._full_queues = math.inf, 0, 0
+
+    @cached_property
+    def _courier(self) -> "Courier":
+        from lmkb.models.batches.courier import Courier
+
+        return Courier(cast("SdkProvider", self._channel.provider), self._run, self._settings)
+
+    async def close(self) -> None:
+        """Stop waiting. The batches go on at the provider, and `recover` finds them."""
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def recover(self) -> bool:
+        """Journal the results of batches that were left open, and say whether there were any."""
+        if not self._left_open:
+            return False
+        async with self._recovering:
+            while self._left_open:
+                batch = self._left_open[-1]
+                try:
+                    results = await self._courier.recover(batch)
+                except QueueFull:
+                    results = {}
+                self._settle(batch, results, [[] for _ in batch.lines])
+                self._left_open.pop()
+        return True
+
+    async def send(self, order: Order) -> Reply:
+        provider = self._courier.provider
+        body, features = provider.body(order.call)
+        waiting = _Waiting(
+            order.ticket, provider.path(order.call), body, features, len(json.dumps(body))
+        )
+        self._enqueue([waiting])
+        return await waiting.reply
+
+    def _enqueue(self, requests: list[_Waiting]) -> None:
+        self._queue.extend(requests)
+        if self._queue and (not self._packing or self._packing.done()):
+            self._packing = self._start(self._pack())
+
+    def _start(self, work: Any) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _pack(self) -> None:
+        """Once no more requests arrive, send as many as there is room for."""
+        seen = -1
+        while seen != len(self._queue):
+            seen = len(self._queue)
+            await asyncio.sleep(_QUIET_SECONDS)
+        while requests := self._take():
+            self._start(self._carry(requests))
+
+    def _take(self) -> list[_Waiting]:
+        taken: list[_Waiting] = []
+        size = 0
+        while self._queue and len(taken) < MAX_REQUESTS:
+            first = self._queue[0]
+            tokens = first.ticket.input_tokens
+            no_room = self._queued_tokens and self._queued_tokens + tokens > self._room
+            if no_room or (
+                taken and (size + first.size > MAX_BYTES or first.path != taken[0].path)
+            ):
+                break
+            self._queue.popleft()
+            if not first.reply.cancelled():
+                taken.append(first)
+                size += first.size
+                self._queued_tokens += tokens
+        return taken
+
+    async def _carry(self, requests: list[_Waiting]) -> None:
+        again: list[_Waiting] = []
+        try:
+            again = await self._deliver(requests)
+        except Exception as error:
+            for waiting in (*requests, *self._queue):
+                _resolve(waiting, error)
+            self._queue.clear()
+        finally:
+            self._queued_tokens -= sum(waiting.ticket.input_tokens for waiting in requests)
+        self._enqueue(again)
+
+    async def _deliver(self, requests: list[_Waiting]) -> list[_Waiting]:
+        """Send one batch, and return the requests that need another."""
+        tickets = [waiting.ticket.as_json() for waiting in requests]
+        batch = Batch(secrets.token_hex(12), self._channel.endpoint.model, time.time(), tickets)
+        lines = [
+            self._courier.api.line(f"{batch.key}-{index}", waiting.path, waiting.body)
+            for index, waiting in enumerate(requests)
+        ]
+        try:
+            results = await self._courier.deliver(batch, lines)
+        except QueueFull:
+            drop_batch(self._run, batch)
+            await self._courier.tidy(batch)
+            await self._make_room()
+            return requests
+        self._room, self._full_queues = self._room * 1.25, 0
+        outcomes = self._settle(batch, results, [waiting.features for waiting in requests])
+        await self._courier.tidy(batch)
+        again = []
+        for waiting, outcome in zip(requests, outcomes, strict=True):
+            waiting.attempts += 1
+            if not isinstance(outcome, Passing):
+                _resolve(waiting, outcome)
+            elif waiting.attempts < ATTEMPTS:
+                again.append(waiting)
+            else:
+                _resolve(waiting, RequestFailed(str(outcome)))
+        return again
+
+    async def _make_room(self) -> None:
+        self._full_queues += 1
+        if self._full_queues >= _FULL_QUEUES_IN_A_ROW:
+            raise Paused("The provider's batch queue stays full: wait for your other batches.")
+        self._room = self._queued_tokens / 2
+        await asyncio.sleep(self._settings.poll)
+
+    def _settle(
+        self, batch: Batch, results: Results, features: list[list[str]]
+    ) -> list[Reply | Exception]:
+        """Journal a batch's replies and forget the batch, in one commit."""
+        outcomes: list[Reply | Exception] = []
+        for index, line in enumerate(batch.lines):
+            try:
+                if not (response := results.get(f"{batch.key}-{index}")):
+                    raise Passing("its batch ended before it ran")
+                reply = self._courier.provider.outcome(response, features[index])
+            except (Passing, Unsupported, RequestFailed, Paused) as trouble:
+                outcomes.append(trouble)
+            else:
+                outcomes.append(self._keep(Ticket.from_json(line), reply, True))
+        drop_batch(self._run, batch)
+        return outcomes
+
+
+def _resolve(waiting: _Waiting, outcome: Reply | Exception) -> None:
+    if waiting.reply.done():
+        return
+    if isinstance(outcome, Reply):
+        waiting.reply.set_result(outcome)
+    else:
+        waiting.reply.set_exception(outcome)

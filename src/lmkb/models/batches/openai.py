@@ -1,0 +1,83 @@
+"""OpenAI's Batch API."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+import openai
+from openai.types import Batch as RemoteBatch
+
+from lmkb.models.batches.api import CLOCK_SKEW, QueueFull, Results, json_lines
+from lmkb.models.providers.trouble import Trouble
+from lmkb.store.batches import Batch
+
+_ENDED = ("completed", "failed", "expired", "cancelled")
+
+
+class OpenAIBatches:
+    def __init__(self, client: openai.AsyncOpenAI) -> None:
+        self._client = client
+
+    def line(self, custom_id: str, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        return {"custom_id": custom_id, "method": "POST", "url": f"/v1{path}", "body": body}
+
+    async def upload(self, lines: list[dict[str, Any]]) -> str:
+        data = "".join(json.dumps(line) + "\n" for line in lines).encode()
+        return (await self._client.files.create(file=("lmkb.jsonl", data), purpose="batch")).id
+
+    async def create(self, batch: Batch, lines: list[dict[str, Any]]) -> str:
+        created = await self._client.batches.create(
+            input_file_id=str(batch.file_id),
+            endpoint=lines[0]["url"],
+            completion_window="24h",
+            metadata={"lmkb": batch.key},
+        )
+        return created.id
+
+    async def find(self, batch: Batch) -> str | None:
+        if batch.file_id is None:
+            return None
+        page = await self._client.batches.list(limit=100)
+        while True:
+            for remote in page.data:
+                named = (remote.metadata or {}).get("lmkb") == batch.key
+                if named or remote.input_file_id == batch.file_id:
+                    return remote.id
+            if not page.data or not page.has_more or _is_past(page.data, batch):
+                return None
+            page = await page.get_next_page()
+
+    async def results(self, batch: Batch) -> Results | None:
+        remote = await self._client.batches.retrieve(str(batch.remote_id))
+        if remote.status not in _ENDED:
+            return None
+        errors = (remote.errors and remote.errors.data) or []
+        if any(error.code == "token_limit_exceeded" for error in errors):
+            raise QueueFull
+        if remote.status == "failed" and errors:
+            # The input as a whole was refused, so every line gets that answer.
+            refusal = Trouble(400, errors[0].model_dump())
+            return {f"{batch.key}-{index}": refusal for index in range(len(batch.lines))}
+        results = {}
+        for file_id in filter(None, (remote.output_file_id, remote.error_file_id)):
+            for row in json_lines(await self._download(file_id)):
+                if response := row.get("response"):
+                    results[row["custom_id"]] = Trouble(response["status_code"], response["body"])
+        return results
+
+    async def tidy(self, batch: Batch) -> None:
+        if batch.file_id:
+            with suppress(openai.APIError):
+                await self._client.files.delete(batch.file_id)
+
+    async def _download(self, file_id: str) -> bytes:
+        try:
+            return (await self._client.files.content(file_id)).content
+        except openai.NotFoundError:  # Results are kept for only so long.
+            return b""
+
+
+def _is_past(page: list[RemoteBatch], batch: Batch) -> bool:
+    """Whether the list, if it is newest first, has gone back beyond the batch's time."""
+    newest, oldest = page[0].created_at, page[-1].created_at
+    return oldest < newest and oldest < batch.created - CLOCK_SKEW

@@ -1,0 +1,106 @@
+"""Caps on money, tokens and time, which count the requests in flight at their worst."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from lmkb.core.errors import LimitReached
+from lmkb.core.settings import ModelSettings
+from lmkb.store.journal import Spending
+
+
+@dataclass(frozen=True)
+class Need:
+    """The most that a request can use, and the least output that makes it worth sending."""
+
+    input_tokens: int
+    output_tokens: int
+    least_output: int
+    input_cost: float
+    cost_per_output: float
+
+
+class Budget:
+    def __init__(self, settings: ModelSettings) -> None:
+        self.max_cost, self.max_tokens = settings.max_cost, settings.max_total_tokens
+        self.max_time = settings.max_time
+        self.cost, self.tokens = 0.0, 0
+        self._ends = time.monotonic() + (self.max_time or math.inf)
+        self._held_cost, self._held_tokens, self._holders = 0.0, 0, 0
+        self._queue, self._freed = asyncio.Lock(), asyncio.Event()
+
+    @property
+    def is_capped(self) -> bool:
+        return self.max_cost is not None or self.max_tokens is not None
+
+    def charge(self, bills: Iterable[Spending]) -> None:
+        for bill in bills:
+            self.cost += bill.cost or 0
+            self.tokens += bill.usage.input_tokens + bill.usage.output_tokens
+
+    @asynccontextmanager
+    async def reserved(self, need: Need) -> AsyncIterator[int]:
+        """Set aside a request's worst case, and yield the output cap that keeps it there."""
+        async with self._queue:
+            while self._affordable(need) < need.output_tokens and self._holders:
+                self._freed.clear()
+                await self._freed.wait()
+            output = math.floor(min(self._affordable(need), need.output_tokens))
+            if output < need.least_output:
+                raise LimitReached(self._name_cap(need))
+        cost, tokens = need.input_cost + output * need.cost_per_output, need.input_tokens + output
+        self._hold(cost, tokens, 1)
+        try:
+            yield output
+        finally:
+            self._hold(-cost, -tokens, -1)
+            self._freed.set()
+
+    def check_time(self, seconds_needed: float = 0) -> None:
+        """Refuse to begin what would not end in time: a dropped reply may still be billed."""
+        if time.monotonic() + seconds_needed >= self._ends:
+            raise self._out_of_time()
+
+    @asynccontextmanager
+    async def in_time(self) -> AsyncIterator[None]:
+        if self.max_time is None:
+            yield
+            return
+        self.check_time()
+        try:
+            async with asyncio.timeout(self._ends - time.monotonic()):
+                yield
+        except TimeoutError:
+            raise self._out_of_time() from None
+
+    def _out_of_time(self) -> LimitReached:
+        return LimitReached(f"--max-time {self.max_time:g}s")
+
+    def _hold(self, cost: float, tokens: int, holders: int) -> None:
+        self._held_cost += cost
+        self._held_tokens += tokens
+        self._holders += holders
+
+    def _affordable(self, need: Need) -> float:
+        return min(self._output_within_cost(need), self._output_within_tokens(need))
+
+    def _output_within_cost(self, need: Need) -> float:
+        if self.max_cost is None:
+            return math.inf
+        left = self.max_cost - self.cost - self._held_cost - need.input_cost
+        if not need.cost_per_output:
+            return math.inf if left >= 0 else 0
+        return left / need.cost_per_output
+
+    def _output_within_tokens(self, need: Need) -> float:
+        if self.max_tokens is None:
+            return math.inf
+        return self.max_tokens - self.tokens - self._held_tokens - need.input_tokens
+
+    def _name_cap(self, need: Need) -> str:
+        if self._output_within_cost(need) < self._output_within_tokens(need):
+            return f"--max-cost {self.max_cost:g}"
+        return f"--max-total-tokens {self.max_tokens}"

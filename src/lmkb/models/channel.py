@@ -1,0 +1,137 @@
+"""Requests to one endpoint: deadlines, retries, and telling a bad request from an outage."""
+
+import asyncio
+import random
+import time
+from dataclasses import dataclass
+
+from lmkb.core.errors import Paused, RequestFailed
+from lmkb.core.exchange import Reply
+from lmkb.core.settings import ModelSettings
+from lmkb.models.budget import Budget
+from lmkb.models.endpoint import Endpoint
+from lmkb.models.gate import Gate
+from lmkb.models.provider import (
+    Call,
+    Passing,
+    Provider,
+    Throttled,
+    TimedOut,
+    Unavailable,
+    Unreachable,
+)
+from lmkb.models.sizes import usual_input
+
+ATTEMPTS = 8
+_ATTEMPTS_PER_TIMEOUT = 3
+_FAILURES_IN_A_ROW = 25
+
+
+def back_off(attempt: int, patience: float) -> float:
+    """Seconds to wait, with jitter. By default they double from a quarter up to fifteen."""
+    return patience / 8 * 2.0 ** min(attempt - 7, 0) * random.uniform(0.5, 1)
+
+
+@dataclass(eq=False)
+class _Attempts:
+    replies_before: int
+    made: int = 0
+    strikes: int = 0
+
+
+class Channel:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        provider: Provider,
+        gate: Gate,
+        budget: Budget,
+        settings: ModelSettings,
+    ) -> None:
+        self.endpoint, self.provider, self.gate = endpoint, provider, gate
+        self._budget, self._patience = budget, settings.patience
+        self._deadline = settings.timeout or endpoint.dialect.timeout
+        self.replies = 0
+        self._usual_seconds = 0.0
+        self._failing_since: float | None = None
+        self._failing: set[_Attempts] = set()
+        self._failures_in_a_row = 0
+        self._paused: Paused | None = None
+
+    async def send(self, call: Call) -> Reply:
+        attempts = _Attempts(self.replies)
+        try:
+            while True:
+                try:
+                    return await self._attempt(call)
+                except Passing as trouble:
+                    await asyncio.sleep(self._wait_or_give_up(trouble, attempts))
+        except Paused as pause:
+            self._paused = pause
+            raise
+        except RequestFailed as failure:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row < _FAILURES_IN_A_ROW:
+                raise
+            self._paused = Paused(f"Every request fails ({failure}): check the settings.")
+            raise self._paused from None
+        finally:
+            self._failing.discard(attempts)
+
+    async def _attempt(self, call: Call) -> Reply:
+        # Providers charge the rate limit for the output cap, whatever is used of it.
+        tokens = max(usual_input(call.request), call.max_tokens or 0)
+        async with self.gate.entered(tokens):
+            if self._paused:
+                raise self._paused
+            self._budget.check_time(self._usual_seconds)
+            began = time.monotonic()
+            try:
+                async with asyncio.timeout(self._deadline):
+                    reply = await self.provider.send(call)
+            except TimeoutError:
+                raise TimedOut(f"no reply within {self._deadline:g} s; see --timeout") from None
+            except Throttled:
+                self.gate.narrow(began)
+                raise
+        self.gate.widen()
+        if reply.usage:
+            self.gate.count_tokens(reply.usage.input_tokens + reply.usage.output_tokens - tokens)
+        self.replies += 1
+        self._usual_seconds += (time.monotonic() - began - self._usual_seconds) / min(
+            self.replies, 10
+        )
+        self._failing_since, self._failures_in_a_row = None, 0
+        self._failing.clear()
+        return reply
+
+    def _wait_or_give_up(self, trouble: Passing, attempts: _Attempts) -> float:
+        now = time.monotonic()
+        self._failing_since = self._failing_since or now
+        self._failing.add(attempts)
+        attempts.made += 1
+        if isinstance(trouble, Unreachable) and not self.replies and attempts.made > 1:
+            raise trouble.from_the_start()
+        if not isinstance(trouble, Throttled | Unreachable):
+            attempts.strikes += _ATTEMPTS_PER_TIMEOUT if isinstance(trouble, TimedOut) else 1
+        if self._is_to_blame(trouble, attempts):
+            if attempts.strikes >= ATTEMPTS:
+                raise RequestFailed(str(trouble))
+        elif now + (trouble.wait or 0) - self._failing_since > self._patience:
+            raise Paused(
+                f"{self.endpoint.address} has taken no request for longer than --patience "
+                f"{self._patience:g}s allows ({trouble}): try again once it is back."
+            )
+        if trouble.wait is not None:
+            self.gate.hold(min(trouble.wait, self._patience))
+        attempts.replies_before = self.replies
+        return back_off(attempts.made, self._patience)
+
+    def _is_to_blame(self, trouble: Passing, attempts: _Attempts) -> bool:
+        """Others get through meanwhile, or it fails alone in a way that a request can cause."""
+        if isinstance(trouble, Throttled | Unreachable):
+            return False
+        if self.replies > attempts.replies_before:
+            return True
+        alone = len(self._failing) == 1 and self.replies > 0 and not self._failures_in_a_row
+        return alone and not isinstance(trouble, Unavailable)

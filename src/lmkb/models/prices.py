@@ -1,0 +1,45 @@
+"""What tokens cost: the user's price, or else the provider's list price."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from lmkb.core.exchange import Usage
+from lmkb.models.endpoint import Endpoint
+
+Tariff = Callable[[Usage], float]
+BATCH_SHARE = 0.5
+
+
+def tariff_for(endpoint: Endpoint, price: Sequence[float] | None) -> Tariff | None:
+    """None where the price is unknown."""
+    if price or endpoint.provider == "local":
+        return partial(_at_price, price or (0, 0))
+    if not endpoint.dialect.needs_key:
+        return None
+    for provider in ({"provider_api_url": endpoint.address}, {"provider_id": endpoint.provider}):
+        tariff = partial(_listed, endpoint.name, provider)
+        try:
+            tariff(Usage(1, 1))
+        except LookupError:
+            continue
+        return tariff
+    return None
+
+
+def _at_price(price: Sequence[float], usage: Usage) -> float:
+    fresh, output, cached = (*price, price[0])[:3]
+    read = (usage.input_tokens - usage.cached_tokens) * fresh + usage.cached_tokens * cached
+    return (read + usage.output_tokens * output) / 1e6
+
+
+def _listed(name: str, provider: dict[str, str], usage: Usage) -> float:
+    import genai_prices
+
+    tokens = genai_prices.Usage(
+        input_tokens=max(usage.input_tokens, usage.cached_tokens + usage.cache_write_tokens),
+        output_tokens=usage.output_tokens,
+        cache_read_tokens=usage.cached_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
+    )
+    priced = genai_prices.calc_price(tokens, name, **provider)  # type: ignore[call-overload]
+    return float(priced.total_price)

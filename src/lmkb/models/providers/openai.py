@@ -1,0 +1,139 @@
+"""OpenAI, and every server that speaks its format: vLLM, Ollama, OpenRouter and others."""
+
+import codecs
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from lmkb.core.exchange import Finish, Reply, Token, Usage
+from lmkb.models.provider import Call, Passing
+from lmkb.models.providers.sdk import Json, SdkProvider, count, instructions_with_schema, merged
+from lmkb.models.providers.trouble import CAP_FIELDS, DEFAULT_CAP
+
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
+# Text completion stops after 16 tokens unless it is told otherwise.
+_COMPLETION_CAP = 512
+
+
+class OpenAI(SdkProvider):
+    sdk = openai
+
+    def make_client(self, **options: Any) -> openai.AsyncOpenAI:
+        return openai.AsyncOpenAI(**options)
+
+    def path(self, call: Call) -> str:
+        return "/completions" if call.request.completion else "/chat/completions"
+
+    def body(self, call: Call) -> tuple[Json, list[str]]:
+        request = call.request
+        body: Json = {"model": self.endpoint.name}
+        if request.completion:
+            body["prompt"] = "".join(message.content for message in request.messages)
+        else:
+            body["messages"] = instructions_with_schema(call)
+        features = _add_format(body, call)
+        chosen = {
+            "logprobs": (1 if request.completion else True) if call.logprobs else None,
+            "temperature": call.temperature,
+            "stop": list(request.stop) or None,
+            "reasoning_effort": call.reasoning_effort,
+        }
+        for name, value in chosen.items():
+            if value is not None and name not in call.without:
+                body[name] = value
+                features.append(name)
+        features += self._add_cap(body, call)
+        if self.endpoint.provider == "openrouter":
+            # Otherwise it drops, without a word, what the provider behind it lacks.
+            body["provider"] = {"require_parameters": True}
+        return merged(body, call.extra), features
+
+    def _add_cap(self, body: Json, call: Call) -> list[str]:
+        completion = call.request.completion
+        default = _COMPLETION_CAP if completion else self.endpoint.dialect.default_cap
+        cap = call.max_tokens or (None if DEFAULT_CAP in call.without else default)
+        fields = [name for name in (self._cap_field(call), *CAP_FIELDS) if name not in call.without]
+        if not cap or not fields:
+            return []
+        body[fields[0]] = cap
+        return [fields[0]] if call.max_tokens else [DEFAULT_CAP, fields[0]]
+
+    def _cap_field(self, call: Call) -> str:
+        """Other servers all read the older name, and some ignore the newer without a word."""
+        host = urlsplit(self.endpoint.address).hostname or ""
+        runs_openai = host.endswith((".openai.com", ".azure.com")) and not call.request.completion
+        return "max_completion_tokens" if runs_openai else "max_tokens"
+
+    def reply(self, body: Json) -> Reply:
+        choice = body["choices"][0]
+        message = choice.get("message") or {}
+        reason = str(choice.get("finish_reason"))
+        if reason in _BROKEN_OFF or choice.get("error"):
+            raise Passing(f"the server broke off its reply ({reason})")
+        text = _text(message.get("content")) or _text(choice.get("text"))
+        finish: Finish = "length" if reason == "length" else "stop"
+        if message.get("refusal") or reason.startswith("content_filter"):
+            text, finish = _text(message.get("refusal")) or text or reason, "refused"
+        return Reply(
+            text,
+            finish,
+            model=_text(body.get("model")) or None,
+            usage=_usage(body.get("usage")),
+            tokens=_tokens(choice.get("logprobs")),
+            reasoning=_text(message.get("reasoning") or message.get("reasoning_content")) or None,
+        )
+
+
+def _add_format(body: Json, call: Call) -> list[str]:
+    request = call.request
+    if not request.schema or request.completion or "json_object" in call.without:
+        return []
+    if "json_schema" in call.without:
+        body["response_format"] = {"type": "json_object"}
+    else:
+        described = {"name": request.purpose, "strict": True, "schema": request.schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": described}
+    return [body["response_format"]["type"]]
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(_text(part.get("text")) for part in content if isinstance(part, dict))
+    return content if isinstance(content, str) else ""
+
+
+def _usage(usage: Any) -> Usage | None:
+    read, written = count(usage, "prompt_tokens"), count(usage, "completion_tokens")
+    if not read and not written:
+        return None
+    return Usage(
+        read,
+        # Some servers count hidden reasoning only in the total.
+        max(written, count(usage, "total_tokens") - read),
+        count(usage, "prompt_tokens_details", "cached_tokens")
+        or count(usage, "prompt_cache_hit_tokens"),
+        count(usage, "prompt_tokens_details", "cache_write_tokens"),
+        count(usage, "completion_tokens_details", "reasoning_tokens"),
+    )
+
+
+def _tokens(logprobs: Any) -> tuple[Token, ...] | None:
+    """A reply is worth keeping even where its log-probabilities make no sense."""
+    try:
+        if "content" not in logprobs:
+            pairs = zip(logprobs["tokens"], logprobs["token_logprobs"], strict=True)
+            return tuple(Token(str(text), float(logprob)) for text, logprob in pairs) or None
+        # A token may end in the middle of a character.
+        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        return (
+            tuple(
+                Token(
+                    decode(bytes(row.get("bytes") or row["token"].encode())), float(row["logprob"])
+                )
+                for row in logprobs["content"]
+            )
+            or None
+        )
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return None

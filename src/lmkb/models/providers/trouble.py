@@ -1,0 +1,129 @@
+"""What a server's error means: try again, step down, give up one request, or pause."""
+
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from lmkb.core.errors import Paused, RequestFailed
+from lmkb.core.names import storable
+from lmkb.models.endpoint import Endpoint
+from lmkb.models.provider import Misdirected, Passing, Throttled, Unavailable, Unsupported
+
+_MONEY = re.compile(
+    r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|(spend|usage|billing_hard)[_ ]limit"
+    r"|billing_(not_active|error)"
+)
+_FILTER = re.compile(r"content[_ ](filter|policy|management)|moderation|flagged|invalid_prompt")
+_NO_MODEL = re.compile(
+    r"model_not_found|(invalid|unknown|not a valid|no such) model"
+    r"|\bmodel\b.{0,120}(not found|not exist)"
+)
+_TOO_LONG = re.compile(r"context[_ ](length|size|window)|too long|too large")
+_REFUSES = re.compile(r"unsupported|not support|unknown|unrecognized|not permitted|not allowed")
+_SCHEMA = re.compile(r"response_format|json[_ ](schema|object|mode)|schema|structured.output")
+_NO_ROUTE_FOR_PARAMETERS = "requested parameters"
+_FEATURES = {
+    "temperature": re.compile(r"temperature"),
+    "logprobs": re.compile(r"log_?probs"),
+    "reasoning_effort": re.compile(r"reasoning.effort|\beffort\b|support thinking"),
+    "stop": re.compile(r"\bstop\b"),
+}
+CAP_FIELDS = ("max_tokens", "max_completion_tokens")
+DEFAULT_CAP = "the default output cap"
+
+
+@dataclass(frozen=True)
+class Trouble:
+    status: int
+    body: Any
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def error(self) -> Mapping[str, Any]:
+        """The innermost error object, in whichever envelope it came."""
+        found = self.body[0] if isinstance(self.body, list) and self.body else self.body
+        while isinstance(found, dict) and found.get("error"):
+            found = found["error"]
+        return found if isinstance(found, dict) else {"message": found}
+
+    @property
+    def words(self) -> str:
+        return " ".join(str(value)[:2000] for value in self.error.values()).lower()
+
+    @property
+    def is_filtered(self) -> bool:
+        """A content filter stopped this prompt."""
+        return self.status in (400, 403) and bool(_FILTER.search(self.words))
+
+    def described(self, key: str | None) -> str:
+        """The status and the server's words, on one line and without the key."""
+        said = str(self.error.get("message") or self.error.get("detail") or "")
+        said = said.replace(key, "[key]") if key else said
+        said = " ".join(storable(re.sub(r"<[^<>]*>", " ", said[:2000])).split())
+        return f"HTTP {self.status}: {said[:300].rstrip('.')}" if said else f"HTTP {self.status}"
+
+    def as_exception(
+        self, endpoint: Endpoint, key: str | None, sent: Collection[str] = ()
+    ) -> Exception:
+        """`sent` names the features of the request that could be done without."""
+        said, status = self.described(key), self.status
+        if status == 402 or (status < 500 and _MONEY.search(self.words)):
+            return Paused(f"The account has no credit left ({said}): add some, or raise its cap.")
+        if status in (400, 404, 422, 501) and (feature := self._refused_feature(sent)):
+            return Unsupported(feature)
+        if status in (401, 403) or "api key not valid" in self.words:
+            return Misdirected(
+                f"{endpoint.address} refused access ({said}): {_key_remedy(endpoint)}."
+            )
+        if status in (404, 405) or (status == 400 and _NO_MODEL.search(self.words)):
+            return Misdirected(
+                f"{endpoint.address} has no model {endpoint.name!r} ({said}): "
+                "check --model and --base-url."
+            )
+        if status == 429:
+            return Throttled(said, wait=self._retry_after())
+        if status in (408, 409) or status >= 500:
+            kind = Unavailable if status in (502, 503, 529) else Passing
+            return kind(said, wait=self._retry_after())
+        return RequestFailed(said)
+
+    def _refused_feature(self, sent: Collection[str]) -> str | None:
+        # The parameter that the server names comes first: its message may mention others.
+        for words in (str(self.error.get("param")).lower(), self.words):
+            if feature := self._feature_in(words, sent):
+                return feature
+        if _NO_ROUTE_FOR_PARAMETERS in self.words:
+            return next(iter(sent), None)
+        return None
+
+    def _feature_in(self, words: str, sent: Collection[str]) -> str | None:
+        for feature in sent:
+            if feature in CAP_FIELDS:
+                named = feature in words and _REFUSES.search(self.words)
+            elif feature == DEFAULT_CAP:
+                named = _TOO_LONG.search(words)
+            else:
+                named = _FEATURES.get(feature, _SCHEMA).search(words)
+            if named:
+                return feature
+        return None
+
+    def _retry_after(self) -> float | None:
+        for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+            with suppress(KeyError, ValueError):
+                if (seconds := float(self.headers[name]) * unit) >= 0:
+                    return seconds
+        with suppress(KeyError, ValueError, TypeError):
+            moment = parsedate_to_datetime(self.headers["retry-after"])
+            return max((moment - datetime.now(UTC)).total_seconds(), 0)
+        return None
+
+
+def _key_remedy(endpoint: Endpoint) -> str:
+    if endpoint.may_get_key:
+        return f"check {endpoint.key_variable}"
+    return "no key goes to an address that only the run file names, so pass it as --base-url"
