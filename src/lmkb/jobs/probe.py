@@ -1,0 +1,161 @@
+"""Ask a model for the objects of gold pairs, and score what it gives."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lmkb.core import progress
+from lmkb.core.errors import InputError, LimitReached, Paused, RequestFailed
+from lmkb.core.files import PathLike, check_output
+from lmkb.core.options import flag, read, whole
+from lmkb.core.records import Answer
+from lmkb.core.settings import VARIANTS, CrawlSettings
+from lmkb.core.tasks import for_each, run_sync
+from lmkb.measure.probing.gold import Pair, decoys_for, not_shown, read_gold, shuffled
+from lmkb.measure.probing.scoring import VariantScore, score_variant
+from lmkb.measure.probing.settings import NOT_FOR_PROBING
+from lmkb.measure.probing.teaching import learn
+from lmkb.methods.choice import prompts_for, resolved
+from lmkb.methods.lmcrawl import LMCrawl
+from lmkb.methods.lmcrawl.examples import EXAMPLES_PROMPT, as_prompt, pairs_in, save
+from lmkb.methods.lmcrawl.variants import SWITCHES, Variant
+from lmkb.methods.prompts import Prompts
+from lmkb.models.asker import Asker
+from lmkb.store.journal import cache_journal
+
+log = logging.getLogger(__name__)
+
+_MOST_DECOYS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Probe(VariantScore):
+    """The score of the chosen variant, which is `lmcrawl` in an ablation."""
+
+    model: str
+    ablation: list[VariantScore]
+    failed: int
+    """Pairs that are left out of every score, because a request for them failed."""
+    requests: int
+    """Sent this time. Earlier replies come from the cache."""
+    cost_usd: float | None
+
+
+def probe(
+    gold: PathLike,
+    *,
+    limit: int | None = None,
+    seed: int = 0,
+    ablation: bool = False,
+    decoys: int = 0,
+    teach: PathLike | None = None,
+    force: bool = False,
+    **settings: Any,
+) -> Probe:
+    """Score a model on the subject and relation pairs of a gold file.
+
+    With `teach`, first learn "Don't know" examples from other pairs and save them there.
+    """
+    chosen = _settings(settings, ablation=ablation, teaching=teach is not None)
+    limit = None if limit is None else read("limit", whole(1), limit)
+    seed, decoys = read("seed", whole(0), seed), read("decoys", whole(0, _MOST_DECOYS), decoys)
+    target = None if teach is None else check_output(teach, force=force, sources=[gold])
+    prompts = prompts_for(chosen)
+    pairs = shuffled(read_gold(gold), seed)
+
+    async def work() -> Probe:
+        # Servers that differ may use one model name.
+        server = hashlib.sha256(repr((chosen.model, chosen.base_url)).encode()).hexdigest()[:12]
+        with cache_journal(f"probe-{server}") as journal:
+            async with Asker(chosen, journal) as ask:
+                prober = _Prober(chosen, prompts, ask)
+                if target:
+                    # From the far end, so that a sample stays the same with and without teaching.
+                    await prober.teach(pairs[::-1], target)
+                sample = prober.unseen(pairs)[:limit]
+                return await prober.score(sample, decoys_for(sample, decoys, seed), ablation)
+
+    try:
+        return run_sync(work())
+    except LimitReached as limit_reached:
+        raise Paused(
+            f"{str(limit_reached).rstrip('.')}: run the same command again, with a higher limit "
+            "if need be, to go on from the cached replies."
+        ) from None
+
+
+def _settings(given: dict[str, Any], *, ablation: bool, teaching: bool) -> CrawlSettings:
+    named = [name for name, value in given.items() if value is not None]
+    for name in named:
+        if name in NOT_FOR_PROBING:
+            raise InputError(f"{flag(name)} belongs to crawl: leave it out.")
+        if ablation and name in ("variant", *SWITCHES):
+            raise InputError(f"--ablation runs every variant: leave out {flag(name)}.")
+        if teaching and name == "examples":
+            raise InputError("--teach makes new examples: leave out --examples.")
+    return resolved(CrawlSettings.of({**given, "method": "lmcrawl"}))
+
+
+class _Prober:
+    def __init__(self, settings: CrawlSettings, prompts: Prompts, ask: Asker) -> None:
+        self._settings, self._prompts, self._ask = settings, prompts, ask
+        self._failures: dict[Pair, str] = {}
+
+    async def teach(self, pairs: Sequence[Pair], target: Path) -> None:
+        plain = replace(self._settings, variant="pure-greedy", **dict.fromkeys(SWITCHES))
+        method = LMCrawl(plain, self._prompts)
+        examples = await learn(
+            self.unseen(pairs), lambda pair: method.look_up(pair.subject, pair.wording, self._ask)
+        )
+        save(examples, self._settings.model, target)
+        self._prompts = Prompts({**self._prompts, EXAMPLES_PROMPT: as_prompt(examples)})
+
+    def unseen(self, pairs: Sequence[Pair]) -> list[Pair]:
+        examples = [pair for text in self._prompts.values() for pair in pairs_in(text)]
+        if not (left := not_shown(pairs, examples)):
+            raise InputError("Every gold pair serves as an example: give more pairs to score.")
+        return left
+
+    async def score(self, pairs: list[Pair], decoys: list[Pair], ablation: bool) -> Probe:
+        names = VARIANTS if ablation else [self._settings.variant]
+        variants = [replace(self._settings, variant=name) for name in names]
+        answers = [await self._answers(each, [*pairs, *decoys]) for each in variants]
+        pairs, decoys = ([x for x in each if x not in self._failures] for each in (pairs, decoys))
+        if self._failures:
+            cause = next(iter(self._failures.values()))
+            if not pairs:
+                raise Paused(f"No pair could be asked. {cause}")
+            log.warning(f"Left out {len(self._failures):,} pairs whose requests failed. {cause}")
+        scores = [
+            score_variant(
+                Variant.of(settings).name,
+                [(pair, given[pair]) for pair in pairs],
+                [given[decoy] for decoy in decoys],
+            )
+            for settings, given in zip(variants, answers, strict=True)
+        ]
+        return Probe(
+            **vars(scores[-1]),
+            model=self._settings.model,
+            ablation=scores if ablation else [],
+            failed=len(self._failures),
+            requests=self._ask.spent.requests,
+            cost_usd=self._ask.spent.cost,
+        )
+
+    async def _answers(self, settings: CrawlSettings, pairs: list[Pair]) -> dict[Pair, Answer]:
+        method, answers = LMCrawl(settings, self._prompts), {}
+        with progress.step(f"Probing {Variant.of(settings).name}", len(pairs), "pairs") as advance:
+
+            async def look_up(pair: Pair) -> None:
+                try:
+                    answers[pair] = await method.look_up(pair.subject, pair.wording, self._ask)
+                except RequestFailed as failure:
+                    self._failures[pair] = str(failure)
+                advance(1)
+
+            await for_each(pairs, look_up, min(self._ask.concurrency, len(pairs)))
+        return answers

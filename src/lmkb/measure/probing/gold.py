@@ -1,0 +1,99 @@
+"""Gold files, seeded samples of them, and made-up subjects."""
+
+import hashlib
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, cycle, islice, zip_longest
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import PathLike
+from lmkb.core.names import folded
+from lmkb.core.spelling import predicate_words
+from lmkb.formats.importing.rows import TRIPLE_COLUMNS
+from lmkb.formats.tables import Column, read_table
+from lmkb.methods.lmcrawl.questions import in_words
+
+MOST_GOLD_ROWS = 5_000_000
+_ONSETS = ("b", "br", "d", "dr", "f", "g", "gr", "h", "k", "l", "m", "n", "p", "r", "s", "t", "v")
+_ENDINGS = ("ck", "ld", "lt", "n", "nd", "r", "rn", "sk", "th", "x")
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A subject and a relation, with every true object. There may be none."""
+
+    subject: str
+    relation: str
+    wording: str
+    """The relation as the model is asked it."""
+    objects: tuple[str, ...] = ()
+
+
+def read_gold(path: PathLike) -> list[Pair]:
+    objects: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for count, row in enumerate(read_table(path, TRIPLE_COLUMNS)):
+        if count == MOST_GOLD_ROWS:
+            raise InputError(f"{path} has over {MOST_GOLD_ROWS:,} facts: give a part of it.")
+        if row["subject"] and row["predicate"]:
+            objects[row["subject"], row["predicate"]][row["object"]] = None
+    if not objects:
+        raise InputError(f"{path} has no row with a subject and a relation: check the file.")
+    word = _without_domain if _is_lm_kbc(path) else in_words
+    wordings = {relation: word(relation) for relation in {relation for _, relation in objects}}
+    return [
+        Pair(subject, relation, wordings[relation], tuple(filter(None, names)))
+        for (subject, relation), names in objects.items()
+    ]
+
+
+def _is_lm_kbc(path: PathLike) -> bool:
+    mark = Column("SubjectEntity", required=False, positional=False)
+    subject, *rest = TRIPLE_COLUMNS
+    optional_subject = Column(subject.name, *subject.keys, required=False)
+    return mark.name in next(read_table(path, [mark, optional_subject, *rest], remark=_ignore))
+
+
+def _ignore(remark: str) -> None:
+    """The first reading has told the user."""
+
+
+def _without_domain(relation: str) -> str:
+    """LM-KBC's relations begin with the subject's class: `BandHasMember` asks for "member"."""
+    _, _, rest = predicate_words(relation).partition(" ")
+    return rest.removeprefix("has ") if rest and " " not in relation else in_words(relation)
+
+
+def shuffled(pairs: Iterable[Pair], seed: int) -> list[Pair]:
+    """A relation at a time in turn, so that any first part is a sample across relations.
+
+    The order of the file has no say, and a longer sample begins with the shorter one.
+    """
+
+    def rank(*names: str) -> bytes:
+        return hashlib.blake2b(repr((seed, names)).encode(), digest_size=8).digest()
+
+    by_relation = defaultdict(list)
+    for pair in sorted(pairs, key=lambda pair: rank(pair.subject, pair.relation)):
+        by_relation[pair.relation].append(pair)
+    turns = zip_longest(*(by_relation[each] for each in sorted(by_relation, key=rank)))
+    return [pair for pair in chain.from_iterable(turns) if pair]
+
+
+def not_shown(pairs: Iterable[Pair], examples: Iterable[tuple[str, str]]) -> list[Pair]:
+    """The pairs that no example gives away."""
+    shown = {(folded(subject), folded(relation)) for subject, relation in examples}
+    return [pair for pair in pairs if (folded(pair.subject), folded(pair.wording)) not in shown]
+
+
+def decoys_for(pairs: Sequence[Pair], count: int, seed: int) -> list[Pair]:
+    """Pronounceable names of nothing, each with one of the pairs' relations in turn."""
+    chance = random.Random(seed)
+
+    def word() -> str:
+        syllables = (chance.choice(_ONSETS) + chance.choice("aeiou") for _ in range(3))
+        return ("".join(syllables) + chance.choice(_ENDINGS)).capitalize()
+
+    relations = {pair.relation: pair.wording for pair in pairs}
+    return [Pair(f"{word()} {word()}", *each) for each in islice(cycle(relations.items()), count)]

@@ -1,0 +1,152 @@
+"""Precision, recall and F1 of answers against gold facts, and how well figures rank them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmkb.core.records import Answer
+from lmkb.core.spelling import supports
+from lmkb.core.statistics import Interval, wilson
+from lmkb.measure.probing.gold import Pair
+
+_RESAMPLES = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """Over all facts, not averaged by pair. The intervals cover 95%."""
+
+    precision: float
+    recall: float
+    f1: float
+    facts: int
+    correct: int
+    gold_facts: int
+    pairs: int
+    abstained: int
+    precision_interval: Interval
+    recall_interval: Interval
+    f1_interval: Interval
+
+
+@dataclass(frozen=True)
+class Inventions:
+    """How often the model gave facts about made-up subjects."""
+
+    asked: int
+    invented: int
+    rate: float
+    interval: Interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class VariantScore(Score):
+    variant: str
+    confidence_auroc: float | None
+    support_auroc: float | None
+    decoys: Inventions | None
+    by_relation: dict[str, Score]
+
+
+class _Counts(NamedTuple):
+    facts: int
+    correct: int
+    gold: int
+    abstained: bool
+
+
+def is_true(pair: Pair, name: str) -> bool:
+    return any(supports(truth, name) for truth in pair.objects)
+
+
+def score_variant(
+    variant: str, answers: Sequence[tuple[Pair, Answer]], decoys: Sequence[Answer]
+) -> VariantScore:
+    by_relation = defaultdict(list)
+    for pair, answer in answers:
+        by_relation[pair.relation].append(_count(pair, answer))
+    # A figure is there to filter by, so it is judged before the vote has filtered.
+    given = [
+        (claim, is_true(pair, claim.object))
+        for pair, answer in answers
+        for claim in (*answer.claims, *(claim for claim, _ in answer.rejected))
+    ]
+    return VariantScore(
+        **vars(_score([counts for each in by_relation.values() for counts in each])),
+        variant=variant,
+        confidence_auroc=auroc((claim.confidence, true) for claim, true in given),
+        support_auroc=auroc((claim.support, true) for claim, true in given),
+        decoys=_inventions(decoys) if decoys else None,
+        by_relation={relation: _score(by_relation[relation]) for relation in sorted(by_relation)},
+    )
+
+
+def auroc(figures: Iterable[tuple[float | None, bool]]) -> float | None:
+    """The chance that a true fact has a higher figure than a false one. A tie counts half."""
+    known = [(figure, true) for figure, true in figures if figure is not None]
+    of_true = [figure for figure, true in known if true]
+    of_false = np.sort([figure for figure, true in known if not true])
+    if not of_true or not of_false.size:
+        return None
+    below = of_false.searchsorted(of_true, "left") + of_false.searchsorted(of_true, "right")
+    return float(below.mean() / 2 / of_false.size)
+
+
+def _count(pair: Pair, answer: Answer) -> _Counts:
+    """Each gold object makes one fact correct at most, however many spellings of it are given."""
+    unmatched = list(pair.objects)
+    for claim in sorted(answer.claims, key=lambda claim: claim.object not in pair.objects):
+        fits = [truth for truth in unmatched if supports(truth, claim.object)]
+        if fits:
+            unmatched.remove(claim.object if claim.object in fits else fits[0])
+    gold = len(pair.objects)
+    return _Counts(len(answer.claims), gold - len(unmatched), gold, bool(answer.abstentions))
+
+
+def _score(counts: list[_Counts]) -> Score:
+    table = np.array(counts, dtype=np.int64)
+    facts, correct, gold, abstained = map(int, table.sum(axis=0))
+    precision, recall, f1 = map(float, _shares(table.sum(axis=0)))
+    resampled = _shares(_resampled_totals(table).T)
+    # Resampling sees no doubt where all is right or wrong. Wilson's interval does.
+    floors = (wilson(correct, facts), wilson(correct, gold), wilson(2 * correct, facts + gold))
+    intervals = [
+        Interval(min(float(low), floor.low), max(float(high), floor.high))
+        for (low, high), floor in zip(
+            np.percentile(resampled, [2.5, 97.5], axis=1).T, floors, strict=True
+        )
+    ]
+    return Score(
+        precision=precision,
+        recall=recall,
+        f1=f1,
+        facts=facts,
+        correct=correct,
+        gold_facts=gold,
+        pairs=len(counts),
+        abstained=abstained,
+        precision_interval=intervals[0],
+        recall_interval=intervals[1],
+        f1_interval=intervals[2],
+    )
+
+
+def _resampled_totals(table: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A bootstrap over pairs, since the facts of one pair stand or fall together."""
+    kinds, sizes = np.unique(table, axis=0, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(len(table), sizes / len(table), _RESAMPLES)
+    return draws @ kinds
+
+
+def _shares(totals: NDArray[Any]) -> NDArray[np.float64]:
+    facts, correct, gold, _ = totals
+    return np.array([correct, correct, 2 * correct]) / np.maximum([facts, gold, facts + gold], 1)
+
+
+def _inventions(answers: Sequence[Answer]) -> Inventions:
+    asked, invented = len(answers), sum(bool(answer.claims) for answer in answers)
+    return Inventions(asked, invented, invented / asked, wilson(invented, asked))

@@ -1,0 +1,9 @@
+"""Which of a crawl's settings also apply to a probe."""
+
+from lmkb.core.settings import CrawlSettings, ModelSettings
+
+NOT_FOR_PROBING = frozenset(
+    name
+    for name, spec in CrawlSettings.options().items()
+    if name not in (*ModelSettings.options(), "prompts", "language") and spec.group != "LMCrawl"
+)

@@ -1,0 +1,56 @@
+"""Few-shot prompts, sent as a chat or as text to continue."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from lmkb.core.exchange import Message, Purpose, Request
+from lmkb.core.settings import CrawlSettings
+from lmkb.methods.prompts import Prompts
+
+_MARK = "\x00"  # no name holds it
+# The embedded model's caps are tight, because it is slow and often repeats itself.
+_LARGER_MODELS_CAP = 4
+
+
+class FewShot:
+    def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
+        self._prompts = prompts
+        self._embedded = settings.model.startswith("local/")
+        self.completion = self._embedded if settings.completion is None else settings.completion
+
+    def request(
+        self,
+        purpose: Purpose,
+        prompt: str,
+        asked: Mapping[str, str],
+        *,
+        tokens: int,
+        stop: str = "\n",
+        grammar: str | None = None,
+        **shared: str,
+    ) -> Request:
+        """The first message is all that comes before the line of the first `asked` value.
+
+        A chat model ends its turn by itself, and may need room to reason: it gets no stop or cap.
+        """
+        marked = {name: _MARK + value for name, value in asked.items()}
+        text = self._prompts.render(prompt, **shared, **marked).strip()
+        cut = text.rfind("\n", 0, max(0, text.find(_MARK))) + 1
+        question = text[cut:].replace(_MARK, "")
+        examples = [Message("system", text[:cut])] if cut else []
+        request = Request(purpose, (*examples, Message("user", question)))
+        if not self.completion:
+            return request
+        return replace(
+            request,
+            # A reply that follows the question's line begins on a new one.
+            messages=(*examples, Message("user", question + "\n" * (stop != "\n"))),
+            completion=True,
+            max_tokens=tokens if self._embedded else tokens * _LARGER_MODELS_CAP,
+            stop=(stop,),
+            grammar=grammar if self._embedded else None,
+        )
+
+
+def one_line(name: str) -> str:
+    return " ".join(name.split())

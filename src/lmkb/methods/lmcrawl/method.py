@@ -1,0 +1,99 @@
+"""The steps of LMCrawl, in order."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lmkb.core.exchange import Ask
+from lmkb.core.records import Answer, Claim
+from lmkb.core.settings import CrawlSettings
+from lmkb.core.spelling import is_value, predicate_words
+from lmkb.core.tasks import gather
+from lmkb.methods.fewshot import one_line
+from lmkb.methods.labelling import ON_TOPIC
+from lmkb.methods.lmcrawl.duplicates import without_duplicates
+from lmkb.methods.lmcrawl.questions import Questions
+from lmkb.methods.lmcrawl.variants import Variant
+from lmkb.methods.lmcrawl.votes import Ballot
+from lmkb.methods.prompts import Prompts
+
+MOST_RELATIONS = 60
+"""Of those that a model lists for one subject. Each costs up to 51 requests."""
+OUTVOTED = "only one wording of the relation gave it"
+_LEAST_WORDINGS = 2
+
+
+class LMCrawl:
+    def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
+        self._variant = Variant.of(settings)
+        self._questions = Questions(settings, prompts, self._variant)
+        self._settings = settings
+
+    async def expand(self, subject: str, ask: Ask) -> Answer:
+        names = await self._questions.names(subject, ask)
+        relations = self._settings.predicate or await self._questions.relations(names, ask)
+        if not self._settings.predicate:
+            relations = relations[:MOST_RELATIONS]
+        return await self._fill(names, self._with_class_predicate(relations), ask)
+
+    async def look_up(self, subject: str, relation: str, ask: Ask) -> Answer:
+        """All steps but the finding of relations."""
+        return await self._fill(await self._questions.names(subject, ask), [relation], ask)
+
+    async def classify(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
+        labels = {phrase: not is_value(phrase) for phrase in phrases}
+        if not (topic := self._settings.topic):
+            return labels
+        names = [phrase for phrase in phrases if labels[phrase]]
+        on_topic = await ON_TOPIC.run(names, self._questions.shots, ask, topic=one_line(topic))
+        return {phrase: False for phrase in phrases if not labels[phrase]} | on_topic
+
+    def _with_class_predicate(self, relations: Sequence[str]) -> list[str]:
+        """File "instance of" under the run's class predicate, and add it if the scope needs it."""
+        if not (wanted := self._settings.class_predicate):
+            return list(relations)
+        words = predicate_words(wanted)
+        if not self._settings.predicate:
+            relations = [wanted if predicate_words(each) == words else each for each in relations]
+        return list(dict.fromkeys([*relations, *[wanted] * bool(self._settings.expand_class)]))
+
+    async def _fill(self, names: list[str], relations: list[str], ask: Ask) -> Answer:
+        subject = names[0]
+        ballots = [Ballot(subject, relation, self._variant) for relation in relations]
+        wordings = await self._questions.wordings(relations, ask)
+        # Name by name, so that each request shares the longest prefix with the one before.
+        questions = [
+            (ballot, name, wording, request)
+            for name in names
+            for ballot, its_wordings in zip(ballots, wordings, strict=True)
+            for wording in its_wordings
+            for request in self._questions.objects(name, wording)
+        ]
+        replies = await gather(ask(request) for *_, request in questions)
+        for (ballot, name, wording, request), reply in zip(questions, replies, strict=True):
+            ballot.count(name, wording, request, reply)
+        if replies and all(reply.finish == "refused" for reply in replies):
+            return Answer("refused", reply=replies[0].id, detail=replies[0].text or None)
+        answer = self._decide(ballots)
+        return replace(answer, aliases=tuple(names[1:]), reply=replies[0].id if replies else None)
+
+    def _decide(self, ballots: list[Ballot]) -> Answer:
+        given = [self._labelled(claim) for ballot in ballots for claim in ballot.claims()]
+        least = _LEAST_WORDINGS if self._variant.relation_paraphrases else 0
+        agreed = [claim for claim in given if (claim.support or 0) >= least]
+        outvoted = [(claim, OUTVOTED) for claim in given if (claim.support or 0) < least]
+        kept, repeats = without_duplicates(agreed)
+        known = {claim.predicate for claim in agreed}
+        return Answer(
+            "answered" if kept else "empty",
+            tuple(kept),
+            rejected=(*outvoted, *repeats),
+            abstentions=tuple(
+                each.predicate for each in ballots if each.abstained and each.predicate not in known
+            ),
+        )
+
+    def _labelled(self, claim: Claim) -> Claim:
+        """With a topic, `classify` has the last word on names."""
+        if is_value(claim.object):
+            return replace(claim, is_entity=False)
+        return claim if self._settings.topic else replace(claim, is_entity=True)

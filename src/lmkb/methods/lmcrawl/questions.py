@@ -1,0 +1,133 @@
+"""The method's four kinds of question, and the reading of their one-line replies."""
+
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+
+from lmkb.core.exchange import Ask, Reply, Request
+from lmkb.core.settings import CrawlSettings
+from lmkb.core.spelling import name_key, predicate_words, value_key
+from lmkb.core.tasks import gather
+from lmkb.methods.fewshot import FewShot, one_line
+from lmkb.methods.lmcrawl.examples import EXAMPLES_PROMPT
+from lmkb.methods.lmcrawl.variants import Variant
+from lmkb.methods.prompts import Prompts
+from lmkb.methods.reading import without_reasoning
+from lmkb.methods.wording import abstains, is_bulleted, unbulleted, unquoted
+
+_SAMPLES = 3
+_SAMPLING_TEMPERATURE = 0.8
+_REWORDINGS = ("reword_1", "reword_2", "reword_3")
+_PHRASE_TOKENS, _OBJECTS_TOKENS, _RELATIONS_TOKENS = 24, 48, 80
+_LONGEST_WORDING = 120
+_SEPARATOR = re.compile(r"\s#(?!\d)")  # "C#" and "Symphony #5" stay whole
+_FULL_STOP = re.compile(r"(?<=\w{4})\.$")  # "Inc." and "D.C." keep theirs
+
+
+class Questions:
+    def __init__(self, settings: CrawlSettings, prompts: Prompts, variant: Variant) -> None:
+        self.shots = FewShot(settings, prompts)
+        self._variant = variant
+        self._examples = prompts[EXAMPLES_PROMPT].strip()
+
+    async def names(self, subject: str, ask: Ask) -> list[str]:
+        """The subject, then its other names."""
+        if not self._variant.subject_paraphrases:
+            return [subject]
+        asked = {"subject": one_line(subject)}
+        request = self.shots.request("paraphrase", "alias", asked, tokens=_PHRASE_TOKENS)
+        return distinct([subject, *await _phrases(_sampled(request), ask, first_only=True)])
+
+    async def relations(self, names: Iterable[str], ask: Ask) -> list[str]:
+        requests = (
+            self.shots.request(
+                "elicit", "relations", {"subject": one_line(name)}, tokens=_RELATIONS_TOKENS
+            )
+            for name in names
+        )
+        return await _phrases([each for one in requests for each in self._decoded(one)], ask)
+
+    async def wordings(self, relations: list[str], ask: Ask) -> list[list[str]]:
+        """For each relation, its own words and then its paraphrases."""
+        own = list(map(in_words, relations))
+        # Prompt by prompt, so that a server reads each one's examples once.
+        by_prompt = [
+            [
+                self.shots.request("paraphrase", prompt, {"relation": each}, tokens=_PHRASE_TOKENS)
+                for each in own
+            ]
+            for prompt in (_REWORDINGS if self._variant.relation_paraphrases else ())
+        ]
+        found = await gather(
+            _phrases([request], ask, first_only=True) for each in by_prompt for request in each
+        )
+        return [
+            distinct([words, *(other for each in found[at :: len(own)] for other in each)])
+            for at, words in enumerate(own)
+        ]
+
+    def objects(self, name: str, wording: str) -> list[Request]:
+        """The requests for the objects of one pair of wordings, one for each sample."""
+        shared = {"examples": self._examples} if self._variant.dont_know else {}
+        request = self.shots.request(
+            "elicit",
+            "objects_dont_know" if self._variant.dont_know else "objects",
+            {"subject": one_line(name), "relation": wording},
+            tokens=_OBJECTS_TOKENS,
+            **shared,
+        )
+        return self._decoded(request)
+
+    def _decoded(self, request: Request) -> list[Request]:
+        return _sampled(request) if self._variant.sampling else [request]
+
+
+def items(reply: Reply, request: Request) -> list[str]:
+    """What a reply lists, abstentions included. An item that was cut off is left out."""
+    if reply.finish == "refused":
+        return []
+    lines = without_reasoning(reply.text).split("\n")
+    if reply.finish == "length":
+        lines[-1] = " #".join(_SEPARATOR.split(lines[-1])[:-1])
+    # A chat model may repeat the question or its last line, introduce its answer, or use bullets.
+    *question, cue = request.messages[-1].content.split("\n")
+    said = [line.strip().removeprefix(cue).strip() for line in lines if line not in question]
+    said = [line for line in said if line and not line.endswith(":") and line[:3] != "```"]
+    listed = [unbulleted(line) for line in said if is_bulleted(line)] if said[1:] else []
+    return [
+        item
+        for line in listed or said[:1]
+        for part in _SEPARATOR.split(f" {line}")
+        if (item := unquoted(_FULL_STOP.sub("", unquoted(part))))
+    ]
+
+
+def in_words(relation: str) -> str:
+    """A predicate as it is asked: `birthPlace` becomes "birth place", and a phrase stays."""
+    return one_line(relation) if " " in relation else predicate_words(relation) or relation
+
+
+def sameness(phrase: str) -> Hashable:
+    """What spellings of one name, date or number share."""
+    return value_key(phrase) or name_key(phrase)
+
+
+def distinct(phrases: Iterable[str]) -> list[str]:
+    first: dict[Hashable, str] = {}
+    for phrase in phrases:
+        first.setdefault(sameness(phrase), phrase)
+    return list(first.values())
+
+
+def _sampled(request: Request) -> list[Request]:
+    return [replace(request, temperature=_SAMPLING_TEMPERATURE, sample=n) for n in range(_SAMPLES)]
+
+
+async def _phrases(requests: list[Request], ask: Ask, *, first_only: bool = False) -> list[str]:
+    replies = await gather(map(ask, requests))
+    return distinct(
+        item
+        for reply, request in zip(replies, requests, strict=True)
+        for item in items(reply, request)[: 1 if first_only else None]
+        if not abstains(item) and len(item) <= _LONGEST_WORDING
+    )

@@ -1,0 +1,64 @@
+"""Reading the plain words of a few-shot reply."""
+
+import re
+
+from lmkb.core.exchange import Reply
+from lmkb.core.names import canonical, folded
+from lmkb.methods.reading import without_reasoning
+
+WORDS_FOR_UNKNOWN = (
+    *("unknown", "sconosciuto", "unbekannt", "неизвестно", "desconocido"),
+    *("inconnu", "bilinmiyor", "okänd", "غير معروف", "nieznany"),
+)
+"""As the built-in prompts have it, in each language."""
+_UNKNOWN = frozenset(map(folded, WORDS_FOR_UNKNOWN))
+_ABSTENTION = re.compile(
+    r"""(i\ |im\ |i\ am\ )?(
+        (dont|do\ not|doesnt)\ know(\ the\ answer)? | dunno | idk | (have\ )?no\ idea
+        | not\ (known|sure|certain|available|applicable|specified) | unsure | uncertain
+        | n/a | none | null | no\ (information|answer|data) | [-–—?]+
+    )""",
+    re.VERBOSE,
+)
+# Letter case tells these sentences from titles such as "I Don't Know How to Love Him".
+_APOLOGY = re.compile(
+    r"(I[' ]a?m sorry|Sorry,|Unfortunately,|I (don'?t|do not|can'?t|cannot|couldn't) [a-z]"
+    r"|I[' ]a?m not [a-z]|(Don'?t know|Unknown) ?[-–—.,;(] ?[^\d])"
+)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
+_QUOTED = re.compile(r"""(\*\*|["'`])(.*)\1|“(.*)”""")
+
+
+def whole_lines(reply: Reply) -> list[str]:
+    """The reply's lines without bullets or fences. The last of a cut-off reply is left out."""
+    if reply.finish == "refused":
+        return []
+    lines = without_reasoning(reply.text).split("\n")
+    if reply.finish == "length":
+        lines.pop()
+    return [bare for line in lines if (bare := unbulleted(line)) and not bare.startswith("```")]
+
+
+def is_bulleted(line: str) -> bool:
+    return bool(_BULLET.match(line))
+
+
+def unbulleted(line: str) -> str:
+    return canonical(_BULLET.sub("", line))
+
+
+def unquoted(phrase: str) -> str:
+    """A phrase without the quotes or bold marks around it."""
+    phrase = canonical(phrase)
+    if (found := _QUOTED.fullmatch(phrase)) and phrase[0] not in (
+        inner := found[2] or found[3] or ""
+    ):
+        return canonical(inner)
+    return phrase
+
+
+def abstains(phrase: str) -> bool:
+    """Whether the phrase is a way of saying "Don't know"."""
+    phrase = re.sub("[’‘`´]", "'", phrase)
+    words = folded(re.sub(r"""['".,!*()\[\]<>]""", "", phrase))
+    return words in _UNKNOWN or bool(_ABSTENTION.fullmatch(words) or _APOLOGY.match(phrase))
