@@ -1,0 +1,74 @@
+"""The command that merges names."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import lmkb
+from lmkb.cli import output
+from lmkb.cli.options import Force, Json, RunPaths, with_options
+from lmkb.core.settings import ModelSettings
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(consolidate)
+
+
+@with_options(ModelSettings, without=["logprobs", "completion"])
+def consolidate(
+    runs: RunPaths,
+    folder: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="DIR", help="Where the new runs and merges.csv go."),
+    ],
+    settings: dict[str, Any],
+    decisions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A table of your own that forces or forbids merges."),
+    ] = None,
+    doubtful: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the doubtful pairs here, for you to decide."),
+    ] = None,
+    embeddings: Annotated[
+        bool, typer.Option(help="Look for similar names too, and not only for spellings.")
+    ] = True,
+    taxonomy: Annotated[
+        bool, typer.Option("--taxonomy", help="Arrange the classes in a hierarchy.")
+    ] = False,
+    judge: Annotated[
+        bool, typer.Option("--judge", help="Let a model decide doubtful pairs, as --model does.")
+    ] = False,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Give each thing one name across runs, and write a new run for each."""
+    result = lmkb.consolidate(
+        runs,
+        folder,
+        decisions=decisions,
+        doubtful=doubtful,
+        embeddings=embeddings,
+        taxonomy=taxonomy,
+        judge=judge,
+        force=force,
+        **settings,
+    )
+    if json:
+        output.say_json(result)
+        return
+    output.table(result.merged.items(), header=["Kind", "Names merged"])
+    output.say()
+    output.say(f"Triples: {result.triples_before:,} before, {result.triples_after:,} after.")
+    if taxonomy:
+        output.say(
+            f"Taxonomy: {output.counted(result.subclasses, 'class', 'classes')} with a parent."
+        )
+    if result.doubtful:
+        where = f"listed in {doubtful}" if doubtful else "--doubtful FILE lists them"
+        output.say(f"Left apart: {output.counted(result.doubtful, 'doubtful pair')} ({where}).")
+    if result.requests:
+        cost = output.dollars(result.cost_usd)
+        output.say(f"Model: {output.counted(result.requests, 'request')}, cost {cost}.")
+    output.say(f"Wrote {output.counted(len(result.runs), 'run')} and merges.csv to {folder}.")

@@ -1,0 +1,1 @@
+"""One name for one thing: the merging of names, and the hierarchy of classes."""

@@ -1,0 +1,23 @@
+"""A merge that a rule puts forward."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from lmkb.consolidation.graph import Cluster
+
+
+class Likeness(Enum):
+    """How alike the two names are. The less, the more vetoes apply."""
+
+    SAME_WORDS = auto()
+    ADDED_WORDS = auto()
+    OTHER_WORDS = auto()
+
+
+class Proposal(NamedTuple):
+    first: Cluster
+    second: Cluster
+    reason: str
+    proven: bool
+    """Otherwise it is doubtful, and left to a model or the user."""
+    likeness: Likeness = Likeness.OTHER_WORDS

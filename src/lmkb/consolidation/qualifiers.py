@@ -1,0 +1,85 @@
+"""Step 1, continued: a bare name, and the same with a legal form, title or qualifier."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lmkb.consolidation.additions import Addition, Sort, addition_in
+from lmkb.consolidation.graph import Cluster, Graph
+from lmkb.consolidation.overlap import Overlap
+from lmkb.consolidation.proposal import Likeness, Proposal
+from lmkb.consolidation.vetoes import gives_label
+from lmkb.consolidation.wording import head_of, in_singular, words
+
+_LEAST_PLACES = 3
+
+
+def by_additions(graph: Graph) -> Iterator[Proposal]:
+    yield from _Additions(graph).proposals()
+
+
+class _Additions:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.cluster_of = graph.things.cluster_of
+        self.longer: defaultdict[tuple[str, Sort], list[tuple[str, Addition]]] = defaultdict(list)
+        """For a canonical name, the names that add to one of its own."""
+        self.places_in: defaultdict[str, set[str]] = defaultdict(set)
+        for name, thing in self.cluster_of.items():
+            if addition := addition_in(name, thing.language):
+                bare = graph.things.canonical(addition.bare)
+                if addition.sort == "place qualifier":
+                    self.places_in[addition.added].add(bare)
+                if bare in self.cluster_of:
+                    self.longer[bare, addition.sort].append((name, addition))
+
+    def proposals(self) -> Iterator[Proposal]:
+        for (bare_name, sort), longer in sorted(self.longer.items()):
+            language = self.cluster_of[bare_name].language
+            # The bare name may stand now for one of several namesakes and now for another.
+            ambiguous = len({addition.key(language) for _, addition in longer}) > 1
+            for name, addition in sorted(longer):
+                for bare, full in self.graph.things.pair(bare_name, name):
+                    overlap = Overlap(self.graph, bare, full)
+                    proven = self._confirmed(overlap, addition) and not ambiguous
+                    if proven or bare.is_entity or full.is_entity:
+                        yield Proposal(bare, full, sort, proven, Likeness.ADDED_WORDS)
+
+    def _confirmed(self, overlap: Overlap, addition: Addition) -> bool:
+        if addition.sort == "qualifier":
+            return bool(overlap.shared) and self._only_describes(overlap.first, addition.added)
+        if addition.sort == "place qualifier":
+            return self._lies_in(overlap, addition.added)
+        # Without facts of its own, a name is what it is used as.
+        unknown = not any(overlap.first.facts()) or not any(overlap.second.facts())
+        both_entities = overlap.first.is_entity and overlap.second.is_entity
+        return bool(overlap.telling or (unknown and (overlap.shared or both_entities)))
+
+    def _only_describes(self, thing: Cluster, qualifier: str) -> bool:
+        """Whether it repeats the thing's class, alias or initials, and so picks out no part."""
+        language = thing.language
+        parts = in_singular(words(qualifier, language), language)
+        initials = "".join(word[0] for word in thing.name.split() if word[0].isupper())
+        if len(initials) > 1 and qualifier == initials:
+            return True
+        for edge in thing.facts():
+            stated = in_singular(edge.object.words(), language)
+            if gives_label(edge.predicate) and parts == stated:
+                return True
+            if self.graph.gives_class(edge) and stated:
+                head = stated[head_of(stated, language)]
+                if parts == stated or (language.is_english and parts == (head,)):
+                    return True
+        return False
+
+    def _lies_in(self, overlap: Overlap, tail: str) -> bool:
+        """Tell "Lyon, France" from the list "Spain, France"."""
+        thing = overlap.first
+        if place := self.cluster_of.get(tail):
+            if not thing.lists.isdisjoint(place.lists):
+                return False
+            if Overlap(self.graph, thing, place).same_class:
+                return False
+            if any(edge.object is place for edge in thing.facts()):
+                return overlap.used_alike
+        is_region = tail[0].isupper() and len(self.places_in[tail]) >= _LEAST_PLACES
+        return is_region and bool(overlap.telling)

@@ -1,0 +1,103 @@
+"""When the graph shows that two predicates are one.
+
+Shared pairs alone do not show it: `father` shares all of its own with `parent`. So the words must
+agree as well, and what one name adds to the other must only say what sort of thing it links.
+"""
+
+from lmkb.consolidation.graph import Cluster, Graph, common_language, shared_edges
+from lmkb.consolidation.proposal import Likeness, Proposal
+from lmkb.consolidation.wording import gist
+from lmkb.core.spelling import is_value
+
+_LEAST_PAIRS = 2
+_LEAST_AGREEMENT = 0.5
+_MANY_SUBJECTS = 5
+_HIGH_AGREEMENT = 0.8
+_NEARLY_ALL = 0.85
+_STEM = 5
+_CLIPPED = 3
+
+
+def weigh_predicates(graph: Graph, first: Cluster, second: Cluster) -> Proposal | None:
+    if not (shared := shared_edges(first, second)):
+        return None
+    reason = f"{len(shared)} shared subject and object pair{'s' * (len(shared) > 1)}"
+    # In a language whose words for "not" and "former" are unknown, no wording is safe.
+    if not common_language(first, second).is_english or len(shared) < _LEAST_PAIRS:
+        return Proposal(first, second, reason, proven=False)
+    subjects = len({edge.subject for edge in shared})
+    both = {edge.subject for edge in first.edges} & {edge.subject for edge in second.edges}
+    agreement = subjects / len(both)
+    ours, theirs = _words(first), _words(second)
+    proven = (
+        agreement >= _LEAST_AGREEMENT
+        and _take_the_same_values(first, second)
+        and _words_agree(
+            graph, first, second, amply=subjects >= _MANY_SUBJECTS and agreement >= _HIGH_AGREEMENT
+        )
+    )
+    nested = proven and (ours < theirs or theirs < ours)
+    likeness = Likeness.ADDED_WORDS if nested else Likeness.OTHER_WORDS
+    return Proposal(first, second, reason, proven, likeness)
+
+
+def _words(predicate: Cluster) -> set[str]:
+    return set(gist(predicate.words(), predicate.language))
+
+
+def _take_the_same_values(first: Cluster, second: Cluster) -> bool:
+    """Only before a date can a preposition go: founded in 1863, but founded in Ur."""
+    shares = [
+        sum(is_value(edge.object.name) for edge in each.edges) / len(each.edges)
+        for each in (first, second)
+    ]
+    if _words(first) ^ _words(second) <= first.language.prepositions:
+        return min(shares) >= _NEARLY_ALL
+    return abs(shares[0] - shares[1]) <= 0.25
+
+
+def _words_agree(graph: Graph, first: Cluster, second: Cluster, *, amply: bool) -> bool:
+    """With ample evidence, each of two names may also have one word of its own."""
+    ours, theirs = (_words(each) - each.language.prepositions for each in (first, second))
+    our_own, their_own = _unmatched(ours, theirs), _unmatched(theirs, ours)
+    if our_own == ours:
+        return False
+    if amply and len(our_own) == len(their_own) == 1:
+        return True
+    return all(
+        _names_a_class(graph, word, first, second)
+        for word in (our_own | their_own) - first.language.value_words
+    )
+
+
+def _unmatched(ours: set[str], theirs: set[str]) -> set[str]:
+    """The words with no relative on the other side, as "founder" has in "founded".
+
+    Beside a common word, a clipped one is a relative too: "net rev" and "net revenue".
+    """
+    least = _CLIPPED if ours & theirs else _STEM
+    return {
+        word
+        for word in ours - theirs
+        if not any(
+            (length := min(len(word), len(other), _STEM)) >= least
+            and word[:length] == other[:length]
+            for other in theirs - ours
+        )
+    }
+
+
+def _names_a_class(graph: Graph, word: str, *predicates: Cluster) -> bool:
+    """Whether nearly all subjects, or nearly all objects, of both have a class with this word."""
+    subjects = [{edge.subject for edge in each.edges} for each in predicates]
+    objects = [{edge.object for edge in each.edges} for each in predicates]
+    return any(all(_are(graph, word, things) for things in end) for end in (subjects, objects))
+
+
+def _are(graph: Graph, word: str, things: set[Cluster]) -> bool:
+    known = [classes for thing in things if (classes := graph.classes_of(thing))]
+    fitting = sum(
+        any(word in map(each.language.singular, each.words()) for each in classes)
+        for classes in known
+    )
+    return len(known) * 2 >= len(things) and fitting >= _NEARLY_ALL * len(known)

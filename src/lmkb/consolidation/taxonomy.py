@@ -1,0 +1,130 @@
+"""The hierarchy of classes: a forest, in which each class has its narrowest known parent."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from lmkb.consolidation.graph import Cluster, Graph
+from lmkb.consolidation.judge import Judge
+from lmkb.consolidation.language import Words
+from lmkb.consolidation.neighbours import Embed, close_pairs
+from lmkb.consolidation.wording import gist, head_of, in_singular, without_articles
+
+_LEAST_MEMBERS = 3
+_LEAST_COSINE = 0.4
+_OPTIONS = 10
+_LONGEST_PHRASE = 12
+
+
+class Forest:
+    def __init__(self) -> None:
+        self.parents: dict[str, str] = {}
+
+    def offer(self, child: str, parent: str) -> None:
+        """The first parent that closes no cycle stays."""
+        if child not in self.parents and not self.is_under(parent, child):
+            self.parents[child] = parent
+
+    def is_under(self, name: str | None, ancestor: str) -> bool:
+        while name is not None and name != ancestor:
+            name = self.parents.get(name)
+        return name is not None
+
+
+def inherited(graph: Graph, subclasses: Iterable[tuple[str, str]]) -> Forest:
+    """What the inputs had, under the canonical names."""
+    forest, rename = Forest(), graph.things.canonical
+    for child, parent in sorted({(rename(child), rename(parent)) for child, parent in subclasses}):
+        forest.offer(child, parent)
+    return forest
+
+
+async def arrange(graph: Graph, forest: Forest, embed: Embed | None, judge: Judge | None) -> None:
+    classes = [each for each in graph.things.clusters() if each.is_class]
+    members = {
+        each: {edge.subject for edge in each.mentions() if graph.gives_class(edge)}
+        for each in classes
+    }
+    for child, parent in (*_stated(classes), *_by_name(classes), *_by_members(members)):
+        forest.offer(child.name, parent.name)
+    if judge:
+        choices = list(_choices(sorted(classes, key=lambda x: -len(members[x])), forest, embed))
+        for (child, _), chosen in zip(choices, await judge.parents(choices), strict=True):
+            if chosen:
+                forest.offer(child.name, chosen.name)
+
+
+def _stated(classes: list[Cluster]) -> Iterator[tuple[Cluster, Cluster]]:
+    for child in classes:
+        parents = (
+            edge.object
+            for edge in child.facts()
+            if edge.object.is_class
+            and "".join(gist(edge.predicate.words(), edge.predicate.language)) == "subclassof"
+        )
+        for parent in sorted(parents, key=lambda each: each.name):
+            yield child, parent
+
+
+def _by_name(classes: list[Cluster]) -> Iterator[tuple[Cluster, Cluster]]:
+    """An English phrase is a kind of its noun: "last king of Ur" of "last king" and "king"."""
+    english = [each for each in classes if each.language.is_english]
+    by_phrase = {_phrase(each): each for each in reversed(english)}
+    for child in english:
+        for phrase in _broader(child):
+            if parent := by_phrase.get(phrase):
+                yield child, parent
+
+
+def _phrase(thing: Cluster) -> Words:
+    return in_singular(without_articles(thing.words(), thing.language), thing.language)
+
+
+def _broader(thing: Cluster) -> Iterator[Words]:
+    """The narrowest first, as far as the words that are left out only narrow the noun down."""
+    language, parts = thing.language, _phrase(thing)
+    noun = parts[: head_of(parts, language) + 1]
+    if len(parts) > _LONGEST_PHRASE or not all(word.isalnum() or word == "'" for word in noun):
+        return
+    if not language.conjunctions.isdisjoint(noun):
+        return
+    for start, word in enumerate(noun):
+        if start and noun != parts:
+            yield parts[start:]
+        if noun[start:] != parts:
+            yield noun[start:]
+        if word in language.hedges | language.negations | language.bygones:
+            return
+
+
+def _by_members(members: dict[Cluster, set[Cluster]]) -> Iterator[tuple[Cluster, Cluster]]:
+    """All members of one class are in another, which is at least twice as large."""
+    classes_of = defaultdict(list)
+    for each, things in members.items():
+        for thing in things:
+            classes_of[thing].append(each)
+    for child, things in members.items():
+        if len(things) >= _LEAST_MEMBERS:
+            counts = Counter(each for thing in things for each in classes_of[thing])
+            wider = [
+                each
+                for each, count in counts.items()
+                if count == len(things) and len(members[each]) >= 2 * len(things)
+            ]
+            for parent in sorted(wider, key=lambda each: (len(members[each]), each.name)):
+                yield child, parent
+
+
+def _choices(
+    largest_first: list[Cluster], forest: Forest, embed: Embed | None
+) -> Iterator[tuple[Cluster, list[Cluster]]]:
+    """For each class without a parent, those with similar names, and the largest."""
+    similar = defaultdict(list)
+    names = [each.name for each in largest_first]
+    for a, b in close_pairs(names, embed, _LEAST_COSINE) if embed else ():
+        similar[largest_first[a]].append(largest_first[b])
+        similar[largest_first[b]].append(largest_first[a])
+    for child in largest_first:
+        if child.name not in forest.parents:
+            offered = dict.fromkeys([*similar[child][:_OPTIONS], *largest_first[:_OPTIONS]])
+            if options := [x for x in offered if not forest.is_under(x.name, child.name)]:
+                yield child, options

@@ -1,0 +1,123 @@
+"""Reasons not to merge. Each looks at all the names and facts of both clusters."""
+
+from collections import defaultdict
+from itertools import product
+
+from lmkb.consolidation import additions, values
+from lmkb.consolidation.graph import Cluster, Edge, Graph, common_language, shared_edges
+from lmkb.consolidation.language import Language, Words
+from lmkb.consolidation.proposal import Likeness, Proposal
+from lmkb.consolidation.wording import gist, numbers_in
+
+
+def veto(graph: Graph, proposal: Proposal) -> str | None:
+    first, second = proposal.first, proposal.second
+    if graph.space(of_predicates=first.is_predicate).are_kept_apart(first, second):
+        return "kept apart"
+    if first.item and second.item and first.item != second.item:
+        return "different Wikidata items"
+    if reason := _by_wording(first, second):
+        return reason
+    if first.is_predicate and _point_opposite_ways(first, second):
+        return "direction"
+    if not first.is_predicate and _are_related(first, second):
+        return "related"
+    # A model contradicts itself under one name too, so that says nothing about mere spellings.
+    if proposal.likeness is not Likeness.SAME_WORDS and _conflict(first, second):
+        return "conflicting values"
+    if proposal.likeness is Likeness.OTHER_WORDS and not first.lists.isdisjoint(second.lists):
+        return "listed side by side"
+    return None
+
+
+def _by_wording(first: Cluster, second: Cluster) -> str | None:
+    language = common_language(first, second)
+    if first.is_predicate or not values.are_equal(first, second):
+        for pair in product(_wordings(first, language), _wordings(second, language)):
+            if reason := _differ(*pair, language):
+                return reason
+            if first.is_predicate and (reason := _turn(*pair, language)):
+                return reason
+    return None if first.is_predicate else additions.disagreement(first, second)
+
+
+def _wordings(cluster: Cluster, language: Language) -> list[Words]:
+    """Without legal forms, since the V of N.V. is no numeral."""
+    names = cluster.uses if cluster.is_predicate else map(additions.without_form, cluster.uses)
+    return sorted({cluster.words(name, language) for name in names})
+
+
+def _differ(ours: Words, theirs: Words, language: Language) -> str | None:
+    if numbers_in(ours, language) != numbers_in(theirs, language):
+        return "numbers"
+    unshared = set(ours) ^ set(theirs)
+    negated = {prefix + word for word in unshared for prefix in language.negating_prefixes}
+    for reason, marks in {
+        "negation": language.negations | negated,
+        "tense": language.tenses,
+        "direction": language.directions,
+        "hedge": language.hedges,
+    }.items():
+        if not unshared.isdisjoint(marks):
+            return reason
+    return None
+
+
+def _turn(ours: Words, theirs: Words, language: Language) -> str | None:
+    """What tells predicates apart that have the same words: ownedBy, owned and owns."""
+    unshared = set(gist(ours, language)) ^ set(gist(theirs, language))
+    if unshared and unshared <= language.prepositions and unshared & language.inverting:
+        return "direction"
+    if language.is_english and len(unshared) == 2:
+        present, past = sorted(unshared, key=len)
+        if past in (f"{present}d", f"{present}ed", f"{present}{present[-1]}ed"):
+            return "tense"
+    return None
+
+
+def _point_opposite_ways(first: Cluster, second: Cluster) -> bool:
+    few, many = sorted((first, second), key=lambda cluster: len(cluster.edges))
+    turned = sum(Edge(edge.object, many, edge.subject) in many.edges for edge in few.edges)
+    return turned > 0 and turned > len(shared_edges(first, second))
+
+
+def _are_related(first: Cluster, second: Cluster) -> bool:
+    few, many = sorted((first, second), key=lambda cluster: len(cluster.edges))
+    return any(many in edge and not gives_label(edge.predicate) for edge in few.edges)
+
+
+def states_alias(predicate: Cluster) -> bool:
+    language = predicate.language
+    return " ".join(gist(predicate.words(), language)) in language.aliases
+
+
+def gives_label(predicate: Cluster) -> bool:
+    language, parts = predicate.language, predicate.words()
+    if not language.tenses.isdisjoint(parts):
+        return False
+    return states_alias(predicate) or not language.labels.isdisjoint(gist(parts, language))
+
+
+def _conflict(first: Cluster, second: Cluster) -> bool:
+    """Things conflict in any one date, or in as many entities as they agree in.
+
+    Free text is no evidence either way, since it is rarely worded alike twice.
+    """
+    ours, theirs = _objects(first), _objects(second)
+    agreeing = conflicting = 0
+    for key in ours.keys() & theirs.keys():
+        if not ours[key].isdisjoint(theirs[key]):
+            agreeing += 1
+        elif values.years_conflict(ours[key], theirs[key]) and not first.is_predicate:
+            return True
+        elif all(any(each.is_entity for each in side[key]) for side in (ours, theirs)):
+            conflicting += 1
+    return conflicting > 0 and conflicting >= agreeing
+
+
+def _objects(cluster: Cluster) -> dict[Cluster, set[Cluster]]:
+    """A predicate's objects by subject, or a thing's by predicate."""
+    found = defaultdict(set)
+    for edge in cluster.edges if cluster.is_predicate else cluster.facts():
+        found[edge.subject if cluster.is_predicate else edge.predicate].add(edge.object)
+    return found
