@@ -1,12 +1,16 @@
 """Measure how far runs agree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lmkb.core.files import PathLike, check_output
 from lmkb.measure.compare import Comparison, compare_runs
 from lmkb.measure.inputs import embedder_for, open_runs, several
+from lmkb.measure.popularity import Popularity
 from lmkb.measure.settings import SimilaritySettings
+from lmkb.store.notes import all_links
+from lmkb.store.run import Run
+from lmkb.verification.settings import SourceSettings
 
 
 def compare(
@@ -20,16 +24,35 @@ def compare(
     """Compare two or more runs by yield, spelling and meaning.
 
     `popularity` is "wikidata" or a table of counts, and `report` an HTML file to write.
-    The settings are `lexical`, `embedding_model`, `threshold` and `cluster`.
+    The settings are `lexical`, `embedding_model`, `threshold` and `cluster`, and those that
+    say how Wikidata is reached, such as `contact`.
     """
-    paths, similarity = several(runs, "compare"), SimilaritySettings.of(settings)
+    paths = several(runs, "compare")
+    reach = {key: settings.pop(key) for key in SourceSettings.options() if key in settings}
+    similarity, source = SimilaritySettings.of(settings), SourceSettings.of(reach)
     sources = [*paths, popularity] if popularity else paths
     page = None if report is None else check_output(report, force=force, sources=sources)
     with open_runs(paths) as opened, embedder_for(opened, similarity) as embedder:
-        counts = None
+        counts = None if popularity is None else popularity_of(opened, popularity, source)
         comparison = compare_runs(opened, embedder, similarity.threshold, counts)
         if page:
             from lmkb.web.report.comparison import write_comparison
 
             write_comparison(page, opened, comparison)
         return comparison
+
+
+def popularity_of(
+    runs: Mapping[str, Run], source: PathLike, settings: SourceSettings
+) -> list[Popularity]:
+    """For each run, its entities' counts. The runs of one language are looked up together."""
+    from lmkb.verification.popularity import statement_counts
+
+    languages = {name: run.meta("language", "en") for name, run in runs.items()}
+    counts = {}
+    for language in sorted(set(languages.values())):
+        group = [run for name, run in runs.items() if languages[name] == language]
+        names = sorted({name for run in group for name in run.names("entities")})
+        links = dict(sorted(link for run in group for link in all_links(run)))
+        counts[language] = statement_counts(names, source, settings, language=language, links=links)
+    return [counts[language] for language in languages.values()]

@@ -71,7 +71,7 @@ def compare_runs(
     categories, buckets = {}, None
     for category in get_args(Category):
         ranking = popularity if category == "entities" else None
-        names = [sorted(run.names(category)) for run in opened] if embedder or ranking else []
+        names = [list(run.names(category)) for run in opened] if embedder or ranking else []
         near = closeness(names, embedder) if embedder else {}
         categories[category] = _scores(_holders(opened, category), len(runs), near, threshold)
         if ranking:

@@ -24,6 +24,9 @@ Reason = Literal[
     "no parent",
 ]
 Explanation = tuple[Reason, str | None, str]
+Links = Mapping[str, str | None]
+"""An entity's parents, shallowest first, each with the predicate that leads from it. There is
+none where the model, asked about the parent, spoke of the entity instead."""
 
 # By the parent's state in the other run. What asking would still mend comes first.
 _UNASKED: dict[str, tuple[Reason, str]] = {
@@ -119,27 +122,32 @@ def _explain(entity: str, own: Run, other: Run, lookalikes: Lookalikes) -> Expla
     return _by_parents(links, own, other)
 
 
-def _links_to(entity: str, run: Run) -> dict[str, str]:
-    """Each parent with the predicate that leads from it, shallowest parent first."""
+def _links_to(entity: str, run: Run) -> Links:
     facts = sorted(run.facts(object=entity), key=lambda f: (f.depth is None, f.depth, f.triple))
-    return {fact.asked_subject: fact.predicate for fact in facts if fact.asked_subject != entity}
+    links: dict[str, str | None] = {
+        fact.asked_subject: fact.predicate for fact in facts if fact.asked_subject != entity
+    }
+    if (found := run.entity(entity)) and found.parent and found.parent != entity:
+        links.setdefault(found.parent, None)
+    return links
 
 
-def _rewording(entity: str, links: Mapping[str, str], own: Run, other: Run) -> str | None:
+def _rewording(entity: str, links: Links, own: Run, other: Run) -> str | None:
     """An entity that takes this one's place under a parent, with words added or left out."""
     for parent in links:
         for fact in other.facts(subject=parent):
             if (
                 fact.is_entity
-                and fact.object != parent
+                and fact.object not in links
                 and one_extends_other(entity, fact.object)
                 and not own.count_facts(subject=parent, object=fact.object)
+                and not own.count_facts(subject=entity, object=fact.object)
             ):
                 return fact.object
     return None
 
 
-def _by_parents(links: Mapping[str, str], own: Run, other: Run) -> Explanation:
+def _by_parents(links: Links, own: Run, other: Run) -> Explanation:
     present = [found for parent in links if (found := other.entity(parent))]
     for state, (reason, what) in _UNASKED.items():
         if parent := next((each for each in present if each.state == state), None):
@@ -147,6 +155,8 @@ def _by_parents(links: Mapping[str, str], own: Run, other: Run) -> Explanation:
             return reason, parent.name, f"its parent {parent.name!r} {what} there{why}"
     if present:
         name, predicate = present[0].name, links[present[0].name]
+        if predicate is None:
+            return "missing predicate", name, f"its parent {name!r} does not lead to it there"
         has = "other objects for" if other.count_facts(subject=name, predicate=predicate) else "no"
         return "missing predicate", name, f"its parent {name!r} has {has} {predicate!r} there"
     for name in links:

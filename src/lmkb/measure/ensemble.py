@@ -66,7 +66,7 @@ def write_ensemble(
         _add_seeds(writer, runs, k)
         for run in runs:
             for name, alias in all_aliases(run):
-                if overlap.label_of(ensemble, name) is not None:
+                if overlap.mentions(ensemble, name):
                     writer.add_alias(name, alias)
 
 

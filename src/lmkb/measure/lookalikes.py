@@ -11,6 +11,7 @@ from lmkb.store.notes import aliases_of, names_with_alias
 from lmkb.store.run import Run
 
 _LEAST_LIKENESS = 90
+_LEAST_LIKENESS_OF_REST = 70
 _WORD = re.compile(r"[^\W_]+")
 _NUMERAL = re.compile(r".*\d.*|[ivx]+")
 
@@ -28,10 +29,13 @@ class Lookalikes:
                 return other
         words = _words(name)
         spellings, entities = self._by_numerals.get(_numerals(words), ([], []))
-        best = process.extractOne(
+        near = process.extract(
             " ".join(words), spellings, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS
         )
-        return entities[best[2]] if best and words else None
+        alike = (
+            entities[at] for spelling, _, at in near if _rest_is_alike(words, spelling.split())
+        )
+        return next(alike, None) if words else None
 
     @cached_property
     def _by_numerals(self) -> dict[tuple[str, ...], tuple[list[str], list[str]]]:
@@ -52,6 +56,15 @@ def one_extends_other(first: str, second: str) -> bool:
     fewer, more = sorted((set(_words(first)), set(_words(second))), key=len)
     heads = [set(_words(re.split("[,(]", name)[0])) for name in (first, second)]
     return fewer <= more and len(more - fewer) <= 2 and not heads[0].isdisjoint(heads[1])
+
+
+def _rest_is_alike(first: list[str], second: list[str]) -> bool:
+    """Long names can differ in one short word, such as "head of the board of BMW" and "of SAP"."""
+    rests = (
+        "".join(word for word in first if word not in second),
+        "".join(word for word in second if word not in first),
+    )
+    return not all(rests) or fuzz.ratio(*rests) >= _LEAST_LIKENESS_OF_REST
 
 
 def _words(name: str) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lmkb.core.errors import InputError
-from lmkb.core.options import SWITCH, Options, flag, number, option, text
+from lmkb.core.options import CLUSTER, SWITCH, Options, flag, number, option, text
 
 THRESHOLD = 0.95
 
@@ -24,7 +24,7 @@ class SimilaritySettings(Options):
         THRESHOLD, number(0, 1), "The least cosine of a semantic match.", "Similarity"
     )
     cluster: str | None = option(
-        None, text("ADDRESS|local:N"), "Embed on the workers of a Dask cluster.", "Similarity"
+        None, CLUSTER, "Embed on the workers of a Dask cluster.", "Similarity"
     )
 
     def __post_init__(self) -> None:

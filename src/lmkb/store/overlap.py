@@ -72,7 +72,7 @@ def holders(
     else:
         width, streams = (
             1,
-            [zip(sorted(run.names(category)), repeat(at)) for at, run in enumerate(runs)],
+            [zip(run.names(category), repeat(at)) for at, run in enumerate(runs)],
         )
     position = itemgetter(width)
     return Counter(tuple(map(position, rows)) for rows in _aligned(streams, width, advance))
@@ -99,9 +99,8 @@ def label_of(run: Run, name: str) -> bool | None:
     return None if not row or row[0] is None else bool(row[0])
 
 
-def verdict_counts(run: Run) -> Counter[str]:
-    query = "SELECT verdict, count(*) FROM fact WHERE verdict IS NOT NULL GROUP BY verdict"
-    return Counter(dict(run.db.execute(query)))
+def mentions(run: Run, name: str) -> bool:
+    return bool(run.db.execute("SELECT 1 FROM name WHERE text = ?", (name,)).fetchone())
 
 
 def _each(runs: Sequence[Run], query: str) -> list[Iterator[Any]]:

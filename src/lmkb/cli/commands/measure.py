@@ -10,6 +10,7 @@ from lmkb.cli import output
 from lmkb.cli.options import Force, Json, OutputRun, RunPaths, with_options
 from lmkb.cli.tables import TableFormat, chosen_form, print_tables
 from lmkb.measure.settings import SimilaritySettings
+from lmkb.verification.settings import SourceSettings
 
 _LISTED = 20
 
@@ -20,10 +21,12 @@ def register(app: typer.Typer) -> None:
     app.command()(ensemble)
 
 
+@with_options(SourceSettings, "source")
 @with_options(SimilaritySettings)
 def compare(
     runs: RunPaths,
     settings: dict[str, Any],
+    source: dict[str, Any],
     pairwise: Annotated[
         bool, typer.Option("--pairwise", help="Add each run's yield, and each pair's figures.")
     ] = False,
@@ -45,7 +48,9 @@ def compare(
     from lmkb.measure import tabulate
 
     form = chosen_form(format, json)
-    result = lmkb.compare(runs, popularity=popularity, report=report, force=force, **settings)
+    result = lmkb.compare(
+        runs, popularity=popularity, report=report, force=force, **settings, **source
+    )
     if form == "json":
         output.say_json(result)
     else:

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmkb.core.errors import InputError, LmkbError, needs_extra
+from lmkb.core.threads import model_threads
 from lmkb.models.embeddings.files import ModelFiles, locate
 
 Vectors = NDArray[np.float32]
 Network = Callable[[NDArray[np.int64]], Vectors]
 
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = 1024
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 10_000
 _KNOWN_MODULES = ("Transformer", "Pooling", "Normalize")
@@ -101,6 +102,7 @@ def _onnx(weights: Path) -> Network:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = model_threads()
     options.log_severity_level = 4
     options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

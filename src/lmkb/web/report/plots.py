@@ -7,7 +7,7 @@ from itertools import cycle
 from lmkb.measure.tables import shown
 from lmkb.web.report.canvas import COLOURS, GRID, INK, MUTED, Axis, Canvas, Frame, short, width_of
 
-WIDE, NARROW = 720, 380
+WIDE, NARROW = 860, 380
 _HEIGHT = 300
 _BAR = 24
 _MOST_NUMBERED_CELLS = 12
@@ -82,7 +82,7 @@ def heat_map(
     size = min(max(300 / len(labels), 14), 56)
     side, left = size * len(labels), width_of(labels) + 12
     top = 0.72 * width_of(labels) + 18
-    canvas = Canvas(left + side + max(0.72 * width_of(labels) - size / 2, 4), top + side + 30)
+    canvas = Canvas(left + side + max(0.72 * width_of(labels) - size / 2, 0) + 8, top + side + 30)
     for at, label in enumerate(labels):
         middle = (at + 0.5) * size
         canvas.text(left - 6, top + middle, short(label), "end")

@@ -6,7 +6,7 @@ from typing import get_args
 
 from lmkb.core.records import Verdict
 from lmkb.measure.tables import Figure, Table
-from lmkb.store.overlap import verdict_counts
+from lmkb.store.evidence import verdict_counts
 from lmkb.store.run import Run
 from lmkb.store.summary import layers_of, summarise
 from lmkb.web.report.canvas import COLOURS
@@ -25,8 +25,8 @@ def termination_section(runs: Mapping[str, Run]) -> Section:
     ]
     ended = sum(info.terminated for info in infos.values())
     sentence = (
-        f"{ended} of the {len(runs)} runs terminated: they ran out of entities to ask about, "
-        "with none held back, refused or failed."
+        f"{ended} of the {len(runs)} runs terminated: they ended by themselves, "
+        "with nothing held back, refused or failed."
     )
     return Section("Termination", [Table("How each run ended", header, rows), sentence])
 
@@ -54,15 +54,21 @@ def growth_section(runs: Mapping[str, Run]) -> Section | None:
 
 def verdicts_section(runs: Mapping[str, Run]) -> Section | None:
     """None if no run has been verified."""
-    counts = {name: found for name, run in runs.items() if (found := verdict_counts(run))}
+    counts = {
+        name: found for name, run in runs.items() if any((found := verdict_counts(run)).values())
+    }
     if not counts:
         return None
     series = {verdict: [each[verdict] for each in counts.values()] for verdict in get_args(Verdict)}
     rows = [
-        (name, *(each[verdict] for verdict in series), Figure(each["supported"] / each.total()))
+        (
+            name,
+            *(each[verdict] for verdict in series),
+            Figure(each["supported"] / sum(each.values())),
+        )
         for name, each in counts.items()
     ]
-    checked = sum(each.total() for each in counts.values())
+    checked = sum(sum(each.values()) for each in counts.values())
     plot = Plot(
         "Verdicts",
         bar_plot(list(counts), series, "Checked triples", colours=(_GREEN, _RED, _GREY)),
