@@ -1,0 +1,72 @@
+"""Asking a run a SPARQL query."""
+
+import logging
+import math
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lmkb.core.errors import InputError, needs_extra
+from lmkb.core.files import PathLike
+from lmkb.formats.open import run_file
+from lmkb.web.settings import QuerySettings
+from lmkb.web.sparql.answers import XSD, Term
+
+Value = str | int | float | bool | None
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class QueryResult:
+    """What `lmkb query` reports. The fields are its JSON keys."""
+
+    variables: list[str]
+    """For CONSTRUCT and DESCRIBE: subject, predicate and object."""
+    rows: list[dict[str, Value]]
+    """IRIs and text as strings, numbers and truth values as such, and None where unbound."""
+    boolean: bool | None
+    """The answer to ASK."""
+    ntriples: str | None
+    """The answer to CONSTRUCT or DESCRIBE, as RDF."""
+    truncated: bool
+
+
+def query(run: PathLike, sparql: str, **settings: Any) -> QueryResult:
+    """Answer a SPARQL 1.1 query. `settings` are `timeout`, `max_rows` and `base_iri`."""
+    chosen = QuerySettings.of(settings)
+    if not isinstance(sparql, str):
+        raise InputError(f"A query is text, not {type(sparql).__name__}: give it as a string.")
+    with needs_extra("rdf", "SPARQL"):
+        from lmkb.web.sparql.engine import Engine
+        from lmkb.web.sparql.results import as_ntriples
+
+    with (
+        run_file(run) as file,
+        closing(Engine(file, chosen, temporary=file != Path(run).expanduser())) as engine,
+    ):
+        answer = engine.ask(sparql)
+    if answer.truncated:
+        log.warning(f"The result was cut at {len(answer.rows):,} rows: raise --max-rows for more.")
+    return QueryResult(
+        variables=answer.variables,
+        rows=[dict(zip(answer.variables, map(_value, row), strict=True)) for row in answer.rows],
+        boolean=answer.boolean,
+        ntriples=as_ntriples(answer) if answer.form == "graph" else None,
+        truncated=answer.truncated,
+    )
+
+
+def _value(term: Term | None) -> Value:
+    if term is None:
+        return None
+    with suppress(ValueError):
+        match (term.datatype or "").removeprefix(XSD):
+            case "integer":
+                return int(term.value)
+            case "decimal" | "double" | "float" if math.isfinite(float(term.value)):
+                return float(term.value)
+            case "boolean":
+                return term.value in ("true", "1")
+    return term.ntriples if term.type == "bnode" else term.value

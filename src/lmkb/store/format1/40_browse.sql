@@ -1,0 +1,1 @@
+CREATE INDEX subclass_by_parent ON subclass (parent);

@@ -1,0 +1,1 @@
+"""Pages for people: the explorer, the static site, SPARQL and reports."""

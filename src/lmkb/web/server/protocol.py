@@ -1,0 +1,86 @@
+"""The query operation of the W3C SPARQL 1.1 Protocol."""
+
+from urllib.parse import parse_qs
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from lmkb.web.sparql.answers import NO_UPDATES, BadQuery, QueryFailed
+from lmkb.web.sparql.engine import Engine
+from lmkb.web.sparql.results import GRAPH_WRITERS, TABLE_WRITERS
+
+_MAX_BODY_BYTES = 4 * 2**20
+_FORM = "application/x-www-form-urlencoded"
+_DIRECT = "application/sparql-query"
+
+
+async def respond(request: Request, engine: Engine) -> Response:
+    query = await _query_of(request)
+    try:
+        return await run_in_threadpool(_answer, engine, query, request.headers.get("accept", ""))
+    except BadQuery as error:
+        raise HTTPException(400, str(error)) from None
+    except QueryFailed as error:
+        raise HTTPException(500, str(error)) from None
+
+
+async def _query_of(request: Request) -> str:
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    try:
+        fields = parse_qs(request.url.query, errors="strict")
+        if request.method == "POST":
+            text = (await _body(request)).decode()
+            if kind == _FORM:
+                for key, values in parse_qs(text, errors="strict").items():
+                    fields.setdefault(key, []).extend(values)
+            elif kind in (_DIRECT, "application/sparql-update"):
+                fields.setdefault(kind.rpartition("-")[2], []).append(text)
+            else:
+                raise HTTPException(415, f"Send the query as {_FORM} or {_DIRECT}.")
+    except UnicodeDecodeError:
+        raise HTTPException(400, "The query is not UTF-8: encode it so.") from None
+    if "update" in fields:
+        raise HTTPException(403, NO_UPDATES)
+    if fields.keys() & {"default-graph-uri", "named-graph-uri"}:
+        raise HTTPException(400, "A run is one default graph: name no graph in the request.")
+    if len(queries := fields.get("query", [])) != 1:
+        raise HTTPException(400, "Give exactly one query, as the parameter 'query'.")
+    return queries[0]
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MAX_BODY_BYTES:
+            raise HTTPException(413, f"The request is over {_MAX_BODY_BYTES >> 20} MB: shorten it.")
+    return bytes(body)
+
+
+def _answer(engine: Engine, query: str, accept: str) -> Response:
+    answer = engine.ask(query)
+    writers = GRAPH_WRITERS if answer.form == "graph" else TABLE_WRITERS
+    media_type = max(writers, key=lambda offer: _preference(accept or "*/*", offer))
+    if not _preference(accept or "*/*", media_type)[0]:
+        raise HTTPException(406, f"This result comes as {', '.join(writers)}: accept one of them.")
+    headers = {"Vary": "Accept"}
+    if answer.truncated:
+        headers["Lmkb-Truncated"] = str(len(answer.rows))
+    return Response(writers[media_type](answer), headers=headers, media_type=media_type)
+
+
+def _preference(accept: str, offer: str) -> tuple[float, int]:
+    """The weight that an Accept header gives a media type, and how exactly it names it."""
+    weights = {}
+    for item in accept.lower().replace(" ", "").split(","):
+        pattern, *parameters = item.split(";")
+        try:
+            weights[pattern] = next((float(p[2:]) for p in parameters if p.startswith("q=")), 1.0)
+        except ValueError:
+            continue
+    for vagueness, pattern in enumerate((offer, f"{offer.partition('/')[0]}/*", "*/*")):
+        if pattern in weights:
+            return weights[pattern], -vagueness
+    return 0.0, 0

@@ -1,0 +1,49 @@
+"""Who may ask, and what a browser may do with the answer."""
+
+import ipaddress
+import socket
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lmkb.web.rendering import CONTENT_SECURITY_POLICY
+
+_HEADERS = {
+    "Content-Security-Policy": f"{CONTENT_SECURITY_POLICY}; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+
+
+class Gate:
+    """Refuses a foreign Host, by which a web page could read a server on the visitor's machine."""
+
+    def __init__(self, app: ASGIApp, names: Collection[str], *, public: bool) -> None:
+        self._app = app
+        self._public = public
+        own = [socket.gethostname()] if public else []
+        self._names = {name.lower() for name in ("localhost", *names, *own)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        app = self._app
+        if not self._is_ours(Headers(scope=scope).get("host", "")):
+            refusal = "This host name is not ours: use the printed address, or --allow-host.\n"
+            app = PlainTextResponse(refusal, 403)
+        await app(scope, receive, send_with_headers)
+
+    def _is_ours(self, host: str) -> bool:
+        try:
+            name = "" if set(host) & set("@/?#") else urlsplit(f"//{host}").hostname or ""
+            return name in self._names or ipaddress.ip_address(name).is_loopback or self._public
+        except ValueError:  # Neither a name that we know, nor an address.
+            return False

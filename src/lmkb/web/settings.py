@@ -1,0 +1,29 @@
+"""What a user can say about queries and about the server."""
+
+from dataclasses import dataclass
+
+from lmkb.core.options import DURATION, TEXTS, Options, option, text, whole
+from lmkb.formats.options import DEFAULT_BASE
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuerySettings(Options):
+    timeout: float = option(30.0, DURATION, "Stop a query after this long.", "SPARQL")
+    max_rows: int = option(10_000, whole(1), "Cut a result at this many rows.", "SPARQL")
+    base_iri: str = option(DEFAULT_BASE, text("IRI"), "How all IRIs begin.", "SPARQL")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServeSettings(QuerySettings):
+    port: int | None = option(
+        None, whole(0, 65_535), "By default 8000, or any free port if that is taken.", "Server"
+    )
+    host: str = option(
+        "127.0.0.1",
+        text("ADDRESS"),
+        "Listen here. With 0.0.0.0, anyone on the network can read the runs.",
+        "Server",
+    )
+    allow_host: tuple[str, ...] = option(
+        (), TEXTS, "Also answer to this host name, as behind a proxy. Repeatable.", "Server"
+    )

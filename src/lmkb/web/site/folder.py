@@ -1,0 +1,75 @@
+"""Writing a folder whole or not at all, without ever losing a file that is not ours."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import check_output, unwritable
+
+MANIFEST = ".lmkb-site"
+"""Lists the files that were written, so that a later export can tell them from the user's."""
+
+
+@contextmanager
+def whole_folder(target: Path, *, force: bool) -> Iterator[Path]:
+    """Yield a draft's path, and put it in the place of an earlier site if all goes well.
+
+    What the user added to that site, such as `.git` or `CNAME`, moves into the new one.
+    """
+    target = check_output(target, force=force).resolve()
+    draft = target.with_name(f".lmkb-{secrets.token_hex(6)}")
+    try:
+        _check_replaceable(target)
+        draft.mkdir()
+        try:
+            yield draft
+            written = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*"))
+            (draft / MANIFEST).write_text("\n".join([MANIFEST, *written]) + "\n", "utf-8")
+            if target.exists():
+                _replace(target, draft)
+            else:
+                draft.rename(target)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        raise unwritable(target, error) from None
+
+
+def _check_replaceable(target: Path) -> None:
+    if not target.exists() or (target / MANIFEST).is_file():
+        return
+    if not target.is_dir() or any(target.iterdir()):
+        raise InputError(f"{target} is not a site that lmkb wrote: write to a new or empty folder.")
+
+
+def _replace(target: Path, draft: Path) -> None:
+    theirs = [path.relative_to(target) for path in _additions(target, target, _listed(target))]
+    if clash := next((path for path in theirs if (draft / path).exists()), None):
+        raise InputError(f"The site needs {target / clash}, which lmkb did not write: move it.")
+    shutil.copymode(target, draft)
+    earlier = target.rename(draft.with_name(f"{draft.name}-earlier"))
+    try:
+        draft.rename(target)
+    except OSError:
+        earlier.rename(target)
+        raise
+    for path in theirs:
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+        (earlier / path).rename(target / path)
+    shutil.rmtree(earlier)
+
+
+def _listed(site: Path) -> set[str]:
+    manifest = site / MANIFEST
+    return set(manifest.read_text("utf-8", "replace").splitlines()) if manifest.exists() else set()
+
+
+def _additions(site: Path, folder: Path, ours: set[str]) -> Iterator[Path]:
+    for path in folder.iterdir():
+        if path.is_symlink() or path.relative_to(site).as_posix() not in ours:
+            yield path
+        elif path.is_dir():
+            yield from _additions(site, path, ours)

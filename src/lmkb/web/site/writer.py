@@ -1,0 +1,104 @@
+"""The explorer's pages as files, with the data that its scripts would ask a server for."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from lmkb.core import progress
+from lmkb.core.settings import FactFilter
+from lmkb.store import browse, notes
+from lmkb.store.narrow import narrowed
+from lmkb.store.run import Run
+from lmkb.web.pages import STATIC, render
+from lmkb.web.rendering import CONTENT_SECURITY_POLICY
+from lmkb.web.site.folder import whole_folder
+from lmkb.web.site.links import SiteLinks, file_of, slug
+from lmkb.web.views import entity, overview, vocabulary
+from lmkb.web.views.graph import graph
+from lmkb.web.views.source import Source, View
+
+# Browsers differ on whether a file beside a page from disk counts as the page's own.
+_POLICY = CONTENT_SECURITY_POLICY.replace("'self'", "'self' file:")
+_ONLY_FOR_A_SERVER = ("drawer.js", "editor.js", "overview.js")
+
+
+def write_site(run: Run, target: Path, where: FactFilter | None, *, force: bool) -> int:
+    """Write the facts that pass the filter, and return their number."""
+    with whole_folder(target, force=force) as folder, narrowed(run, where) as chosen:
+        _Site(Source(run.path.stem, chosen), folder).write()
+        return chosen.count("triples")
+
+
+class _Site:
+    def __init__(self, source: Source, folder: Path) -> None:
+        self._source = source
+        self._folder = folder
+
+    def write(self) -> None:
+        source = self._source
+        shutil.copytree(
+            STATIC,
+            self._folder / "static",
+            ignore=shutil.ignore_patterns(*_ONLY_FOR_A_SERVER),
+            copy_function=shutil.copyfile,
+        )
+        (self._folder / ".nojekyll").touch()  # GitHub Pages then serves the files as they are.
+        self._page("index", overview.overview(source))
+        self._page("search", {})
+        self._page("graph", graph(source))
+        self._pages("classes", vocabulary.classes)
+        self._pages("taxonomy", vocabulary.taxonomy)
+        self._pages("predicates", vocabulary.predicates)
+        for state in (None, *overview.STATES):
+            self._pages("entities", overview.entities, state=state)
+        # The catalogue is written as the pages are, so that it is never held whole.
+        with self._file("data/names.js").open("w", encoding="ascii") as catalogue:
+            catalogue.write('lmkb.receive("data/names.js", [\n')
+            for name, kind, size in self._write_named_pages():
+                for alias in (None, *notes.aliases_of(source.run, name)):
+                    catalogue.write(f"{json.dumps([name, kind, slug(name), size, alias])},\n")
+            catalogue.write("]);\n")
+
+    def _write_named_pages(self) -> Iterator[tuple[str, browse.Kind, int]]:
+        """Write the page of each entity, class and predicate, yielding its name, kind and size."""
+        run, hierarchy = self._source.run, self._source.once(vocabulary.Hierarchy)
+        with progress.step("Writing pages", run.count("entities"), "entities") as advance:
+            for name in browse.entity_names(run):
+                view = self._pages("entity", entity.entity, name=name)
+                if view["incoming_total"] > entity.INCOMING_SHOWN:
+                    self._pages("incoming", entity.incoming, name=name)
+                self._data(f"data/{slug(name)}.js", graph(self._source, name))
+                yield name, "entity", view["paging"].total
+                advance(1)
+        for name in sorted(hierarchy.names):
+            self._pages("class", vocabulary.one_class, name=name)
+            if name in hierarchy.children:
+                self._pages("taxonomy", vocabulary.taxonomy, name=name)
+            yield name, "class", hierarchy.members.get(name, 0)
+        for name, size in self._source.once(browse.predicate_sizes):
+            self._pages("predicate", vocabulary.predicate, name=name)
+            yield name, "predicate", size
+
+    def _pages(self, route: str, view_of: Callable[..., View], **parameters: Any) -> View:
+        """Write every page of a paged view, and return the first."""
+        first = view_of(self._source, **parameters)
+        for page in range(1, first["paging"].pages + 1):
+            view = first if page == 1 else view_of(self._source, page=page, **parameters)
+            self._page(route, view, page=page, **parameters)
+        return first
+
+    def _page(self, route: str, view: View, **parameters: Any) -> None:
+        path = file_of(route, **parameters)
+        links = SiteLinks("../" * path.count("/"))
+        html = render(route, view, self._source, links, policy=_POLICY)
+        self._file(path).write_text(html, "utf-8", "replace", newline="")
+
+    def _data(self, path: str, content: View) -> None:
+        script = f"lmkb.receive({json.dumps(path)}, {json.dumps(content)});\n"
+        self._file(path).write_text(script, "ascii")
+
+    def _file(self, path: str) -> Path:
+        (file := self._folder / path).parent.mkdir(exist_ok=True)
+        return file

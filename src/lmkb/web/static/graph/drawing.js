@@ -1,0 +1,83 @@
+// The SVG of a node and of an edge.
+"use strict";
+{
+  const { element } = lmkb;
+  const LONGEST_LABEL = 28;
+
+  function shorten(text) {
+    const letters = [...text.replace(/\s+/g, " ").trim()];
+    if (letters.length > LONGEST_LABEL) letters.splice(LONGEST_LABEL - 1, Infinity, "…");
+    return letters.join("") || "blank";
+  }
+
+  lmkb.Node = class {
+    vx = 0;
+    vy = 0;
+    degree = 0;
+    /** How many of its neighbours it was asked to show. */
+    reach = 0;
+    /** Its facts, once they have been fetched. */
+    around = null;
+
+    constructor(name, isEntity, { x, y }) {
+      Object.assign(this, { name, isEntity, x, y });
+      this.halo = element("svg:circle", { class: "halo" });
+      this.disc = element("svg:circle");
+      this.label = element("svg:text", {}, shorten(name));
+      this.width = 6.8 * this.label.textContent.length + 16;
+      this.element = element(
+        "svg:g",
+        { class: isEntity ? "node" : "node literal", tabindex: 0, role: "button", "aria-label": name },
+        element("svg:title", {}, name), this.halo, this.disc, this.label,
+      );
+    }
+
+    get radius() {
+      return this.reach ? 12 : this.isEntity ? 7 : 5;
+    }
+
+    restyle() {
+      this.element.classList.toggle("expanded", this.reach > 0);
+      this.element.ariaExpanded = this.reach > 0;
+      this.disc.setAttribute("r", this.radius);
+      this.halo.setAttribute("r", this.radius + 8);
+      this.label.setAttribute("y", this.radius + 16);
+    }
+
+    draw() {
+      this.element.setAttribute("transform", `translate(${this.x} ${this.y})`);
+    }
+  };
+
+  /** One line for all the facts between two nodes. */
+  lmkb.Edge = class {
+    #predicates = new Set();
+
+    constructor(from, to) {
+      Object.assign(this, { from, to });
+      this.line = element("svg:line");
+      this.label = element("svg:text", { dy: 3.5 });
+      this.element = element("svg:g", { class: "edge" }, this.line, this.label);
+    }
+
+    add({ subject, predicate }) {
+      this.#predicates.add(predicate);
+      this.line.setAttribute(subject === this.from.name ? "marker-end" : "marker-start", "url(#arrow)");
+      const [first, ...others] = this.#predicates;
+      this.label.textContent = shorten(first) + (others.length ? ` +${others.length}` : "");
+    }
+
+    draw() {
+      const { from, to, line } = this;
+      const angle = Math.atan2(to.y - from.y, to.x - from.x);
+      for (const [end, node, sign] of [[1, from, 1], [2, to, -1]]) {
+        line.setAttribute(`x${end}`, node.x + sign * Math.cos(angle) * (node.radius + 4));
+        line.setAttribute(`y${end}`, node.y + sign * Math.sin(angle) * (node.radius + 4));
+      }
+      const upright = (Math.atan(Math.tan(angle)) * 180) / Math.PI;
+      const along = from.degree > to.degree ? 0.56 : 0.44; // Away from the crowded end.
+      const [x, y] = [from.x + (to.x - from.x) * along, from.y + (to.y - from.y) * along];
+      this.label.setAttribute("transform", `translate(${x} ${y}) rotate(${upright})`);
+    }
+  };
+}

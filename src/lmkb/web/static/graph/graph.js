@@ -1,0 +1,184 @@
+// The graph page: which nodes are shown, and what clicking and dragging them does.
+"use strict";
+{
+  const { backend, counted, Edge, Layout, Node, Viewport } = lmkb;
+  const root = document.querySelector("#graph");
+  const svg = root.querySelector("svg");
+  const control = (action) => root.querySelector(`[data-action=${action}]`);
+  const viewport = new Viewport(svg, svg.querySelector(".scene"));
+  const layout = new Layout();
+  const STEP = innerWidth < 700 ? 8 : 14;
+  const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+  let nodes = new Map();
+  let edges = [];
+  let start, selected, frame;
+
+  /** A node's neighbours by name, each with whether it is an entity. */
+  function neighboursOf(node) {
+    const found = new Map();
+    for (const { subject, object, is_entity } of node.around?.edges ?? []) {
+      if (subject !== node.name) found.set(subject, true);
+      else if (object !== node.name && (is_entity || control("literals").checked)) found.set(object, is_entity);
+    }
+    return [...found];
+  }
+
+  /** Work out afresh what is shown: all that expanded nodes lead to from the start. */
+  function rebuild() {
+    const shown = new Map([[start.name, start]]);
+    for (const node of shown.values()) {
+      const chosen = neighboursOf(node).slice(0, node.reach);
+      chosen.forEach(([name, isEntity], index) => {
+        if (shown.has(name)) return;
+        shown.set(name, nodes.get(name) ?? createNode(name, isEntity, beside(node, index / chosen.length)));
+      });
+    }
+    for (const node of nodes.values()) if (!shown.has(node.name)) node.element.remove();
+    for (const node of shown.values()) node.restyle();
+    nodes = shown;
+    connect();
+    select(nodes.has(selected.name) ? selected : start);
+    viewport.following = true;
+    animate(0.8);
+  }
+
+  /** A place near a node: all round the first one, and fanning outwards from later ones. */
+  function beside(node, share) {
+    const outwards = Math.atan2(node.y - start.y, node.x - start.x);
+    const angle = node === start ? share * 2 * Math.PI : outwards + (share - 0.5) * Math.PI;
+    return { x: node.x + 70 * Math.cos(angle), y: node.y + 70 * Math.sin(angle) };
+  }
+
+  function connect() {
+    const byEnds = new Map();
+    for (const node of nodes.values()) node.degree = 0;
+    for (const node of [...nodes.values()].filter((each) => each.reach)) {
+      for (const fact of node.around.edges) {
+        const ends = [fact.subject, fact.object].sort();
+        const [from, to] = ends.map((name) => nodes.get(name));
+        if (!from || !to || from === to) continue;
+        const key = JSON.stringify(ends);
+        if (!byEnds.has(key)) byEnds.set(key, new Edge(from, to));
+        byEnds.get(key).add(fact);
+      }
+    }
+    edges = [...byEnds.values()];
+    for (const { from, to } of edges) [from, to].forEach((node) => node.degree++);
+    svg.querySelector(".edges").replaceChildren(...edges.map((edge) => edge.element));
+  }
+
+  function animate(heat) {
+    layout.warm(heat);
+    cancelAnimationFrame(frame);
+    const tick = () => {
+      const all = [...nodes.values()];
+      do {
+        layout.step(all, edges);
+        layout.step(all, edges);
+      } while (calm && !layout.settled);
+      for (const each of [...all, ...edges]) each.draw();
+      if (viewport.following) viewport.approach(all, layout.settled ? 1 : 0.14);
+      root.toggleAttribute("data-settled", layout.settled);
+      if (!layout.settled) frame = requestAnimationFrame(tick);
+    };
+    tick();
+  }
+
+  function highlight(centre) {
+    const near = new Set([centre]);
+    for (const { from, to, element } of edges) {
+      if (element.classList.toggle("near", from === centre || to === centre)) near.add(from).add(to);
+    }
+    for (const node of nodes.values()) node.element.classList.toggle("near", near.has(node));
+  }
+
+  function select(node) {
+    selected?.element.classList.remove("selected");
+    selected = node;
+    node.element.classList.add("selected");
+    highlight(node);
+    const neighbours = neighboursOf(node);
+    const drawn = neighbours.filter(([name]) => nodes.has(name)).length;
+    const page = backend.pageOf(node.isEntity ? "entity" : "literal", node.name);
+    root.querySelector(".selection bdi").textContent = node.name;
+    report(`${counted(node.around?.total ?? 0, "fact")} · ${counted(drawn, "neighbour")} drawn`);
+    Object.assign(control("open"), { href: page, hidden: !page });
+    control("more").disabled = drawn === neighbours.length;
+    control("collapse").disabled = !node.reach;
+  }
+
+  const report = (text) => (root.querySelector(".selection p").textContent = text);
+
+  async function expand(node, reach) {
+    try {
+      node.around ??= await backend.neighbours(node.name);
+    } catch {
+      return report("Its facts could not be loaded.");
+    }
+    node.reach = reach;
+    select(node);
+    rebuild();
+  }
+
+  function createNode(name, isEntity, place) {
+    const node = new Node(name, isEntity, place);
+    const { element } = node;
+    const open = () => (node.reach ? select(node) : expand(node, STEP));
+    element.addEventListener("pointerdown", (event) => drag(node, event, open));
+    element.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" || event.key === " ") open();
+    });
+    for (const [type, on] of [["pointerenter", true], ["pointerleave", false]]) {
+      element.addEventListener(type, () => {
+        svg.classList.toggle("hovering", on && node !== selected);
+        highlight(on ? node : selected);
+      });
+    }
+    element.addEventListener("click", () => svg.classList.remove("hovering"));
+    svg.querySelector(".nodes").append(element);
+    return node;
+  }
+
+  /** Follow a press on a node: a drag pins it in its new place, and anything shorter is a click. */
+  function drag(node, press, onClick) {
+    press.stopPropagation();
+    const { element } = node;
+    let moved = false;
+    element.setPointerCapture(press.pointerId);
+    element.onpointermove = (event) => {
+      moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 5;
+      if (!moved) return;
+      viewport.following = false;
+      Object.assign(node, viewport.pointOf(event), { pinned: true });
+      animate(0.15);
+    };
+    element.onpointerup = () => moved || onClick();
+    element.onlostpointercapture = () => (element.onpointermove = element.onpointerup = null);
+  }
+
+  function fit() {
+    viewport.following = true;
+    animate(0.03);
+  }
+
+  control("more").onclick = () => expand(selected, selected.reach + STEP);
+  control("collapse").onclick = () => expand(selected, 0);
+  control("literals").onchange = rebuild;
+  control("in").onclick = () => viewport.zoom(1.3);
+  control("out").onclick = () => viewport.zoom(1 / 1.3);
+  control("fit").onclick = fit;
+  addEventListener("resize", () => viewport.following && fit());
+
+  async function begin(name) {
+    const around = await backend.neighbours(name);
+    start = Object.assign(createNode(around.name, true, { x: 0, y: 0 }), { around });
+    // An entity that leads to no other would otherwise stand alone.
+    control("literals").checked ||= !neighboursOf(start).length;
+    viewport.approach([start], 1);
+    await expand(start, STEP);
+  }
+
+  begin(new URLSearchParams(location.search).get("name") ?? JSON.parse(root.dataset.start))
+    .catch(() => report("Its facts could not be loaded."));
+}

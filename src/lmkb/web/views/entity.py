@@ -1,0 +1,64 @@
+"""All that a run says about one name."""
+
+from collections.abc import Iterable
+
+from lmkb.core.errors import NotFound
+from lmkb.core.records import Fact
+from lmkb.store import browse, notes
+from lmkb.web.views.source import Paging, Source, View
+
+FACTS_PER_PAGE = 200
+INCOMING_SHOWN = 40
+_MOST_CLASSES = 8
+
+
+def find(source: Source, name: str) -> str:
+    if (found := source.resolve(name, "entity", "class", "literal")) is None:
+        raise NotFound(f"{source.name} has no entity or value named {name!r:.200}: try a search.")
+    return found
+
+
+def entity(source: Source, name: str, page: int = 1) -> View:
+    run, name = source.run, find(source, name)
+    paging = Paging.of(page, run.count_facts(subject=name), FACTS_PER_PAGE)
+    classes = run.facts(subject=name, predicate=run.class_predicate, limit=_MOST_CLASSES)
+    return {
+        "name": name,
+        "kinds": browse.kinds_of(run, name),
+        "entity": run.entity(name),
+        "classes": [fact.object for fact in classes],
+        "aliases": notes.aliases_of(run, name),
+        "wikidata": notes.link_of(run, name),
+        "path": run.path_to(name),
+        "facts": by_predicate(browse.facts_at(run, "subject", name, paging.size, paging.offset)),
+        "paging": paging,
+        "incoming": by_predicate(browse.facts_at(run, "object", name, INCOMING_SHOWN, 0)),
+        "incoming_total": run.count_facts(object=name),
+        "about_others": list(run.facts(asked=name)),
+        "abstentions": notes.abstentions_of(run, name),
+        "rejected": [
+            {
+                "predicate": claim.predicate,
+                "object": claim.object,
+                "reason": reason,
+                "support": claim.support,
+                "confidence": claim.confidence,
+                "reply": claim.reply,
+            }
+            for claim, reason in notes.rejected_of(run, name)
+        ],
+    }
+
+
+def incoming(source: Source, name: str, page: int = 1) -> View:
+    name = find(source, name)
+    paging = Paging.of(page, source.run.count_facts(object=name))
+    facts = browse.facts_at(source.run, "object", name, paging.size, paging.offset)
+    return {"name": name, "incoming": by_predicate(facts), "paging": paging}
+
+
+def by_predicate(facts: Iterable[Fact]) -> list[View]:
+    groups: dict[str, list[Fact]] = {}
+    for fact in facts:
+        groups.setdefault(fact.predicate, []).append(fact)
+    return [{"predicate": predicate, "facts": group} for predicate, group in groups.items()]

@@ -1,0 +1,48 @@
+"""Where a fact came from, and what speaks for or against it."""
+
+from lmkb.core.errors import NotFound
+from lmkb.store import notes
+from lmkb.store.evidence import evidence_of
+from lmkb.store.journal import Journal
+from lmkb.web.views.source import Source, View
+
+
+def fact(source: Source, id: int) -> View:
+    run = source.run
+    if not (found := list(run.facts(id=id))):
+        raise NotFound(f"{source.name} has no fact {id}: open it from its entity's page.")
+    sources, origins = dict(enumerate(run.meta("sources", []))), notes.origins_of(run, id)
+    replies = filter(None, [found[0].reply, *(origin.reply for origin in origins)])
+    return {
+        "fact": found[0],
+        "evidence": evidence_of(run, id),
+        "origins": [
+            {"source": sources.get(each.source, ""), **each.triple._asdict(), "reply": each.reply}
+            for each in origins
+        ],
+        "exchange": _exchange(source, next(replies, 0)),
+    }
+
+
+def reply(source: Source, id: int) -> View:
+    if not (exchange := _exchange(source, id)):
+        raise NotFound(f"{source.name} has no reply {id}: open it from a fact.")
+    return {"id": id, "exchange": exchange}
+
+
+def _exchange(source: Source, id: int) -> View | None:
+    if not (exchange := Journal(source.run).exchange(id)):
+        return None
+    given = exchange.reply
+    return {
+        "model": exchange.model,
+        "served_by": given.model,
+        "sample": exchange.sample,
+        "messages": [message._asdict() for message in exchange.messages],
+        "reply": given.text,
+        "reasoning": given.reasoning,
+        "finish": given.finish,
+        "repaired": exchange.repaired,
+        "input_tokens": given.usage and given.usage.input_tokens,
+        "output_tokens": given.usage and given.usage.output_tokens,
+    }

@@ -1,0 +1,61 @@
+"""What every view is made from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from lmkb.core.errors import NotFound
+from lmkb.core.names import canonical
+from lmkb.store import browse, notes
+from lmkb.store.run import Run
+
+T = TypeVar("T")
+View = dict[str, Any]
+PAGE_SIZE = 100
+
+
+@dataclass(frozen=True)
+class Source:
+    """An open run, with what has been worked out about it since it last changed."""
+
+    name: str
+    run: Run
+    memo: dict[object, Any] = field(default_factory=dict)
+
+    def once(self, compute: Callable[..., T], *arguments: object) -> T:
+        """`compute(run, *arguments)`, remembered."""
+        key = (compute, *arguments)
+        if key not in self.memo:
+            self.memo[key] = compute(self.run, *arguments)
+        result: T = self.memo[key]
+        return result
+
+    def resolve(self, name: str, *kinds: browse.Kind) -> str | None:
+        """The name under which the run holds something of these kinds, following aliases."""
+        tidy = canonical(name)
+        for candidate in (name, tidy, *notes.names_with_alias(self.run, tidy)):
+            if set(kinds) & set(browse.kinds_of(self.run, candidate)):
+                return candidate
+        return None
+
+
+@dataclass(frozen=True)
+class Paging:
+    page: int
+    pages: int
+    size: int
+    total: int
+
+    @classmethod
+    def of(cls, page: int, total: int, size: int = PAGE_SIZE) -> "Paging":
+        pages = max(1, -(-total // size))
+        if page > pages:
+            raise NotFound(f"This list ends at page {pages}: go back to that one.")
+        return cls(page, pages, size, total)
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * self.size
+
+    def cut(self, items: list[T]) -> list[T]:
+        return items[self.offset : self.offset + self.size]

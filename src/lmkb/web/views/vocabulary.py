@@ -1,0 +1,112 @@
+"""Classes, their hierarchy, and predicates."""
+
+from collections import defaultdict, deque
+
+from lmkb.core.errors import NotFound
+from lmkb.store import browse, notes
+from lmkb.store.run import Run
+from lmkb.web.views.overview import tallies
+from lmkb.web.views.source import PAGE_SIZE, Paging, Source, View
+
+_MOST_TREE_NODES = 1_500
+_DEEPEST_TREE = 12
+
+
+class Hierarchy:
+    """The classes' sizes and their arrangement. It is far smaller than the run."""
+
+    def __init__(self, run: Run) -> None:
+        self.members: dict[str, int] = dict(browse.class_sizes(run))
+        self.parents: defaultdict[str, list[str]] = defaultdict(list)
+        self.children: defaultdict[str, list[str]] = defaultdict(list)
+        for child, parent in sorted(notes.all_subclasses(run)):
+            self.parents[child].append(parent)
+            self.children[parent].append(child)
+        self.names = {*self.members, *self.parents, *self.children}
+        tops = (name for name in self.children if name not in self.parents)
+        self.roots = sorted(tops, key=lambda name: (-len(self.children[name]), name))
+
+    def ancestors(self, name: str) -> list[str]:
+        """The chain of first parents, from the top down."""
+        chain = [name]
+        while (parents := self.parents.get(chain[-1])) and parents[0] not in chain:
+            chain.append(parents[0])
+        return chain[:0:-1]
+
+    def tree(self, roots: list[str]) -> list[View]:
+        """The branches below these classes, level by level for as long as a page has room."""
+        tops = [self._node(name) for name in roots]
+        waiting, room = deque((node, 1) for node in tops), _MOST_TREE_NODES
+        while waiting and room > 0:
+            node, depth = waiting.popleft()
+            if depth < _DEEPEST_TREE:
+                below = self.children.get(node["name"], [])[:PAGE_SIZE]
+                node["children"] = [self._node(name) for name in below]
+                waiting.extend((child, depth + 1) for child in node["children"])
+                room -= len(below)
+        return tops
+
+    def _node(self, name: str) -> View:
+        return {
+            "name": name,
+            "members": self.members.get(name, 0),
+            "subclasses": len(self.children.get(name, ())),
+            "children": [],
+        }
+
+
+def classes(source: Source, page: int = 1) -> View:
+    sizes = source.once(browse.class_sizes)
+    paging = Paging.of(page, len(sizes))
+    return {"classes": tallies(paging.cut(sizes)), "paging": paging}
+
+
+def taxonomy(source: Source, name: str | None = None, page: int = 1) -> View:
+    """The hierarchy from its top, or below one class."""
+    hierarchy = source.once(Hierarchy)
+    name = None if name is None else _find_class(source, name)
+    roots = hierarchy.roots if name is None else hierarchy.children.get(name, [])
+    paging = Paging.of(page, len(roots))
+    return {"name": name, "tree": hierarchy.tree(paging.cut(roots)), "paging": paging}
+
+
+def one_class(source: Source, name: str, page: int = 1) -> View:
+    hierarchy, name = source.once(Hierarchy), _find_class(source, name)
+    paging = Paging.of(page, hierarchy.members.get(name, 0))
+    subclasses = hierarchy.children.get(name, [])
+    return {
+        "name": name,
+        "kinds": browse.kinds_of(source.run, name),
+        "aliases": notes.aliases_of(source.run, name),
+        "ancestors": hierarchy.ancestors(name),
+        "parents": hierarchy.parents.get(name, []),
+        "subclasses": subclasses[:PAGE_SIZE],
+        "subclasses_total": len(subclasses),
+        "members": browse.memberships(source.run, name, paging.size, paging.offset),
+        "paging": paging,
+    }
+
+
+def _find_class(source: Source, name: str) -> str:
+    found = name if name in source.once(Hierarchy).names else source.resolve(name, "class")
+    if found is None:
+        raise NotFound(f"{source.name} has no class named {name!r:.200}: try a search.")
+    return found
+
+
+def predicates(source: Source, page: int = 1) -> View:
+    sizes = source.once(browse.predicate_sizes)
+    paging = Paging.of(page, len(sizes))
+    return {"predicates": tallies(paging.cut(sizes)), "paging": paging}
+
+
+def predicate(source: Source, name: str, page: int = 1) -> View:
+    if (found := source.resolve(name, "predicate")) is None:
+        raise NotFound(f"{source.name} has no predicate named {name!r:.200}: try a search.")
+    paging = Paging.of(page, browse.predicate_size(source.run, found) or 0)
+    return {
+        "name": found,
+        "aliases": notes.aliases_of(source.run, found),
+        "facts": browse.facts_with(source.run, found, paging.size, paging.offset),
+        "paging": paging,
+    }
