@@ -1,6 +1,5 @@
 """Reading text as people save it, and writing outputs whole or not at all."""
 
-import codecs
 import os
 import secrets
 import shutil
@@ -11,17 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from lmkb.core.encodings import encoding_of
 from lmkb.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MAX_TEXT_BYTES = 256 * 2**20
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
 
 
 def cache_folder(name: str) -> Path:
@@ -39,32 +32,6 @@ def cache_folder(name: str) -> Path:
     return folder
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding of a text that begins with these bytes."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    if start.count(0) > len(start) // 8:
-        return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(start + b"\n" * (len(start) < 4096))
-    except UnicodeDecodeError:
-        return _legacy_encoding(start)
-    return "utf-8"
-
-
-def _legacy_encoding(start: bytes) -> str:
-    """Western text has its few accents inside ASCII words; other scripts fill whole words."""
-    high = [byte > 127 for byte in start]
-    in_runs = sum(map(all, zip(high, high[1:], high[2:], strict=False)))
-    if in_runs * 4 < sum(high):
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(start).best()
-    return guess.encoding if guess else "cp1252"
-
-
 def read_text(path: PathLike) -> str:
     """A whole text file, in whatever encoding it was saved, with plain newlines."""
     try:
@@ -72,7 +39,7 @@ def read_text(path: PathLike) -> str:
             data = file.read(MAX_TEXT_BYTES + 1)
         if len(data) > MAX_TEXT_BYTES:
             raise InputError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB: give a smaller file.")
-        text = data.decode(encoding_of(data if len(data) < 2**20 else data[: 2**20]))
+        text = data.decode(encoding_of(data))
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}): check the path.") from None
     except UnicodeDecodeError:

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+from lmkb.core.encodings import encoding_of
 from lmkb.core.errors import InputError
-from lmkb.core.files import encoding_of
 
 RDF_FORMATS = ("ttl", "nt", "jsonld", "rdfxml")
 SUFFIXES = {
@@ -33,7 +33,7 @@ _OPENINGS = {
     r"(<\?xml|<rdf:RDF).*rdf-syntax-ns": "rdfxml",
     r"(@prefix|PREFIX)\s+\S*:\s*<|(@base|BASE)\s*<|(<\S+:\S*>|_:\S+)\s+<\S+:\S*>\s": "ttl",
 }
-_COMMENTS = re.compile(r"(\s*(#|//).*\n)*+\s*")
+_COMMENTS = re.compile(r"(\s*(#|//|```).*\n)*+\s*")
 _MARKUP = re.compile(r"<(\?xml|!doctype|html|svg|graphml)\b", re.IGNORECASE)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lmkb.core.errors import InputError
+from lmkb.core.languages import LANGUAGE
 from lmkb.core.options import SWITCH, TEXTS, Kind, Options, choice, option, text, whole
 from lmkb.core.settings import FactFilter
 
@@ -92,9 +93,7 @@ class ImportSettings(Layout):
     seed: tuple[str, ...] = option(
         (), TEXTS, "Count depths from this entity. Repeatable.", "Knowledge base"
     )
-    language: str | None = option(
-        None, text("CODE"), "The language of the names.", "Knowledge base"
-    )
+    language: str | None = option(None, LANGUAGE, "The language of the names.", "Knowledge base")
     class_predicate: str | None = option(
         None, text("NAME"), "The predicate that gives an entity's class.", "Knowledge base"
     )

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from lmkb.core.settings import FactFilter
-from lmkb.store.run import _FILTERS, NAME_ID, Run
+from lmkb.store.run import FILTERS, NAME_ID, Run
 
 
 class Node(NamedTuple):
@@ -28,7 +28,7 @@ def snapshot(run: Run) -> Iterator[None]:
 
 def _selected(where: FactFilter | None, test: str) -> tuple[str, list[object]]:
     """SQL for whether a selected fact passes `test`, and the filter's parameters."""
-    bounds = {sql: getattr(where, name, None) for name, sql in _FILTERS.items()}
+    bounds = {sql: getattr(where, name, None) for name, sql in FILTERS.items()}
     bounds = {sql: bound for sql, bound in bounds.items() if bound is not None}
     query = f"""EXISTS (SELECT 1 FROM fact f
                         LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)

@@ -10,12 +10,14 @@ from lmkb.cli import output
 from lmkb.cli.options import Force, Json, OutputRun, RunPath, with_options
 from lmkb.cli.output import counted
 from lmkb.core.errors import InputError
+from lmkb.core.settings import ModelSettings
 from lmkb.formats.options import ExportSettings, ImportSettings
 
 
 def register(app: typer.Typer) -> None:
     app.command("import")(import_run)
     app.command()(export)
+    app.command()(translate)
 
 
 @with_options(ImportSettings)
@@ -64,3 +66,36 @@ def export(
         output.say_json(made)
     elif made.output:
         output.say(f"Wrote {counted(made.triples, 'triple')} to {made.output} as {made.format}.")
+
+
+@with_options(ModelSettings, without=["logprobs", "completion"])
+def translate(
+    run: RunPath,
+    to: Annotated[str, typer.Option(metavar="CODE", help="The language, such as en or pt-BR.")],
+    target: OutputRun,
+    settings: dict[str, Any],
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Turn a run's names into another language, keeping the originals.
+
+    If it is stopped, the same command goes on from there.
+    """
+    try:
+        made = lmkb.translate(run, target, to=to, force=force, **settings)
+    except KeyboardInterrupt:
+        output.note("Interrupted: give the same command to go on.")
+        raise
+    if json:
+        output.say_json(made)
+        return
+    output.say(
+        f"Wrote {made.output}: {counted(made.triples, 'triple')}, with "
+        f"{counted(made.translated, 'string')} translated in {counted(made.requests, 'request')} "
+        f"(cost: {output.dollars(made.cost_usd)})."
+    )
+    if made.collisions:
+        output.say(
+            f"A number such as (2) keeps {counted(made.collisions, 'name')} apart from others "
+            "with the same translation."
+        )

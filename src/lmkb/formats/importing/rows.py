@@ -1,15 +1,17 @@
 """Tables with a triple in each row."""
 
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
+from lmkb.core.errors import InputError
 from lmkb.core.progress import step
 from lmkb.core.records import Claim, Verdict
 from lmkb.formats.importing.target import Target
-from lmkb.formats.tables import Column, read_table
+from lmkb.formats.tables import Column, Row, read_table
 
 TRIPLE_COLUMNS = (
     Column(
@@ -40,34 +42,63 @@ EXTRA_COLUMNS = tuple(
 
 _LABELS = {"entity": True, "literal": False}
 _VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict)}
+_INVISIBLE = re.compile("[\xa0\u200b\u2060\ufeff]")
 _RELEASED = "*GPTKB.csv"
 """The names of miniGPTKB's released files, whose rows are kept as they are."""
 
 
+@dataclass
+class _Tally:
+    """Rows that deserve a remark."""
+
+    count: int = 0
+    first: int = 0
+
+    def add(self, row: Row) -> None:
+        self.count += 1
+        self.first = self.first or row.line
+
+    def __str__(self) -> str:
+        return (
+            f"{self.count:,} rows from row {self.first} on"
+            if self.count > 1
+            else f"row {self.first}"
+        )
+
+
 def read_rows(file: Path, target: Target) -> None:
     layout = replace(target.settings, raw=target.settings.raw or target.source.match(_RELEASED))
-    labelled, incomplete, first_incomplete = False, 0, 0
-    with step(f"Reading {target.source.name}", unit="rows") as advance:
+    name, incomplete, invisible = target.source.name, _Tally(), _Tally()
+    labelled = False
+    with step(f"Reading {name}", unit="rows") as advance:
         for row in read_table(file, TRIPLE_COLUMNS + EXTRA_COLUMNS, layout, target.notes.append):
             advance(1)
-            if not row.exact and not (row["subject"] and row["predicate"] and row["object"]):
-                incomplete += 1
-                first_incomplete = first_incomplete or row.line
+            names = row["subject"], row["predicate"], row["object"]
+            if not row.exact and not all(names):
+                incomplete.add(row)
                 continue
+            if not row.exact and _INVISIBLE.search("".join(names)):
+                invisible.add(row)
             add_row(target, row)
             if (is_entity := _LABELS.get(row.get("object_type", ""))) is not None:
                 labelled = True
                 target.add_label(row["object"], is_entity=is_entity)
+    if incomplete.count:
+        target.notes.append(
+            f"Left out {incomplete} of {name} for lack of a subject, predicate or object: "
+            "fill the cells, or keep them empty with lmkb import --raw."
+        )
+        if not next(target.run.facts(limit=1), None):
+            raise InputError(target.notes[-1])
+    if invisible.count:
+        target.notes.append(
+            f"A no-break or zero-width space is kept in {invisible} of {name}: "
+            "a name with one differs from the same name without."
+        )
     if labelled:
         target.label_the_rest()
     else:
         target.label_by_position()
-    if incomplete:
-        target.notes.append(
-            f"Left out {incomplete:,} of the rows of {target.source.name} (first, row "
-            f"{first_incomplete}) for lack of a subject, predicate or object: lmkb import --raw "
-            "keeps them."
-        )
 
 
 def add_row(target: Target, row: Mapping[str, str]) -> None:

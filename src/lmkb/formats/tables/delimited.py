@@ -92,6 +92,7 @@ class _Splitter:
         number, ours = 0, False
         for line in iter(take, None):
             number += 1
+            line = line.removeprefix("\ufeff")  # Files that were joined repeat their mark.
             if self.quote not in line:
                 ours = ours or number == 1
                 if self.separator != "|" or not _RULE.fullmatch(line.strip()):

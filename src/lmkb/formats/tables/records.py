@@ -21,7 +21,7 @@ Record = tuple[int, Any, bool]
 """Its number, its value, and whether it is exact."""
 
 _MOST_ROWS_OF_A_RECORD = 10**6
-_BETWEEN = re.compile(r"([\s,\x1e]|(#|//).*)*+")
+_BETWEEN = re.compile(r"([\s,\x1e\ufeff]|(#|//|```).*)*+")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
 

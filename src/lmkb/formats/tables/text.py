@@ -7,8 +7,8 @@ from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
 
+from lmkb.core.encodings import encoding_of
 from lmkb.core.errors import InputError
-from lmkb.core.files import encoding_of
 from lmkb.formats.detect import readable
 from lmkb.formats.options import Unclear
 
@@ -31,7 +31,8 @@ def encoding_of_file(path: Path, remark: Callable[[str], None]) -> str:
         word = _FOREIGN_WORD.search(sample.decode(encoding, "replace"))
         remark(
             f"{path.name} is not UTF-8, and is read as {codecs.lookup(encoding).name}, "
-            f"as in {word[0] if word else ''!r}."
+            f"as in {word[0] if word else ''!r}: if that is wrong, save it as UTF-8, or give "
+            "lmkb import the right --encoding."
         )
     return encoding
 
@@ -51,7 +52,7 @@ def lines_of(path: Path, encoding: str, longest: int = MAX_LINE) -> Generator[st
                 if ("\0" in line or not line.isascii()) and _UNDECODED.search(line):
                     raise _not_text(path, encoding, number)
                 if line != _END_OF_FILE:
-                    yield line.removeprefix("\ufeff")
+                    yield line
         except UnicodeError:
             raise _not_text(path, encoding, number + 1) from None
 

@@ -2,6 +2,8 @@
 
 import zipfile
 from collections.abc import Iterator
+from datetime import time
+from decimal import Decimal
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 MAX_UNPACKED_BYTES = 2**30
+_LOST_DATE = "\0"
 
 
 def read_workbook(wanted: Wanted) -> Iterator[Line]:
@@ -25,11 +28,24 @@ def read_workbook(wanted: Wanted) -> Iterator[Line]:
         _check_size(wanted)
         with readable(wanted.path) as file, CalamineWorkbook.from_filelike(file) as book:
             if sheet := _choose_sheet(book, wanted):
-                yield from _lines(sheet)
+                yield from _without_lost_dates(_lines(sheet), wanted)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{wanted.path} is not a workbook that can be opened ({error}): save it as CSV."
         ) from None
+
+
+def _without_lost_dates(lines: Iterator[Line], wanted: Wanted) -> Iterator[Line]:
+    """Excel's calendar begins in 1900, and calamine reads every earlier date as midnight."""
+    told = False
+    for line in lines:
+        if _LOST_DATE in line.cells and not told:
+            told = True
+            wanted.remark(
+                f"Row {line.number} of {wanted.path.name} seems to hold a date before 1900. Such "
+                "cells cannot be read, and count as empty: save the sheet as CSV."
+            )
+        yield line._replace(cells=["" if cell == _LOST_DATE else cell for cell in line.cells])
 
 
 def _check_size(wanted: Wanted) -> None:
@@ -77,5 +93,10 @@ def _lines(sheet: "CalamineSheet") -> Iterator[Line]:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     for number, row in enumerate(rows, 1):
-        # A workbook keeps 1867 as 1867.0, and shows 15 digits.
-        yield Line(number, [f"{x:.15g}" if isinstance(x, float) else text_of(x) for x in row])
+        yield Line(number, list(map(_text, row)))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):  # A workbook keeps 1867 as 1867.0, and shows 15 digits.
+        return format(Decimal(f"{value:.15g}"), "f" if 1e-9 < abs(value) < 1e21 else "g")
+    return _LOST_DATE if value == time() else text_of(value)

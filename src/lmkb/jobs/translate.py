@@ -1,0 +1,157 @@
+"""Turn a run's names into another language."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lmkb.core.errors import LimitReached, LmkbError, Paused
+from lmkb.core.files import PathLike, check_output
+from lmkb.core.languages import CLASS_PREDICATES, LANGUAGE
+from lmkb.core.options import read
+from lmkb.core.progress import step
+from lmkb.core.settings import ModelSettings
+from lmkb.core.tasks import for_each, run_sync
+from lmkb.formats.open import open_run
+from lmkb.methods.translation import Translator, has_words, in_groups
+from lmkb.models.asker import Asker
+from lmkb.models.pool import Pool
+from lmkb.store.batches import count_open_batches
+from lmkb.store.exporting import snapshot
+from lmkb.store.files import build_run, create_run, write_run
+from lmkb.store.journal import Journal
+from lmkb.store.run import Run
+from lmkb.store.summary import summarise
+from lmkb.store.translating import Glossary, copy_journal, copy_translated
+
+log = logging.getLogger(__name__)
+
+_EXAMPLES = 3
+_HOPELESS = 100
+"""So many labels without one translation show that the model cannot do it."""
+
+
+@dataclass(frozen=True)
+class Translation:
+    output: Path
+    language: str
+    triples: int
+    translated: int
+    """Distinct strings."""
+    untranslated: int
+    """Strings that keep their original because the model gave nothing usable."""
+    collisions: int
+    """Names that carry a number such as ` (2)`, because another has the same translation."""
+    requests: int
+    cost_usd: float | None
+
+
+def translate(
+    run: PathLike, output: PathLike, *, to: str, force: bool = False, **settings: Any
+) -> Translation:
+    """Write a copy of a run in the language `to`. `settings` choose the model and the budget.
+
+    Replies are kept beside the output until it is complete, so the same call goes on after a stop.
+    """
+    language, chosen = read("to", LANGUAGE, to), ModelSettings.of(settings)
+    target = check_output(output, force=force, sources=[run])
+
+    async def work(source: Run, journal: Journal) -> Translation:
+        async with Pool(chosen) as pool, Asker(chosen, journal, pool) as ask:
+            pool.budget.charge(journal.spending())
+            return await translate_with(ask, source, target, language, force=force)
+
+    with open_run(run) as source, unfinished_work(target) as journal:
+        return run_sync(work(source, journal))
+
+
+@contextmanager
+def unfinished_work(target: Path) -> Iterator[Journal]:
+    """The journal of a translation into `target`. It is removed unless it would save money."""
+    path, worth_keeping = target.with_name(f"{target.name}.unfinished"), True
+    meta = {"kind": "translation", "ending": "interrupted"}
+    try:
+        with write_run(path) if path.exists() else create_run(path, meta, force=False) as run:
+            try:
+                yield Journal(run)
+                worth_keeping = False
+            except LmkbError:
+                worth_keeping = bool(Journal(run).spending() or count_open_batches(run))
+                raise
+    finally:
+        if not worth_keeping:
+            path.unlink()
+
+
+async def translate_with(
+    ask: Asker, source: Run, target: Path, language: str, *, force: bool = False
+) -> Translation:
+    """Translate with an `Asker` whose journal is `unfinished_work(target)`."""
+    if source.meta("language") == language:
+        log.warning("%s seems to be in that language already.", source.path)
+    with snapshot(source), closing(Glossary(source, has_words)) as glossary:
+        if own := CLASS_PREDICATES.get(language.partition("-")[0]):
+            glossary.fix_predicate(source.class_predicate, own)
+        await _fill(glossary, ask, language, source.meta("topic"))
+        translated, wanted = glossary.progress()
+        collisions = glossary.settle()
+        notes = []
+        if translated < wanted:
+            examples = ", ".join(f"{text[:60]!r}" for text in glossary.missing(_EXAMPLES))
+            notes.append(
+                f"{wanted - translated:,} of {wanted:,} strings keep their original, for the "
+                f"model gave no usable translation: {examples}."
+            )
+            log.warning("%s", notes[0])
+        meta = {
+            **{key: source.meta(key) for key in ("topic", "detail", "consolidated")},
+            "kind": "translation",
+            "ending": "interrupted" if source.ending == "running" else source.ending,
+            "language": language,
+            "class_predicate": own or glossary.final(source.class_predicate, True),
+            "seeds": list(map(glossary.final, source.seeds())),
+            "sources": [str(source.path)],
+            "settings": {"model": ask.settings.model, "temperature": ask.settings.temperature},
+            "notes": [*source.meta("notes", []), *ask.journal.run.meta("notes", []), *notes],
+        }
+        with build_run(target, meta, force=force) as run:
+            copy_journal(ask.journal.run, run)
+            copy_translated(source, run, glossary)
+            run.commit()
+            made = summarise(run)
+    counts = made.triples, translated, wanted - translated, collisions, made.requests
+    return Translation(target, language, *counts, made.cost_usd)
+
+
+async def _fill(glossary: Glossary, ask: Asker, language: str, topic: str | None) -> None:
+    translators = {
+        predicates: Translator(ask, language, topic, predicates=predicates)
+        for predicates in (True, False)
+    }
+    groups = (
+        (translator, group)
+        for predicates, translator in translators.items()
+        for group in in_groups(glossary.wanted(predicates=predicates))
+    )
+    wanted, asked, answered = glossary.progress()[1], 0, 0
+
+    async def work(item: tuple[Translator, list[str]]) -> None:
+        nonlocal asked, answered
+        translator, group = item
+        glossary.add(found := await translator(group))
+        asked, answered = asked + len(group), answered + len(found)
+        advance(len(group))
+        if not answered and asked >= min(_HOPELESS, wanted):
+            cause = translator.failure or "its replies could not be read"
+            raise Paused(f"The model translated nothing ({cause}): try again, or another --model.")
+
+    with step("Translating", wanted, "strings") as advance:
+        try:
+            await for_each(groups, work, ask.concurrency)
+        except LimitReached as limit:
+            raise LimitReached(
+                f"Stopped at {limit} with {answered:,} of {wanted:,} strings translated: "
+                "give the same command with a higher limit to go on."
+            ) from None

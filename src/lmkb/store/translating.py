@@ -1,0 +1,147 @@
+"""The labels of a run and their translations, kept on disk while a translation is made."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count, groupby
+from operator import itemgetter
+
+from lmkb.core.records import Claim
+from lmkb.store import notes
+from lmkb.store.journal import Journal
+from lmkb.store.run import Run
+from lmkb.store.writer import Writer
+
+_REMEMBERED = 50_000
+# Predicates and names are apart, so that `capital` can be both. rank says who keeps a shared word.
+_LABELS = """
+    SELECT 1, text, facts FROM predicate JOIN name USING (id)
+    UNION ALL
+    SELECT 0, text, (is_entity IS 1) * 1e12 + (SELECT count(*) FROM fact WHERE object = name.id)
+    FROM name
+    WHERE is_entity IS NOT NULL
+       OR EXISTS (SELECT 1 FROM fact WHERE subject = name.id)
+       OR EXISTS (SELECT 1 FROM fact WHERE object = name.id)
+       OR id IN (SELECT class FROM subclass UNION SELECT parent FROM subclass)
+"""
+
+
+class Glossary:
+    """Each distinct text has one translation, and distinct labels keep distinct names."""
+
+    def __init__(self, source: Run, needs_translation: Callable[[str], bool]) -> None:
+        self._db = sqlite3.connect("")
+        self._db.executescript(
+            """CREATE TABLE label (
+                   is_predicate, original, rank, final,
+                   PRIMARY KEY (original, is_predicate), UNIQUE (final, is_predicate));
+               CREATE TABLE wanted (original PRIMARY KEY, is_predicate) WITHOUT ROWID;
+               CREATE TABLE translated (original PRIMARY KEY, text) WITHOUT ROWID;"""
+        )
+        self._db.create_function("needs_translation", 1, needs_translation)
+        self._db.executemany("INSERT INTO label VALUES (?, ?, ?, NULL)", source.db.execute(_LABELS))
+        self._db.execute(
+            """INSERT INTO wanted SELECT original, min(is_predicate) FROM label
+               WHERE needs_translation(original) GROUP BY 1"""
+        )
+        self.final = lru_cache(_REMEMBERED)(self._final)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def fix_predicate(self, original: str, final: str) -> None:
+        """Settle a predicate's new name without asking."""
+        query = "UPDATE label SET final = ? WHERE original = ? AND is_predicate"
+        self._db.execute(query, (final, original))
+        self._db.execute("DELETE FROM wanted WHERE original = ? AND is_predicate", (original,))
+
+    def wanted(self, *, predicates: bool) -> Iterator[str]:
+        query = "SELECT original FROM wanted WHERE is_predicate = ? ORDER BY 1"
+        return (text for (text,) in self._db.execute(query, (predicates,)))
+
+    def add(self, translations: Mapping[str, str]) -> None:
+        self._db.executemany("INSERT INTO translated VALUES (?, ?)", translations.items())
+
+    def progress(self) -> tuple[int, int]:
+        """How many texts are translated, out of how many."""
+        query = "SELECT (SELECT count(*) FROM translated), count(*) FROM wanted"
+        done, total = self._db.execute(query).fetchone()
+        return done, total
+
+    def missing(self, most: int) -> list[str]:
+        query = "SELECT original FROM wanted EXCEPT SELECT original FROM translated LIMIT ?"
+        return [text for (text,) in self._db.execute(query, (most,))]
+
+    def settle(self) -> int:
+        """Give each label its final name, and return how many needed a number to stay apart.
+
+        Of those that share a translation, the one that was spelt so already keeps it, or else an
+        entity, or else the most used.
+        """
+        self._db.execute(
+            """CREATE TABLE claim AS
+               SELECT coalesce(text, original) AS word, is_predicate, original
+               FROM label LEFT JOIN translated USING (original) WHERE final IS NULL
+               ORDER BY 1, 2, word != original, rank DESC, original"""
+        )
+        claims = "SELECT word, is_predicate, original FROM claim ORDER BY rowid"
+        for word, is_predicate, original in self._db.execute(claims):
+            self._try(word, is_predicate, original)
+        losers = self._db.execute(
+            """SELECT word, is_predicate, original
+               FROM claim JOIN label USING (original, is_predicate)
+               WHERE final IS NULL ORDER BY claim.rowid"""
+        ).fetchall()
+        for (word, is_predicate), group in groupby(losers, itemgetter(0, 1)):
+            numbered = (f"{word} ({number})" for number in count(2))
+            for *_, original in group:
+                next(name for name in numbered if self._try(name, is_predicate, original))
+        return len(losers)
+
+    def _try(self, final: str, is_predicate: bool, original: str) -> bool:
+        query = "UPDATE OR IGNORE label SET final = ? WHERE original = ? AND is_predicate = ?"
+        return bool(self._db.execute(query, (final, original, is_predicate)).rowcount)
+
+    def _final(self, original: str, is_predicate: bool = False) -> str:
+        query = "SELECT final FROM label WHERE original = ? AND is_predicate = ?"
+        row = self._db.execute(query, (original, is_predicate)).fetchone()
+        return str(row[0]) if row else original
+
+
+def copy_journal(source: Run, target: Run) -> None:
+    """Copy all requests, replies and costs into a run that has none."""
+    for table in ("prompt", "reply", "spending"):
+        rows = source.db.execute(f"SELECT * FROM {table}")
+        places = ", ".join("?" * len(rows.description))
+        target.db.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
+
+
+def copy_translated(source: Run, target: Run, glossary: Glossary) -> None:
+    """Copy a graph under its new names. Each fact keeps its wording and reply as its origin."""
+    writer, name = Writer(target), glossary.final
+    reply = lru_cache(_REMEMBERED)(lambda number: number and Journal(target).copy(source, number))
+    for entity in source.entities():
+        parent = None if entity.parent is None else name(entity.parent)
+        new = replace(entity, name=name(entity.name), parent=parent, reply=reply(entity.reply))
+        writer.add_entity(new)
+        if new.name != entity.name:
+            writer.add_alias(new.name, entity.name)
+    for literal in source.names("literals"):
+        writer.add_literal(name(literal))
+    for fact in source.facts():
+        claim = Claim(
+            *(name(fact.subject), name(fact.predicate, True), name(fact.object)),
+            stated_subject=None if fact.stated_subject == fact.subject else fact.stated_subject,
+            reply=reply(fact.reply),
+            support=fact.support,
+            confidence=fact.confidence,
+        )
+        number = writer.add_fact(claim, asked=name(fact.asked_subject), verdict=fact.verdict)
+        writer.add_origin(number, notes.Origin(0, fact.triple, claim.reply))
+    for original, alias in notes.all_aliases(source):
+        writer.add_alias(name(original), alias)
+    for original, item in notes.all_links(source):
+        writer.add_link(name(original), item)
+    for child, parent in notes.all_subclasses(source):
+        writer.add_subclass(name(child), name(parent))
