@@ -1,0 +1,140 @@
+"""Printing the results of verify, audit and popularity, and asking a person for marks."""
+
+import sys
+from collections.abc import Sequence
+
+from lmkb.cli import output
+from lmkb.core.records import Triple
+from lmkb.core.statistics import Interval
+from lmkb.verification.audit.results import Audit, ErrorRate
+from lmkb.verification.audit.sheet import read_mark
+from lmkb.verification.popularity import Popularity
+from lmkb.verification.report import Counts, Verification
+
+_MOST_ROWS = 15
+_COUNTS = ("Supported", "Contradicted", "Unknown", "Precision", "95% interval")
+
+
+def print_verification(result: Verification) -> None:
+    output.heading(
+        f"{result.checked:,} of {result.triples:,} facts checked against {result.source}"
+    )
+    sampled = result.checked + result.unchecked < result.triples
+    rows = [
+        ("Supported", result.supported),
+        ("Contradicted", result.contradicted),
+        ("Unknown", result.unknown),
+        ("Precision", f"{_share(result.precision, result.interval)}, a lower bound"),
+        ("Verified facts", f"{'about ' * sampled}{result.verified_facts:,}"),
+    ]
+    if result.model_labelled:
+        rows.append(("Model-labelled", output.counted(result.model_labelled, "verdict")))
+        rows.append(("Cost", output.dollars(result.cost_usd)))
+    output.table(rows, indent=2)
+    for title, groups in {
+        "Depth": result.by_depth,
+        "Predicate": result.by_predicate,
+        "Confidence": result.by_confidence,
+        "Support": result.by_support,
+    }.items():
+        _breakdown([title], [((each.group,), each) for each in groups])
+    _breakdown(["Seed", "Hops"], [((each.seed, each.hops), each) for each in result.by_seed])
+    for mean in result.over_seeds:
+        if mean.seeds > 1 and mean.precision_mean is not None:
+            output.say(
+                f"Over {mean.seeds:,} seeds at {output.counted(mean.hops, 'hop')}: precision "
+                f"{mean.precision_mean:.1%} ± {mean.precision_std:.1%}, "
+                f"{mean.facts_mean:.1f} ± {mean.facts_std:.1f} verified facts."
+            )
+    kept = f"The verdicts are in {result.output}."
+    output.note(kept if result.output else "Nothing was stored: -o saves a verified copy.")
+
+
+def _breakdown(titles: list[str], groups: Sequence[tuple[Sequence[object], Counts]]) -> None:
+    if not groups:
+        return
+    output.say()
+    rows = (
+        (*names, x.supported, x.contradicted, x.unknown, _percent(x.precision), _range(x.interval))
+        for names, x in groups[:_MOST_ROWS]
+    )
+    output.table(rows, [*titles, *_COUNTS])
+    if len(groups) > _MOST_ROWS:
+        output.say(f"… and {len(groups) - _MOST_ROWS:,} more, which --json gives.")
+
+
+def ask_for_mark(triple: Triple, left: int) -> str | None:
+    output.note("")
+    for part, name in triple._asdict().items():
+        output.note(f"  {part:9}  {name}")
+    while True:
+        prompt = f"{left:,} left: [t]rue, [f]alse, [u]nverifiable, [s]kip or [q]uit? "
+        print(prompt, end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        answer = line.strip().lower()
+        if not line or answer in ("q", "quit"):
+            output.note("")
+            return None
+        if answer in ("s", "skip"):
+            return ""
+        if read_mark(answer):
+            return answer
+
+
+def print_audit(result: Audit) -> None:
+    output.heading(f"{result.marked:,} of {result.marked + result.left:,} facts marked")
+    if result.marked:
+        output.table(
+            [
+                (x.run, x.true, x.false, x.unverifiable, _share(x.accuracy, x.interval))
+                for x in result.runs
+            ],
+            ["Run", "True", "False", "Unverifiable", "Accuracy"],
+        )
+    if result.difference is not None and result.difference_interval:
+        low, high = result.difference_interval
+        output.say(
+            f"The first minus the second: {100 * result.difference:+.1f} points "
+            f"(95% interval {100 * low:+.1f} to {100 * high:+.1f})."
+        )
+    if checked := [run for run in result.runs if run.false_accept.of + run.false_reject.of]:
+        output.say()
+        output.table(
+            [(run.run, _errors(run.false_accept), _errors(run.false_reject)) for run in checked],
+            ["Automatic check", "False accepts", "False rejects"],
+        )
+    elif result.marked:
+        flags = f"--sample {result.sample} --seed {result.seed}"
+        output.note(f"For the automatic check's error rates, run lmkb verify with {flags}.")
+    if result.left:
+        output.note(f"To go on, fill in the column mark of {result.sheet}, or run this with --ask.")
+
+
+def print_popularity(result: Popularity) -> None:
+    linear, interval = result.pearson, result.interval
+    reach = f" (95% interval {interval.low:.2f} to {interval.high:.2f})" if interval else ""
+    output.table(
+        [
+            ("Entities found", result.found),
+            ("Not found", result.not_found),
+            ("Pearson", None if linear is None else f"{linear:.2f}{reach}"),
+            ("Spearman", None if result.spearman is None else f"{result.spearman:.2f}"),
+        ]
+    )
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def _range(interval: Interval) -> str:
+    return f"{interval.low:.1%} to {interval.high:.1%}"
+
+
+def _share(share: float | None, interval: Interval) -> str:
+    return "-" if share is None else f"{share:.1%} (95% interval {_range(interval)})"
+
+
+def _errors(rate: ErrorRate) -> str:
+    figure = f": {_percent(rate.rate)} ({_range(rate.interval)})" if rate.of else ""
+    return f"{rate.errors:,} of {rate.of:,}{figure}"

@@ -1,0 +1,105 @@
+"""Have a person mark a sample of facts, and report what the marks show."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from lmkb.core.errors import InputError
+from lmkb.core.files import PathLike, check_output
+from lmkb.core.options import read, whole
+from lmkb.core.records import Fact, Triple
+from lmkb.formats.open import open_run
+from lmkb.verification.audit.results import Audit, audit_of, difference_of
+from lmkb.verification.audit.sheet import Sheet, key_of, read_mark, read_sheet
+from lmkb.verification.sample import sample_of
+
+log = logging.getLogger(__name__)
+
+DEFAULT_SAMPLE = 100
+MAX_SAMPLE = 100_000
+
+Person = Callable[[Triple, int], str | None]
+"""Given a triple and how many are left, returns a mark, "" to skip it, or None to stop."""
+
+
+def audit(
+    runs: PathLike | Iterable[PathLike],
+    *,
+    sheet: PathLike | None = None,
+    sample: int | None = None,
+    seed: int | None = None,
+    ask: Person | None = None,
+) -> Audit:
+    """Write the sheet of one run or two if there is none yet, and report on its marks.
+
+    `ask(triple, left)` is called for each unmarked fact. It returns "true", "false" or
+    "unverifiable", "" to skip the fact, or None to stop. The runs are never written to.
+    """
+    paths = [
+        Path(x).expanduser() for x in ([runs] if isinstance(runs, str | os.PathLike) else runs)
+    ]
+    if len(paths) not in (1, 2):
+        raise InputError("An audit takes one run, or two to compare: give one or two.")
+    name = sheet or "-".join(sorted(path.resolve().stem for path in paths)) + ".audit.csv"
+    found = _open_sheet(check_output(name, force=True, sources=paths), sample, seed)
+    samples = [_draw(path, found) for path in paths]
+    # In the order of their keys, the rows of two runs are shuffled together.
+    triples = dict(sorted((key, fact.triple) for each in samples for key, fact in each.items()))
+    if strangers := found.marks.keys() - triples:
+        raise InputError(
+            f"{len(strangers):,} rows of {found.path} are not in this sample: give the runs that "
+            "it was drawn from, as they were then, or name another --sheet."
+        )
+    if not found.marks or (sample and triples.keys() - found.marks):
+        found.save(triples)
+        log.info(f"Wrote {len(triples):,} facts to {found.path}.")
+    if ask:
+        _interview(ask, found, triples)
+    results = [
+        audit_of(str(path), [(found.marks.get(key), fact.verdict) for key, fact in each.items()])
+        for path, each in zip(paths, samples, strict=True)
+    ]
+    marked = sum(map(bool, found.marks.values()))
+    left = len(triples) - marked
+    return Audit(
+        str(found.path), found.size, found.seed, marked, left, results, *difference_of(results)
+    )
+
+
+def _open_sheet(path: Path, sample: int | None, seed: int | None) -> Sheet:
+    size = None if sample is None else read("sample", whole(1, MAX_SAMPLE), sample)
+    seed = None if seed is None else read("seed", whole(0), seed)
+    if not path.exists():
+        return Sheet(path, size or DEFAULT_SAMPLE, seed or 0)
+    sheet = read_sheet(path)
+    if seed not in (None, sheet.seed) or (size and size < sheet.size):
+        raise InputError(
+            f"{path} holds a sample of {sheet.size} with seed {sheet.seed}, which can only grow: "
+            "leave out --sample and --seed, or name another --sheet."
+        )
+    sheet.size = size or sheet.size
+    return sheet
+
+
+def _draw(path: Path, sheet: Sheet) -> dict[str, Fact]:
+    with open_run(path) as run:
+        if not (facts := sample_of(run, min(sheet.size, MAX_SAMPLE), sheet.seed)):
+            raise InputError(f"{path} has no triples to audit: give a run that has some.")
+    return {key_of(fact.triple, sheet.seed): fact for fact in facts}
+
+
+def _interview(ask: Person, sheet: Sheet, triples: Mapping[str, Triple]) -> None:
+    """Each mark is saved at once, so that stopping in any way loses nothing."""
+    unmarked = [key for key in triples if not sheet.marks.get(key)]
+    if unmarked:
+        sheet.check_writable()
+    for done, key in enumerate(unmarked):
+        if (answer := ask(triples[key], len(unmarked) - done)) is None:
+            return
+        if answer == "":
+            continue
+        if not (mark := read_mark(str(answer))):
+            raise InputError(f"{answer!r} is no mark: give true, false or unverifiable.")
+        sheet.marks[key] = mark
+        sheet.save(triples)

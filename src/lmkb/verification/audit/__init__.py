@@ -1,0 +1,1 @@
+"""A sample that a person marks, and what the marks show."""

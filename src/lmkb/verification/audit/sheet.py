@@ -1,0 +1,97 @@
+"""The sheet of an audit. It is the audit's whole state, and only its ids and marks are trusted.
+
+A spreadsheet may reorder rows, rewrite dates and lose accents, so a row is known by its id. That
+names the size and seed of the sample, and the triple's lot.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from lmkb.core.errors import InputError
+from lmkb.core.names import folded
+from lmkb.core.records import Triple
+from lmkb.formats.tables import Column, Row, read_table, write_table
+from lmkb.verification.sample import lot
+
+Mark = Literal["true", "false", "unverifiable"]
+
+_HEADER = ("id", "subject", "predicate", "object", "mark", "note")
+_COLUMNS = (Column("id"), Column("mark"), Column("note", required=False, positional=False))
+_ID = re.compile(r"n([1-9]\d{0,14})s(\d{1,16})-([0-9a-f]{10})")
+# A spreadsheet turns "true" and "false" into the words of its own language.
+_SPELLINGS: dict[Mark, str] = {
+    "true": "true t yes y 1 1.0 1,0 correct right ✓ ✔ wahr ja vrai oui vero verdadero si "
+    "verdadeiro waar sant prawda tak doğru evet истина да",
+    "false": "false f no n 0 0.0 0,0 incorrect wrong ✗ ✘ falsch nein faux non falso onwaar falskt "
+    "nej fałsz nie yanlış hayır ложь нет",
+    "unverifiable": "unverifiable u ? unknown unsure unclear unverified n/a na",
+}
+_MARKS = {word: mark for mark, words in _SPELLINGS.items() for word in folded(words).split()}
+
+
+def read_mark(text: str) -> Mark | None:
+    return _MARKS.get(folded(text).rstrip(".!"))
+
+
+def key_of(triple: Triple, seed: int) -> str:
+    """The end of the lot: its start decides the draw, and would betray the larger of two runs."""
+    return lot(triple, seed).hex()[-10:]
+
+
+@dataclass
+class Sheet:
+    path: Path
+    size: int
+    seed: int
+    marks: dict[str, Mark | None] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+
+    def check_writable(self) -> None:
+        if self.path.suffix.lower() not in (".csv", ".tsv"):
+            raise InputError(f"Only a CSV or TSV sheet can be written, not {self.path}: use one.")
+
+    def save(self, triples: Mapping[str, Triple]) -> None:
+        self.check_writable()
+        rows = (
+            (f"n{self.size}s{self.seed}-{key}", *triple, self.marks.get(key), self.notes.get(key))
+            for key, triple in triples.items()
+        )
+        write_table(self.path, _HEADER, rows, bom=True)
+
+
+def read_sheet(path: Path) -> Sheet:
+    sheet = None
+    for row in _filled(read_table(path, _COLUMNS)):
+        if not (found := _ID.fullmatch(row["id"].strip().lower())):
+            raise _fault(path, row, f"has the id {row['id'][:40]!r}", "restore the one it had")
+        size, seed, key = int(found[1]), int(found[2]), found[3]
+        sheet = sheet or Sheet(path, size, seed)
+        if seed != sheet.seed:
+            raise _fault(path, row, "is from another audit", "remove it")
+        mark, earlier = _mark(path, row), sheet.marks.get(key)
+        if mark and earlier and mark != earlier:
+            raise _fault(path, row, "gives a fact a second, different mark", "keep one")
+        sheet.size = max(sheet.size, size)
+        sheet.marks[key] = mark or earlier
+        if note := row.get("note"):
+            sheet.notes[key] = note
+    if not sheet:
+        raise InputError(f"{path} has no rows: delete it, or name another --sheet.")
+    return sheet
+
+
+def _filled(rows: Iterable[Row]) -> Iterable[Row]:
+    return (row for row in rows if row["id"].strip() or row["mark"].strip())
+
+
+def _mark(path: Path, row: Row) -> Mark | None:
+    if (cell := row["mark"].strip()) and not read_mark(cell):
+        raise _fault(path, row, f"has the mark {cell[:40]!r}", "write true, false or unverifiable")
+    return read_mark(cell)
+
+
+def _fault(path: Path, row: Row, cause: str, remedy: str) -> InputError:
+    return InputError(f"Line {row.line} of {path} {cause}: {remedy}.")

@@ -1,0 +1,149 @@
+"""Taking a run's facts through a source, and perhaps a judge, and keeping the verdicts."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import islice
+
+from lmkb.core import progress
+from lmkb.core.errors import LimitReached, RequestFailed
+from lmkb.core.records import Fact, Verdict
+from lmkb.core.spelling.words import words
+from lmkb.core.tasks import for_each
+from lmkb.store.evidence import Ledger, subjects_of
+from lmkb.store.notes import aliases_of, link_of
+from lmkb.store.run import Run
+from lmkb.store.writer import Writer
+from lmkb.verification.judge import Judge
+from lmkb.verification.report import Tally, Verification
+from lmkb.verification.sample import sample_of
+from lmkb.verification.settings import VerifySettings
+from lmkb.verification.source import Assertion, Finding, Source, Subject
+
+log = logging.getLogger(__name__)
+
+_SUBJECTS_AT_ONCE = 25
+_SECONDS_BETWEEN_COMMITS = 1
+_MOST_FACTS_TO_IDENTIFY = 200
+_REMEMBERED_OBJECTS = 10_000
+
+
+class Checker:
+    """With `keep`, the run is open for writing, and what it holds of this source is not redone."""
+
+    def __init__(
+        self, run: Run, source: Source, settings: VerifySettings, judge: Judge | None, *, keep: bool
+    ) -> None:
+        self._run, self._source, self._settings, self._judge = run, source, settings, judge
+        method = {**source.method, "matching": settings.matching, "judge": judge and judge.model}
+        self._ledger = Ledger(run, source.name, method) if keep else None
+        self._writer = Writer(run) if keep else None
+        self._tally = Tally(run)
+        self._to_judge: list[tuple[Fact, Finding]] = []
+        self._committed = time.monotonic()
+        self._spellings = lru_cache(_REMEMBERED_OBJECTS)(self._look_up_spellings)
+        self._advance: progress.Advance = lambda count: None
+        self._judge_failed = False
+
+    async def check(self) -> Verification:
+        settings, triples = self._settings, self._run.count("triples")
+        sample: defaultdict[str, list[Fact]] | None = None
+        if settings.sample and settings.sample < triples:
+            sample = defaultdict(list)
+            for fact in sample_of(self._run, settings.sample, settings.seed):
+                sample[fact.subject].append(fact)
+        due = sum(map(len, sample.values())) if sample else triples
+        subjects = self._subjects(sample)
+        try:
+            with progress.step(f"Checking against {self._source.name}", due, "facts") as advance:
+                self._advance = advance
+                await self._work_through(subjects)
+        except LimitReached as limit:
+            log.warning("The model is asked no further: %s", limit)
+            for _ in subjects:  # Counts the verdicts that are on record for the rest.
+                pass
+        finally:
+            if self._ledger:
+                self._run.commit()
+        return self._tally.result(self._source.name, triples, due)
+
+    async def _work_through(self, subjects: Iterator[Subject]) -> None:
+        while some := list(islice(subjects, _SUBJECTS_AT_ONCE)):
+            await self._source.check(some, self._on_finding)
+            if self._judge and len(self._to_judge) >= self._judge.at_once:
+                await self._have_judged(self._judge)
+        if self._judge:
+            await self._have_judged(self._judge)
+
+    def _subjects(self, sample: Mapping[str, list[Fact]] | None) -> Iterator[Subject]:
+        """Those with facts to check. Verdicts that are on record are counted on the way."""
+        run, refresh = self._run, self._settings.refresh
+        for name in sample or subjects_of(run):
+            unchecked = []
+            for fact in sample[name] if sample else list(run.facts(subject=name)):
+                if self._ledger and not refresh and (found := self._ledger.find(fact.id)):
+                    self._tally.add(fact, *found)
+                    self._advance(1)
+                else:
+                    unchecked.append(self._assertion(fact))
+            if unchecked:
+                known = run.facts(subject=name, limit=_MOST_FACTS_TO_IDENTIFY)
+                yield Subject(
+                    name,
+                    self._spellings(name)[1:],
+                    None if refresh else link_of(run, name),
+                    list(map(self._assertion, known)),
+                    unchecked,
+                )
+
+    def _assertion(self, fact: Fact) -> Assertion:
+        return Assertion(fact, self._spellings(fact.object))
+
+    def _look_up_spellings(self, name: str) -> tuple[str, ...]:
+        """A model calls Paris Hilton "Paris" too, so a mere part of a name is no alias here."""
+        aliases = aliases_of(self._run, name)
+        return name, *(each for each in aliases if not set(words(each)) < set(words(name)))
+
+    def _on_finding(self, fact: Fact, finding: Finding) -> None:
+        if self._judge and finding.passage:
+            self._to_judge.append((fact, finding))
+        else:
+            self._keep(fact, finding, finding.verdict, finding.text)
+
+    async def _have_judged(self, judge: Judge) -> None:
+        async def one(waiting: tuple[Fact, Finding]) -> None:
+            fact, finding = waiting
+            passage = finding.passage or ""
+            try:
+                verdict, reply = await judge(fact.triple, passage)
+            except RequestFailed as failure:
+                if not self._judge_failed:
+                    log.warning("%s could not judge a fact: %s", judge.model, failure)
+                self._judge_failed = True
+            else:
+                self._keep(fact, finding, verdict, passage, judge.model, reply)
+
+        waiting, self._to_judge = self._to_judge, []
+        await for_each(waiting, one, min(judge.at_once, len(waiting)))
+
+    def _keep(
+        self,
+        fact: Fact,
+        finding: Finding,
+        verdict: Verdict,
+        text: str,
+        judge: str | None = None,
+        reply: int | None = None,
+    ) -> None:
+        self._tally.add(fact, verdict, judge is not None)
+        self._advance(1)
+        if not (self._ledger and self._writer):
+            return
+        self._ledger.record(fact.id, verdict, text, finding.url, judge, reply)
+        if finding.item:
+            self._writer.add_link(fact.subject, finding.item)
+        if time.monotonic() - self._committed > _SECONDS_BETWEEN_COMMITS:
+            self._run.commit()
+            self._committed = time.monotonic()

@@ -1,0 +1,174 @@
+"""Verdicts in figures: overall, and by depth, predicate, confidence and seed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from lmkb.core.records import Fact, Verdict
+from lmkb.core.statistics import Interval, wilson
+from lmkb.measure.metrics import spread
+from lmkb.store.run import Run
+from lmkb.store.summary import layers_of
+
+_CONFIDENCE_BANDS = 5
+
+
+@dataclass(frozen=True)
+class Counts:
+    supported: int
+    contradicted: int
+    unknown: int
+    checked: int
+    precision: float | None
+    """Supported over all checked, so a lower bound."""
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class Group(Counts):
+    group: str | int | None
+
+
+@dataclass(frozen=True)
+class SeedGraph(Counts):
+    seed: str
+    hops: int
+
+
+@dataclass(frozen=True)
+class SeedAverage:
+    """A row of the LMCrawl paper's table 3. Its facts are the supported ones."""
+
+    hops: int
+    seeds: int
+    precision_mean: float | None
+    precision_std: float | None
+    facts_mean: float | None
+    facts_std: float | None
+
+
+@dataclass(frozen=True)
+class Verification(Counts):
+    """What `lmkb verify` reports about one source. The fields are its JSON keys."""
+
+    source: str
+    triples: int
+    verified_facts: int
+    """The supported facts. From a sample, an estimate for the whole run."""
+    unchecked: int
+    """Facts that were due, but whose evidence or judgment could not be had."""
+    model_labelled: int
+    by_depth: list[Group]
+    by_predicate: list[Group]
+    by_confidence: list[Group]
+    by_support: list[Group]
+    by_seed: list[SeedGraph]
+    over_seeds: list[SeedAverage]
+    output: str | None = None
+    """The run file that holds the verdicts."""
+    cost_usd: float | None = None
+
+
+class Tally:
+    def __init__(self, run: Run) -> None:
+        self._all: Counter[Verdict] = Counter()
+        self._model_labelled = 0
+        self._by: defaultdict[str, defaultdict[Any, Counter[Verdict]]] = defaultdict(
+            lambda: defaultdict(Counter)
+        )
+        self._graphs: dict[tuple[str, int], Counter[Verdict]] = {}
+        self._graphs_of: defaultdict[str, list[Counter[Verdict]]] = defaultdict(list)
+        # Each seed has the graph that it would have grown alone, so graphs may overlap.
+        two_hops = any(layer.depth == 1 and layer.asked for layer in layers_of(run))
+        for seed in run.seeds():
+            self._add_graph(seed, 1, {seed})
+            if two_hops:
+                self._add_graph(seed, 2, {seed, *_children(run, seed)})
+
+    def _add_graph(self, seed: str, hops: int, asked: set[str]) -> None:
+        counts = self._graphs[seed, hops] = Counter()
+        for subject in asked:
+            self._graphs_of[subject].append(counts)
+
+    def add(self, fact: Fact, verdict: Verdict, model_labelled: bool) -> None:
+        self._model_labelled += model_labelled
+        groups = {
+            "depth": fact.depth,
+            "predicate": fact.predicate,
+            "confidence": _band(fact.confidence),
+            "support": fact.support,
+        }
+        grouped = (self._by[kind][group] for kind, group in groups.items())
+        for counts in (self._all, *grouped, *self._graphs_of.get(fact.asked_subject, ())):
+            counts[verdict] += 1
+
+    def result(self, source: str, triples: int, due: int) -> Verification:
+        checked, supported = self._all.total(), self._all["supported"]
+        by_seed = [
+            SeedGraph(**_figures(counts), seed=seed, hops=hops)
+            for (seed, hops), counts in self._graphs.items()
+        ]
+        is_sample = checked and due < triples
+        return Verification(
+            **_figures(self._all),
+            source=source,
+            triples=triples,
+            verified_facts=round(supported * triples / checked) if is_sample else supported,
+            unchecked=due - checked,
+            model_labelled=self._model_labelled,
+            by_depth=self._groups("depth"),
+            by_predicate=sorted(self._groups("predicate"), key=lambda group: -group.checked),
+            by_confidence=self._groups("confidence"),
+            by_support=self._groups("support"),
+            by_seed=by_seed,
+            over_seeds=average_over_seeds(by_seed),
+        )
+
+    def _groups(self, kind: str) -> list[Group]:
+        """In order, with the facts that have no such figure last. Empty if none has one."""
+        counts = self._by[kind]
+        groups = sorted(counts.keys() - {None})
+        if groups and None in counts:
+            groups.append(None)
+        return [Group(**_figures(counts[group]), group=group) for group in groups]
+
+
+def average_over_seeds(graphs: Iterable[SeedGraph]) -> list[SeedAverage]:
+    """A seed without checked facts counts as 0 facts, and has no precision to average."""
+    by_hops: defaultdict[int, list[SeedGraph]] = defaultdict(list)
+    for graph in graphs:
+        by_hops[graph.hops].append(graph)
+    return [
+        SeedAverage(
+            hops,
+            len(found),
+            *spread(each.precision for each in found),
+            *spread(each.supported for each in found),
+        )
+        for hops, found in sorted(by_hops.items())
+    ]
+
+
+def _figures(counts: Counter[Verdict]) -> dict[str, Any]:
+    supported, checked = counts["supported"], counts.total()
+    return {
+        "supported": supported,
+        "contradicted": counts["contradicted"],
+        "unknown": counts["unknown"],
+        "checked": checked,
+        "precision": supported / checked if checked else None,
+        "interval": wilson(supported, checked),
+    }
+
+
+def _band(confidence: float | None) -> str | None:
+    if confidence is None:
+        return None
+    band = min(int(confidence * _CONFIDENCE_BANDS), _CONFIDENCE_BANDS - 1)
+    return f"{band / _CONFIDENCE_BANDS:.1f}-{(band + 1) / _CONFIDENCE_BANDS:.1f}"
+
+
+def _children(run: Run, seed: str) -> set[str]:
+    facts = (*run.facts(subject=seed), *run.facts(asked=seed))
+    return {fact.object for fact in facts if fact.is_entity and fact.asked_subject == seed}

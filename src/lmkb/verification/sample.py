@@ -1,0 +1,29 @@
+"""A seeded sample of facts that depends on their text alone, and not on the file or its order."""
+
+import hashlib
+from collections.abc import Iterator
+from heapq import nsmallest
+
+from lmkb.core import progress
+from lmkb.core.records import Fact, Triple
+from lmkb.store.run import Run
+
+_BETWEEN_REPORTS = 10_000
+
+
+def lot(triple: Triple, seed: int) -> bytes:
+    text = "\0".join((str(seed), *triple))
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+def sample_of(run: Run, size: int, seed: int) -> list[Fact]:
+    """The facts with the lowest lots, so a larger sample holds every smaller one."""
+    with progress.step("Drawing the sample", run.count("triples"), "facts") as advance:
+
+        def facts() -> Iterator[Fact]:
+            for number, fact in enumerate(run.facts(), 1):
+                if not number % _BETWEEN_REPORTS:
+                    advance(_BETWEEN_REPORTS)
+                yield fact
+
+        return nsmallest(size, facts(), key=lambda fact: lot(fact.triple, seed))

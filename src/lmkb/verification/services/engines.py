@@ -1,0 +1,165 @@
+"""Search engines: how each is asked, and where its reply keeps the hits."""
+
+import html
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lmkb.core.errors import InputError
+from lmkb.verification.services.client import Client, Outage, Service, address_of
+from lmkb.verification.settings import VerifySettings
+
+WORDS = 40
+"""How much of the results the LMCrawl paper reads."""
+
+_MOST_PAGES = 2
+_LONGEST_QUERY = 400
+_MOST_QUERY_WORDS = 50
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
+_LINK = re.compile(r"(?:https?://|www\.)\S+")
+
+
+class Hit(NamedTuple):
+    text: str
+    url: str | None
+
+
+class Page(NamedTuple):
+    hits: list[Hit]
+    has_more: bool = True
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    host: str
+    path: str
+    per_minute: int
+    ask: Callable[[str, str, int], dict[str, Any]]
+    """The request's fields, from a query, a language and a page that counts from 0."""
+    read: Callable[[Any], Page]
+    post: bool = False
+    key_variable: str = ""
+    key_header: str = ""
+
+
+def _hits(results: Any, url: str, *texts: str) -> list[Hit]:
+    return [
+        Hit(_bare(result[name]), result.get(url))
+        for result in results
+        for name in texts
+        if result.get(name)
+    ]
+
+
+def _bare(text: str) -> str:
+    return " ".join(_LINK.sub(" ", html.unescape(_MARKUP.sub("", text))).split())
+
+
+def _read_searxng(body: Any) -> Page:
+    if not body["results"] and body.get("unresponsive_engines"):
+        raise Outage("the engines behind it are unresponsive")
+    return Page(_hits(body["results"], "url", "title", "content"))
+
+
+def _read_brave(body: Any) -> Page:
+    if body["type"] != "search":
+        raise Outage("it reports an error")
+    hits = _hits((body.get("web") or {}).get("results", []), "url", "title", "description")
+    return Page(hits, body.get("query", {}).get("more_results_available", False))
+
+
+def _read_serper(body: Any) -> Page:
+    answer = _hits([body.get("answerBox", {})], "link", "answer", "snippet")
+    panel = _hits([body.get("knowledgeGraph", {})], "descriptionLink", "title", "description")
+    return Page([*answer, *panel, *_hits(body["organic"], "link", "title", "snippet")])
+
+
+def _ask_searxng(query: str, language: str, page: int) -> dict[str, Any]:
+    return {"q": query, "format": "json", "language": language, "pageno": page + 1}
+
+
+def _ask_brave(query: str, language: str, page: int) -> dict[str, Any]:
+    switches = dict.fromkeys(("spellcheck", "operators", "text_decorations"), "false")
+    return {"q": query, "search_lang": language, "count": 10, "offset": page, **switches}
+
+
+def _ask_serper(query: str, language: str, page: int) -> dict[str, Any]:
+    return {"q": query, "hl": language, "num": 10, "page": page + 1}
+
+
+ENGINES = {
+    "searxng": Engine("SearXNG", "", "/search", 30, _ask_searxng, _read_searxng),
+    "brave": Engine(
+        "Brave",
+        "https://api.search.brave.com",
+        "/res/v1/web/search",
+        60,
+        _ask_brave,
+        _read_brave,
+        key_variable="BRAVE_API_KEY",
+        key_header="X-Subscription-Token",
+    ),
+    "serper": Engine(
+        "Serper",
+        "https://google.serper.dev",
+        "/search",
+        300,
+        _ask_serper,
+        _read_serper,
+        post=True,
+        key_variable="SERPER_API_KEY",
+        key_header="X-API-KEY",
+    ),
+}
+
+
+def search_service(engine: Engine, settings: VerifySettings) -> Service:
+    if not (engine.host or settings.source_url):
+        raise InputError(f"{engine.name} has no usual address: give yours as --source-url.")
+    key = os.environ.get(engine.key_variable, "").strip()
+    if engine.key_variable and not (key and key.isascii() and key.isprintable()):
+        raise InputError(f"{engine.name} needs a key: set {engine.key_variable}.")
+    return Service(
+        engine.name,
+        address_of(settings, engine.host, engine.path),
+        engine.per_minute,
+        key=key,
+        key_header=engine.key_header,
+        when_forbidden=f"check {engine.key_variable}"
+        if key
+        else "add json to search.formats in its settings.yml",
+    )
+
+
+class Searcher:
+    def __init__(self, client: Client, engine: Engine, language: str, *, may_store: bool) -> None:
+        self._client, self._engine, self._language = client, engine, language
+        self.may_store = may_store
+
+    async def first_words(self, query: str) -> list[Hit]:
+        """The start of the results, cut off after `WORDS` words."""
+        # At the start of a word, these signs are commands to an engine.
+        query = " ".join(word.lstrip("!:-?") for word in query.split()[:_MOST_QUERY_WORDS])
+        key = f"search {self._language} {query}"
+        if (hits := self._client.cache.get(key)) is None:
+            hits = await self._search(query[:_LONGEST_QUERY])
+            if self.may_store:
+                self._client.cache.put({key: hits})
+        return [Hit(*hit) for hit in hits]
+
+    async def _search(self, query: str) -> list[Hit]:
+        engine, room = self._engine, WORDS
+        kept = []
+        for number in range(_MOST_PAGES):
+            fields = engine.ask(query, self._language, number)
+            page = await self._client.fetch(fields, engine.read, post=engine.post)
+            for text, url in page.hits:
+                if words := text.split()[:room]:
+                    kept.append(Hit(" ".join(words), url))
+                    room -= len(words)
+            if not (room and page.hits and page.has_more):
+                break
+        return kept

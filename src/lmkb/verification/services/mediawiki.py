@@ -1,0 +1,76 @@
+"""What Wikidata and Wikipedia share: rules of access, errors and continued queries."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from lmkb.core.errors import InputError, RequestFailed
+from lmkb.verification.services.client import Client, Outage, Service, address_of
+from lmkb.verification.settings import SourceSettings
+
+T = TypeVar("T")
+
+PER_MINUTE = 200
+PER_CALL = 50
+_MOST_CONTINUATIONS = 100
+_PASSING_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error", "cirrussearch")
+
+
+def wikimedia(name: str, host: str, settings: SourceSettings) -> Service:
+    contact = settings.contact or os.environ.get("LMKB_CONTACT", "").strip()
+    if not (re.search(r"\S@\S|https?://\S|User:\S", contact) and contact.isprintable()):
+        raise InputError(
+            f"{name} requires each client's contact: give your own e-mail address or web page "
+            "as --contact, or set LMKB_CONTACT."
+        )
+    url = address_of(settings, f"https://{host}", "/w/api.php")
+    return Service(name, url, PER_MINUTE, contact, when_forbidden="check --contact")
+
+
+async def call(client: Client, read: Callable[[Any], T], **fields: Any) -> T:
+    """Errors arrive with status 200. `no-such-entity` is an answer, and is left to `read`."""
+
+    def checked(body: Any) -> T:
+        code = body["error"]["code"] if "error" in body else None
+        if code in (None, "no-such-entity"):
+            return read(body)
+        raise (Outage if code.startswith(_PASSING_ERRORS) else RequestFailed)(code[:80])
+
+    return await client.fetch({**fields, "format": "json", "maxlag": 5}, checked)
+
+
+async def query_pages(client: Client, **fields: Any) -> dict[str, dict[str, Any]]:
+    """Pages by the titles that were asked for, each pieced together from all continuations."""
+    pages: dict[str, dict[str, Any]] = {}
+    renamed: dict[str, str] = {}
+
+    def read(body: Any) -> dict[str, Any]:
+        query = body["query"]
+        found = query.get("pages", [])
+        for page in found.values() if isinstance(found, dict) else found:
+            pages.setdefault(page["title"], {}).update(page)
+        for change in (*query.get("normalized", ()), *query.get("redirects", ())):
+            renamed[change["from"]] = change["to"]
+        for elsewhere in query.get("interwiki", ()):
+            pages[elsewhere["title"]] = {"missing": True}
+        return dict(body.get("continue", {}))
+
+    more: dict[str, Any] = {}
+    for _ in range(_MOST_CONTINUATIONS):
+        request = {"action": "query", "redirects": 1, "formatversion": 2, **fields, **more}
+        if not (more := await call(client, read, **request)):
+            return {each: _page(each, pages, renamed) for each in fields["titles"].split("|")}
+    raise RequestFailed("the reply never ends")
+
+
+def _page(title: str, pages: dict[str, dict[str, Any]], renamed: dict[str, str]) -> dict[str, Any]:
+    for _ in renamed:
+        title = renamed.get(title, title)
+    if title not in pages:
+        raise RequestFailed("the reply leaves out a page")
+    return pages[title]
+
+
+def in_calls(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (ids[start : start + PER_CALL] for start in range(0, len(ids), PER_CALL))

@@ -1,0 +1,124 @@
+"""A file of trusted triples."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from lmkb.core.spelling import name_key, same_predicate
+from lmkb.core.spelling.things import read_name
+from lmkb.formats.open import open_run
+from lmkb.store.evidence import subjects_of
+from lmkb.store.lookups import Index
+from lmkb.store.notes import aliases_of, all_aliases
+from lmkb.store.run import Run
+from lmkb.verification.namesakes import choose, unplaced
+from lmkb.verification.source import Finding, Report, Subject
+from lmkb.verification.statements import Statement, StatementMatcher
+
+_CONTAINING = ("country", "state", "region", "province", "located in", "part of", "capital of")
+_MOST_HOPS = 3
+_REMEMBERED = 10_000
+
+
+class Reference:
+    def __init__(self, run: Run, matcher: StatementMatcher) -> None:
+        self.name = run.path.resolve().name
+        self.method = {"version": _version(run.path)}
+        self._run, self._matcher = run, matcher
+        predicates = list(run.names("predicates"))
+        self._naming = [each for each in predicates if same_predicate(each, "alias")]
+        self._containing = {
+            each for each in predicates if any(same_predicate(each, one) for one in _CONTAINING)
+        }
+        self._names = lru_cache(_REMEMBERED)(self._look_up_names)
+        self._within = lru_cache(_REMEMBERED)(self._look_up_places)
+        self._index = Index(self._keys())
+
+    def close(self) -> None:
+        self._index.close()
+
+    async def check(self, subjects: Sequence[Subject], report: Report) -> None:
+        for subject in subjects:
+            candidates = self._candidates(subject)
+            chosen = self._choose(subject, candidates)
+            stated = self._statements(chosen or [])
+            for assertion in subject.unchecked:
+                if chosen:
+                    report(assertion.fact, self._matcher.check(assertion, chosen[0], stated))
+                else:
+                    report(assertion.fact, Finding("unknown", unplaced(candidates, "subject")))
+        await asyncio.sleep(0)  # Lets an interrupt through.
+
+    def _keys(self) -> Iterator[tuple[str, str]]:
+        run, language = self._run, self._matcher.language
+        for subject in subjects_of(run):
+            yield from ((key, subject) for key in _lookup_keys(subject, language))
+        naming = (run.facts(predicate=each) for each in self._naming)
+        stated = ((fact.subject, fact.object) for facts in naming for fact in facts)
+        for pairs in (all_aliases(run), stated):
+            for subject, alias in pairs:
+                yield from ((key, subject) for key in _lookup_keys(alias, language))
+
+    def _candidates(self, subject: Subject) -> list[list[str]]:
+        """The things that the subject may be, each with all its spellings in the file."""
+        language = self._matcher.language
+        for name in (subject.name, *subject.aliases):
+            ours = read_name(name, language)
+            things: dict[str, list[str]] = {}
+            for found in self._index.find(_lookup_keys(name, language)):
+                names = (read_name(each, language) for each in self._names(found))
+                if any(ours.against(each) == "same" for each in names):
+                    things.setdefault(name_key(found, language), []).append(found)
+            if things:
+                return list(things.values())
+        return []
+
+    def _choose(self, subject: Subject, candidates: list[list[str]]) -> list[str] | None:
+        language = self._matcher.language
+        for spellings in candidates:
+            # The very name is proof enough: a model may be wrong in all that it says.
+            if read_name(spellings[0], language).whole & read_name(subject.name, language).whole:
+                return spellings
+        fits = (self._matcher.fit(subject.known, self._statements(each)) for each in candidates)
+        return choose(candidates, fits)
+
+    def _statements(self, spellings: list[str]) -> list[Statement]:
+        return [
+            Statement(
+                self._names(fact.predicate), self._names(fact.object), self._within(fact.object)
+            )
+            for spelling in spellings
+            for fact in self._run.facts(subject=spelling)
+            if fact.object.strip()
+        ]
+
+    def _look_up_names(self, name: str) -> list[str]:
+        stated = (self._run.facts(subject=name, predicate=each) for each in self._naming)
+        return [name, *aliases_of(self._run, name), *(f.object for each in stated for f in each)]
+
+    def _look_up_places(self, name: str) -> list[str]:
+        found, layer = set(), {name}
+        for _ in range(_MOST_HOPS if self._containing else 0):
+            facts = (fact for each in layer for fact in self._run.facts(subject=each))
+            layer = {fact.object for fact in facts if fact.predicate in self._containing}
+            found |= layer
+        return [alias for place in found for alias in self._names(place)]
+
+
+@contextmanager
+def open_reference(path: Path, matcher: StatementMatcher) -> Iterator[Reference]:
+    with open_run(path) as run, closing(Reference(run, matcher)) as reference:
+        yield reference
+
+
+def _lookup_keys(name: str, language: str) -> frozenset[str]:
+    read = read_name(name, language)
+    return read.whole | read.bare
+
+
+def _version(path: Path) -> list[tuple[int, int]]:
+    """Changes when the file does, or a file in the folder."""
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return [(each.st_size, each.st_mtime_ns) for each in map(Path.stat, files)]

@@ -1,0 +1,136 @@
+"""Checking a fact against what a structured source states about its subject."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from rapidfuzz import fuzz
+
+from lmkb.core.spelling import Agreement, agreement, name_key, same_predicate, supports
+from lmkb.core.spelling.predicates import has_one_value
+from lmkb.core.spelling.words import words
+from lmkb.verification.namesakes import Fit
+from lmkb.verification.source import Assertion, Finding
+
+_BEST_FIRST: tuple[Agreement, ...] = ("same", "vaguer", "ambiguous", "unclear", "different")
+_NO_CLAIM = ("unknown", "none", "na", "no", "notapplicable", "notknown", "uncertain")
+_LOOKALIKE = 70
+"""Names this alike, out of 100, may be two forms of one: Warsaw and Warszawa."""
+_QUOTED = 8
+_SHOWN_TO_JUDGE = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    predicates: Sequence[str]
+    """The predicate's name, and then its aliases. So too for the value."""
+    values: Sequence[str]
+    within: Sequence[str] = ()
+    """The places that the value lies in."""
+    deprecated: bool = False
+    """The source holds it to be wrong."""
+    denied: bool = False
+    """The source says that there is no value."""
+
+    def __str__(self) -> str:
+        value = "none" if self.denied else self.values[0] if self.values else "not named"
+        return f"{self.predicates[0]}: {value}{' (deprecated)' * self.deprecated}"
+
+    def is_about(self, predicate: str) -> bool:
+        return any(same_predicate(predicate, each) for each in self.predicates)
+
+
+@dataclass(frozen=True)
+class StatementMatcher:
+    language: str
+    plain: bool
+
+    def check(self, assertion: Assertion, subject: str, stated: Sequence[Statement]) -> Finding:
+        relevant = [each for each in stated if each.is_about(assertion.fact.predicate)]
+        held = [(each, self._agreement(assertion, each)) for each in relevant]
+        agreeing = [each for each, found in held if found in ("same", "vaguer")]
+        if sound := [each for each in agreeing if not each.deprecated]:
+            return Finding("supported", _quote(subject, sound[:1]))
+        held = [(each, found) for each, found in held if not each.deprecated]
+        left_open = any(found in ("ambiguous", "unclear") for _, found in held)
+        if agreeing and not left_open:
+            return Finding("contradicted", _quote(subject, agreeing))
+        if conflicting := self._conflicting(assertion, held):
+            return Finding("contradicted", _quote(subject, conflicting))
+        text = _quote(subject, relevant) if relevant else f"{subject} has no such predicate there."
+        if any(found == "ambiguous" for _, found in held):
+            text = f"The spelling can be read in two ways. {text}"
+        shown = list(dict.fromkeys(map(str, [*relevant, *stated[:_SHOWN_TO_JUDGE]])))
+        passage = "\n".join([subject, *shown[:_SHOWN_TO_JUDGE]])
+        return Finding("unknown", text, passage=passage if shown else None)
+
+    def fit(self, known: Iterable[Assertion], stated: Sequence[Statement], about: str = "") -> Fit:
+        """`about` describes the candidate. An object that it names counts as borne out."""
+        tolerant, described = replace(self, plain=False), set(words(about))
+        hits = misses = 0
+        for assertion in known:
+            relevant = [each for each in stated if each.is_about(assertion.fact.predicate)]
+            found = {tolerant._agreement(assertion, each) for each in relevant}
+            named = set(words(assertion.fact.object))
+            if found & {"same", "vaguer"} or (named and named <= described):
+                hits += 1
+            elif "different" in found:
+                misses += 1
+        return Fit(hits, misses)
+
+    def _agreement(self, assertion: Assertion, statement: Statement) -> Agreement:
+        claim = assertion.fact.object
+        if self.plain:
+            equal = claim.casefold() in map(str.casefold, statement.values)
+            return "same" if equal else "unclear"
+        if statement.denied:
+            return "different"
+        found = [
+            agreement(spelling, value, self.language)
+            for spelling in assertion.objects
+            for value in statement.values
+        ]
+        # "Ulm, Germany" is the Ulm that the source places in Germany.
+        place, *wider = claim.split(", ")
+        if wider and all(self._among(each, statement.within) for each in wider):
+            found += [agreement(place, value, self.language) for value in statement.values]
+        if self._among(claim, statement.within):
+            found.append("unclear")
+        return min(found, key=_BEST_FIRST.index, default="unclear")
+
+    def _among(self, name: str, names: Iterable[str]) -> bool:
+        return any(supports(each, name, self.language) for each in names)
+
+    def _conflicting(
+        self, assertion: Assertion, held: Sequence[tuple[Statement, Agreement]]
+    ) -> list[Statement]:
+        """The statements that leave no room for the claim. Merely lacking it is not enough."""
+        claim = assertion.fact.object
+        if name_key(claim) in _NO_CLAIM:
+            return []
+        ordered = sorted(held, key=lambda pair: pair[0].predicates[0])
+        for predicate, pairs in groupby(ordered, lambda pair: pair[0].predicates[0]):
+            statements, found = zip(*pairs, strict=True)
+            if set(found) != {"different"}:
+                continue
+            if all(each.denied for each in statements):
+                return list(statements) if claim != "0" else []
+            values = [value for each in statements for value in each.values]
+            single = has_one_value(predicate) and has_one_value(assertion.fact.predicate)
+            if single and all(_unmistakable(claim, value) for value in values):
+                return list(statements)
+        return []
+
+
+def _unmistakable(claim: str, value: str) -> bool:
+    """Whether two things that are spelt differently must be different things."""
+    if re.search(r"\d", value):
+        return True
+    alike = fuzz.ratio(name_key(claim), name_key(value)) >= _LOOKALIKE
+    return not (alike or re.search(r"\d", claim))
+
+
+def _quote(subject: str, statements: Sequence[Statement]) -> str:
+    more = f"; and {len(statements) - _QUOTED} more" if len(statements) > _QUOTED else ""
+    return f"{subject}, {'; '.join(map(str, statements[:_QUOTED]))}{more}"

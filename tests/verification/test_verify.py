@@ -1,0 +1,239 @@
+"""`verify` against a file, and all that does not depend on the source."""
+
+import json
+import math
+from pathlib import Path
+
+import pytest
+
+import lmkb
+from lmkb.core.records import Claim, Entity
+from lmkb.store.files import build_run, write_run
+from lmkb.store.writer import Writer
+from tests.support.cli import cli, refusal
+from tests.support.runs import CURIE, triples_of
+from tests.support.servers import Model, Response, asked
+from tests.support.verdicts import csv_of, evidence, facts_in, run_of, verdicts
+
+TRUSTED = facts_in("""
+    Albert Einstein | place of birth | Ulm
+    Albert Einstein | date of birth | 1879-03-14
+    Albert Einstein | date of death | 1955
+    Albert Einstein | spouse | Mileva Marić
+    Albert Einstein | number of children | 3
+    Albert Einstein | also known as | Einstein
+    Ulm | country | Germany
+    Ulm | founded | 1 February 0850
+    Germany | also known as | Deutschland
+    Nicky Hilton | sibling | Paris Hilton
+    Nicky Hilton | father | Richard Hilton
+    Marie Curie | place of birth | Warszawa
+    Mercury (planet) | instance of | planet
+    Mercury (planet) | named after | Mercury (god)
+    Mercury (element) | instance of | chemical element
+    Springfield (Illinois) | country | United States
+    Springfield (Ohio) | country | United States
+""")
+CLAIMED = facts_in("""
+    albert einstein | birthPlace | ULM | supported
+    albert einstein | bornIn | Ulm, Germany | supported
+    albert einstein | birthDate | March 14th, 1879 | supported
+    albert einstein | birthYear | 1879 | supported
+    albert einstein | marriedTo | Mileva Maric (first wife) | supported
+    albert einstein | numberOfChildren | three | supported
+    albert einstein | birthDate | 1897 | contradicted
+    albert einstein | birthPlace | Munich | contradicted
+    albert einstein | numberOfChildren | 4 | contradicted
+    albert einstein | birthPlace | Ulm, Montana | unknown
+    albert einstein | birthPlace | Germany | unknown
+    albert einstein | birthPlace | unknown | unknown
+    albert einstein | born | spring 1879 | unknown
+    albert einstein | deathPlace | Ulm | unknown
+    albert einstein | deathDate | 18 April 1955 | unknown
+    albert einstein | spouse | Elsa Löwenthal | unknown
+    Einstein | birthPlace | Ulm | supported
+    Ulm | country | Deutschland | supported
+    Ulm | founded | 01/02/0850 | unknown
+    Nicky Hilton | sibling | Paris | unknown
+    Nicky Hilton | fatherOf | Richard Hilton | unknown
+    Nicky | father | Richard Hilton | unknown
+    Marie Curie | birthPlace | Warsaw | unknown
+    Mercury | instanceOf | a planet | supported
+    Springfield | country | USA | unknown
+    Springfield (Ohio) | country | USA | supported
+    Atlantis | country | Greece | unknown
+""")
+WARSAW = ("Marie Curie", "place of birth", "Warsaw")
+
+
+def test_verdicts_against_a_file():
+    run = run_of(CLAIMED)
+    result = cli("verify", run, "--against", csv_of(TRUSTED), "--json").json
+    assert verdicts(run) == sorted(CLAIMED)
+    assert [result[key] for key in ("supported", "contradicted", "unknown")] == [10, 3, 14]
+    assert result["precision"] == 10 / 27
+    assert result["interval"] == pytest.approx([0.2153, 0.5577], abs=1e-4)
+    (found,) = evidence(run, object="Munich")
+    assert (found.source, found.text) == ("trusted.csv", "Albert Einstein, place of birth: Ulm")
+    assert not found.model_labelled
+    assert "two ways" in evidence(run, object="01/02/0850")[0].text
+
+
+def test_plain_matching_forgives_only_case():
+    run = run_of(CLAIMED[:6])
+    assert lmkb.verify(run, csv_of(TRUSTED)).supported == 6
+    assert lmkb.verify(run, "trusted.csv", matching="plain").supported == 1
+    assert len(evidence(run, object="three")) == 1
+
+
+def test_the_runs_own_aliases_count_unless_they_are_part_of_the_name():
+    run = run_of([("Nicky", "father", "Rick Hilton"), ("Ulm", "country", "Germany Football")])
+    with write_run(run) as opened:
+        writer = Writer(opened)
+        writer.add_alias("Nicky", "Nicky Hilton")
+        writer.add_alias("Rick Hilton", "Richard Hilton")
+        writer.add_alias("Germany Football", "Germany")
+    lmkb.verify(run, csv_of(TRUSTED))
+    assert [fact[3] for fact in verdicts(run)] == ["supported", "unknown"]
+
+
+def test_sources_add_up_in_any_order():
+    def after(*names):
+        run = run_of([WARSAW], f"{'-'.join(names)}.db")
+        for name in names:
+            lmkb.verify(run, files[name])
+        assert len(evidence(run, object="Warsaw")) == len(names)
+        return verdicts(run)[0][3]
+
+    files = {
+        "yes": csv_of([WARSAW], "yes.csv"),
+        "no": csv_of([(*WARSAW[:2], "Lyon")], "no.csv"),
+        "silent": csv_of([("Ulm", "country", "Germany")], "silent.csv"),
+    }
+    assert after("yes", "silent") == after("silent", "yes") == "supported"
+    assert after("no", "silent") == "contradicted"
+    assert after("yes", "no") == after("no", "yes") == "unknown"
+
+
+def test_a_changed_file_is_read_again(run):
+    assert lmkb.verify(run, csv_of([WARSAW])).supported == 1
+    assert lmkb.verify(run, csv_of([WARSAW, ("Paris", "river", "Seine")])).supported == 2
+
+
+def test_a_published_file_is_never_written():
+    published = csv_of(sorted(triples_of(CURIE)), "published.csv")
+    before, trusted = published.read_bytes(), csv_of([WARSAW])
+    assert "Nothing was stored" in cli("verify", published, "--against", trusted).err
+    assert sorted(path.name for path in Path().iterdir()) == ["published.csv", "trusted.csv"]
+    cli("verify", published, "--against", trusted, "-o", "copy.db")
+    assert published.read_bytes() == before
+    assert ("Marie Curie", "birthPlace", "Warsaw", "supported") in verdicts("copy.db")
+    assert "--force" in refusal("verify", published, "--against", trusted, "-o", "copy.db")
+    assert "an input" in refusal(
+        "verify", published, "--against", trusted, "-o", trusted, "--force"
+    )
+
+
+def test_a_copy_leaves_a_run_of_our_own_unverified(run):
+    lmkb.verify(run, csv_of([WARSAW]), "copy.db")
+    assert {fact[3] for fact in verdicts(run)} == {None}
+
+
+def test_a_sample_is_seeded_and_holds_the_smaller_ones(run):
+    def checked(size, seed):
+        result = lmkb.verify(run, trusted, "out.db", force=True, sample=size, seed=seed)
+        assert (result.checked, result.verified_facts) == (size, 16)
+        return {fact for fact in verdicts("out.db") if fact[3]}
+
+    trusted = csv_of(triples_of(CURIE))
+    assert checked(4, 1) == checked(4, 1) < checked(9, 1)
+    assert checked(4, 1) != checked(4, 2)
+
+
+def test_figures_by_depth_confidence_and_seed():
+    facts = [
+        ("A", "knows", "C", 0.95, True),
+        ("A", "likes", "tea", 1.0, True),
+        ("B", "knows", "C", 0.5, False),
+        ("C", "likes", "jam", None, True),
+    ]
+    with build_run(Path("seeds.db"), {}, force=False) as run:
+        writer = Writer(run)
+        for subject, predicate, value, confidence, _ in facts:
+            writer.add_entity(Entity(subject, None, state="answered"))
+            writer.add_fact(Claim(subject, predicate, value, confidence=confidence))
+        writer.trace_depths(["A", "B"])
+    trusted = csv_of(fact[:3] for fact in facts if fact[4])
+    result = lmkb.verify("seeds.db", trusted)
+
+    def shares(groups):
+        return [(each.group, each.supported, each.checked) for each in groups]
+
+    assert shares(result.by_depth) == [(0, 2, 3), (1, 1, 1)]
+    assert shares(result.by_predicate) == [("knows", 1, 2), ("likes", 2, 2)]
+    assert shares(result.by_confidence) == [("0.4-0.6", 0, 1), ("0.8-1.0", 2, 2), (None, 1, 1)]
+    graphs = [(each.seed, each.hops, each.supported, each.checked) for each in result.by_seed]
+    assert graphs == [("A", 1, 2, 2), ("A", 2, 3, 3), ("B", 1, 0, 1), ("B", 2, 1, 2)]
+    printed = cli("verify", "seeds.db", "--against", trusted).out
+    assert "Over 2 seeds at 2 hops: precision 75.0% ± 25.0%, 2.0 ± 1.0 verified facts." in printed
+
+
+def test_a_model_judges_what_the_rules_leave_open():
+    def script(body):
+        fact = json.loads(asked(body).rpartition("Fact: ")[2])
+        return {"Ulm": "**Supported.**", "Elsa": "unknown", "Ada": "It is not supported"}[
+            fact["object"]
+        ]
+
+    einstein = [("birthPlace", "Ulm"), ("cameFrom", "Ulm"), ("spouse", "Elsa"), ("spouse", "Ada")]
+    run = run_of([*(("Albert Einstein", *fact) for fact in einstein), CLAIMED[-1]])
+    with Model(script) as model:
+        command = ["verify", run, "--against", csv_of(TRUSTED), *model.flags, "--price", "1,2"]
+        first = cli(*command, "--json")
+        assert "Model-labelled" in cli(*command).out
+    assert len(model.received) == 3
+    assert "place of birth: Ulm" in asked(model.bodies[0])
+    counts = [first.json[key] for key in ("supported", "unknown", "model_labelled", "unchecked")]
+    assert counts == [2, 2, 2, 1]
+    assert math.isclose(first.json["cost_usd"], 3 * 200 / 1e6)
+    assert "gave no verdict" in first.err
+    (found,) = evidence(run, predicate="cameFrom")
+    assert (found.verdict, found.model_labelled, found.judge) == (
+        "supported",
+        True,
+        "openai/scripted",
+    )
+    assert evidence(run, object="Ada") == []
+
+
+def test_the_judge_keeps_to_its_budget_and_goes_on_later():
+    run = run_of([("Albert Einstein", "visited", f"Town {number}") for number in range(30)])
+    with Model(lambda body: "unknown") as model:
+        settings = {"against": csv_of(TRUSTED), "concurrency": 1, **model.settings}
+        assert 0 < lmkb.verify(run, max_total_tokens=3000, **settings).checked < 30
+        assert lmkb.verify(run, **settings).checked == len(model.received) == 30
+
+
+def test_a_judge_that_is_down_stores_no_verdict():
+    run = run_of([("Albert Einstein", "cameFrom", "Ulm")])
+    with Model(lambda body: Response({"error": {"message": "down"}}, 503)) as model:
+        flags = [*model.flags, "--patience", "10ms"]
+        cli("verify", run, "--against", csv_of(TRUSTED), *flags, status=1)
+    assert verdicts(run)[0][3] is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["--against", "wikidat"], "did you mean 'wikidata'"),
+        (["--against", ""], "neither a file nor a service"),
+        (["--against", "search"], "needs an --engine"),
+        (["--against", "trusted.csv", "--engine", "brave"], "belongs to --against search"),
+        (["--against", "trusted.csv", "--sample", "0"], "--sample takes"),
+        (["--against", "trusted.csv", "--max-cost", "1"], "add --judge"),
+    ],
+)
+def test_bad_arguments_leave_no_output(run, arguments, expected):
+    csv_of(TRUSTED)
+    assert expected in refusal("verify", run, *arguments, "-o", "out.db")
+    assert not Path("out.db").exists()
