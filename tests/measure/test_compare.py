@@ -10,6 +10,7 @@ from lmkb.measure.tables import CONSOLIDATED, RENDERERS, Figure, Table
 from lmkb.models.embeddings.files import MULTILINGUAL_MODEL
 from tests.support.cli import cli, refusal
 from tests.support.runs import CURIE, small_run
+from tests.support.wikimedia import Wikidata, item, to
 
 DAX = {
     "entities": (273.7, 36.73, 0.5138, 0.8979, 69.06),
@@ -122,6 +123,15 @@ def test_popularity_buckets():
     ]
     text = cli("compare", first, second, "--popularity", "counts.csv", "--lexical").out
     assert "75-100%" in text
+
+
+def test_popularity_from_wikidata():
+    runs = entities("a.db", "Babylon", "Xqz"), entities("b.db", "Babylon")
+    with Wikidata({"Q1": item("Babylon", P31=[to("Q2")])}) as wikidata:
+        options = ["--popularity", "wikidata", *wikidata.flags, "--lexical", "--json"]
+        not_found, lowest, *_ = cli("compare", *runs, *options).json["popularity"]
+    assert (not_found["yield_mean"], not_found["exact_pct"]) == (0.5, 0)
+    assert (lowest["yield_mean"], lowest["exact_pct"]) == (1, 100)
 
 
 @pytest.mark.parametrize(

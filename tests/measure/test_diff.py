@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from tests.support.runs import CURIE, small_run
 
 def chain(file, *names, predicate="near"):
     """Each name leads to the next."""
-    world = {name: [(predicate, child)] for name, child in zip(names, names[1:], strict=False)}
+    world = {name: [(predicate, child)] for name, child in pairwise(names)}
     return small_run(Path(file), {**world, names[-1]: []})
 
 

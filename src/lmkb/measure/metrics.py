@@ -2,21 +2,14 @@
 
 import statistics
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from lmkb.store.overlap import Holders
 
 
-class Spread(NamedTuple):
-    mean: float
-    std: float
-    """The population standard deviation, as in the paper."""
-
-
-def spread(values: Iterable[float | None]) -> Spread | tuple[None, None]:
-    """Over the values that are defined."""
+def spread(values: Iterable[float | None]) -> tuple[float | None, float | None]:
+    """The mean and the population standard deviation of the values that are defined."""
     if known := [value for value in values if value is not None]:
-        return Spread(statistics.fmean(known), statistics.pstdev(known))
+        return statistics.fmean(known), statistics.pstdev(known)
     return None, None
 
 

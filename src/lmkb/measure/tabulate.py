@@ -89,7 +89,7 @@ def matrix_table(
 def popularity_table(comparison: Comparison) -> Table:
     lexical, *semantic = measures_of(comparison)
     measures = [lexical, EXACT, *semantic]
-    rows = [
+    rows: list[list[Cell]] = [
         [bucket.bucket, yield_of(bucket), *(measure.of(bucket) for measure in measures)]
         for bucket in comparison.popularity or []
     ]
@@ -114,9 +114,12 @@ def stability_table(stability: Stability) -> Table:
 
 
 def reasons_table(sides: Sequence[OneSided], caveat: str) -> Table:
-    rows = [(reason, *(side.reasons[reason] for side in sides)) for reason in sides[0].reasons]
-    rows = [row for row in rows if any(row[1:])]
-    rows.append(("all", *(len(side.entities) for side in sides)))
+    rows: list[list[Cell]] = [
+        [reason, *counts]
+        for reason in sides[0].reasons
+        if any(counts := [side.reasons[reason] for side in sides])
+    ]
+    rows.append(["all", *(len(side.entities) for side in sides)])
     header = ["Reason", *(f"Only in {side.run}" for side in sides)]
     return Table("Entities that one run lacks", header, rows, caveat)
 

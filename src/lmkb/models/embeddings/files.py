@@ -69,7 +69,7 @@ def _downloaded(repository: str) -> ModelFiles | None:
 
 
 def _download(repository: str) -> ModelFiles:
-    from lmkb.models.embedded import hub
+    from lmkb.models import hub
 
     files = hub.files_of(repository)
     weights = next((file for file in _WEIGHTS if file in files), None)

@@ -82,7 +82,7 @@ def popularity_plots(settings: Mapping[str, Comparison]) -> list[Plot]:
         if series:
             x_title = "Popularity, by quartile of statements"
             y_title = f"{measure.title}, {measure.unit}" if measure.unit else measure.title
-            svg = line_plot(BUCKETS, series, x_title, y_title, width=NARROW + 50)
+            svg = line_plot(BUCKETS, series, x_title, y_title, width=NARROW)
             plots.append(Plot(f"{measure.title} by popularity", svg, _trend(measure, series)))
     return plots
 

@@ -73,10 +73,11 @@ class Axis:
     low: float
     high: float
     ticks: Sequence[tuple[float, str]]
+    logarithmic: bool = False
 
     @classmethod
-    def over(cls, values: Iterable[float], *, from_zero: bool = True, most: int = 6) -> "Axis":
-        known = [*values, *([0] if from_zero else [])] or [0]
+    def over(cls, values: Iterable[float], most: int = 6) -> "Axis":
+        known = [*values, 0]
         low, high = min(known), max(known)
         rough = (high - low or 1) / most
         power = 10.0 ** math.floor(math.log10(rough))
@@ -90,12 +91,20 @@ class Axis:
         return cls(first * step, last * step, ticks)
 
     @classmethod
+    def of_decades(cls, values: Iterable[float]) -> "Axis":
+        """A value below 1 stands at 1."""
+        decades = math.ceil(math.log10(max([*values, 10])))
+        return cls(1, 10**decades, [(10**at, f"{10**at:,}") for at in range(decades + 1)], True)
+
+    @classmethod
     def of_labels(cls, labels: Sequence[str], most: int = 16) -> "Axis":
         """The labels stand at 0, 1, 2 and so on."""
         ticks = list(enumerate(labels))[:: math.ceil(len(labels) / most) or 1]
         return cls(-0.5, max(len(labels), 1) - 0.5, ticks)
 
     def share(self, value: float) -> float:
+        if self.logarithmic:
+            return math.log(max(value, 1), self.high)
         return (value - self.low) / (self.high - self.low)
 
 

@@ -20,11 +20,13 @@ def line_plot(
     y_title: str,
     *,
     marked: tuple[int, str] | None = None,
+    log_y: bool = False,
     width: int = WIDE,
 ) -> str:
     """A line for each series over the labels. `marked` rings one point of the first series."""
     values = [value for each in series.values() for value in each if value is not None]
-    frame = Frame(Axis.of_labels(labels), Axis.over(values), x_title, y_title, width, _HEIGHT)
+    up = Axis.of_decades(values) if log_y else Axis.over(values)
+    frame = Frame(Axis.of_labels(labels), up, x_title, y_title, width, _HEIGHT)
     colours = dict(zip(series, cycle(COLOURS)))
     for name, line in series.items():
         known = {at: value for at, value in enumerate(line) if value is not None}
@@ -79,10 +81,13 @@ def heat_map(
         if i != j and value is not None
     }
     low, high = min(cells.values(), default=0), max(cells.values(), default=0)
-    size = min(max(300 / len(labels), 14), 56)
-    side, left = size * len(labels), width_of(labels) + 12
-    top = 0.72 * width_of(labels) + 18
-    canvas = Canvas(left + side + max(0.72 * width_of(labels) - size / 2, 0) + 8, top + side + 30)
+    numbered = len(labels) <= _MOST_NUMBERED_CELLS
+    left, top = width_of(labels) + 12, 0.72 * width_of(labels) + 18
+    size = min(max((NARROW - left - top) / len(labels), 30 if numbered else 14), 64)
+    side = size * len(labels)
+    canvas = Canvas(
+        left + side + max(0.72 * width_of(labels[-2:]) - size / 2, 0) + 8, top + side + 30
+    )
     for at, label in enumerate(labels):
         middle = (at + 0.5) * size
         canvas.text(left - 6, top + middle, short(label), "end")
@@ -94,10 +99,16 @@ def heat_map(
         share = (value - low) / (high - low) if high > low else 0.3
         tip = f"{labels[i]} and {labels[j]}: {spell(value)}"
         canvas.add("rect", tip, **_shade(share), **_square(x, y, size))
-        if len(labels) <= _MOST_NUMBERED_CELLS:
+        if numbered:
             ink = {"class_": "", "fill": "white"} if share > 0.7 else {"class_": "ink", "fill": INK}
             canvas.text(
-                x + size / 2, y + size / 2, spell(value), "middle", 0, font_size=10.5, **ink
+                x + size / 2,
+                y + size / 2,
+                spell(value),
+                "middle",
+                0,
+                font_size=min(size / 2.8, 13),
+                **ink,
             )
     if high > low:
         _scale(canvas, left + side / 2, top + side + 16, spell(low), spell(high))
@@ -108,11 +119,8 @@ def scatter_plot(
     points: Iterable[tuple[float, float, str]], x_title: str, y_title: str, *, log_x: bool = False
 ) -> str:
     """Points are (x, y, name). With `log_x`, an x below 1 stands at 1."""
-    placed = [(math.log10(max(x, 1)) if log_x else x, y, name) for x, y, name in points]
-    across = Axis.over(x for x, _, _ in placed)
-    if log_x:
-        decades = max(math.ceil(max((x for x, _, _ in placed), default=1)), 1)
-        across = Axis(0, decades, [(at, f"{10**at:,}") for at in range(decades + 1)])
+    placed = list(points)
+    across = (Axis.of_decades if log_x else Axis.over)([x for x, _, _ in placed])
     frame = Frame(across, Axis.over(y for _, y, _ in placed), x_title, y_title, WIDE, 380)
     # One dot stands for all within a few pixels, so that a large run makes a small file.
     dots = {tuple(3 * round(at / 3) for at in frame.at(x, y)): name for x, y, name in placed}

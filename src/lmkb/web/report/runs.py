@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import get_args
 
 from lmkb.core.records import Verdict
-from lmkb.measure.tables import Figure, Table
+from lmkb.measure.tables import Cell, Table
 from lmkb.store.evidence import verdict_counts
 from lmkb.store.run import Run
 from lmkb.store.summary import layers_of, summarise
@@ -43,10 +43,13 @@ def growth_section(runs: Mapping[str, Run]) -> Section | None:
     depths = sorted(set().union(*sizes.values()))
     series = {name: [layers.get(depth) for depth in depths] for name, layers in sizes.items()}
     widest = statistics.mode(max(layers, key=layers.__getitem__) for layers in sizes.values())
+    peaks = [max(layers.values()) for layers in sizes.values()]
+    dwarfed = max(peaks) > 10 * min(peaks)  # as the other runs are by a runaway
+    y_title = "New entities, log scale" if dwarfed else "New entities"
     plot = Plot(
         "New entities by layer",
-        line_plot(list(map(str, depths)), series, "Hops from the seed", "New entities"),
-        "Each line is a run, and falls towards zero as the run exhausts its topic. "
+        line_plot(list(map(str, depths)), series, "Hops from the seed", y_title, log_y=dwarfed),
+        "Each line is a run. It falls as the run exhausts its topic, or where it was stopped. "
         f"The widest layer is most often at hop {widest}, and the deepest is at hop {depths[-1]}.",
     )
     return Section("Growth", [plot])
@@ -60,12 +63,8 @@ def verdicts_section(runs: Mapping[str, Run]) -> Section | None:
     if not counts:
         return None
     series = {verdict: [each[verdict] for each in counts.values()] for verdict in get_args(Verdict)}
-    rows = [
-        (
-            name,
-            *(each[verdict] for verdict in series),
-            Figure(each["supported"] / sum(each.values())),
-        )
+    rows: list[list[Cell]] = [
+        [name, *each.values(), each["supported"] / sum(each.values())]
         for name, each in counts.items()
     ]
     checked = sum(sum(each.values()) for each in counts.values())
