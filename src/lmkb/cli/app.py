@@ -3,6 +3,7 @@
 import logging
 import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -75,6 +76,9 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # A shell's background job begins deaf to SIGINT, and a batch system ends jobs with SIGTERM.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     for stream in (sys.stdout, sys.stderr):
         # A name that the terminal cannot encode is spelt out rather than lost.
         encoding = stream.encoding if stream.isatty() else "utf-8"

@@ -20,14 +20,13 @@ class Batch:
 
 
 def add_batch(run: Run, batch: Batch) -> None:
-    row = batch.key, batch.model, batch.created, pack(json.dumps(batch.lines))
-    run.db.execute("INSERT INTO batch (key, model, created, lines) VALUES (?, ?, ?, ?)", row)
+    row = batch.key, batch.model, batch.created, batch.file_id, pack(json.dumps(batch.lines))
+    run.db.execute("INSERT INTO batch VALUES (?, ?, ?, ?, NULL, ?)", row)
     run.commit()
 
 
-def update_batch(run: Run, batch: Batch) -> None:
-    query = "UPDATE batch SET file_id = ?, remote_id = ? WHERE key = ?"
-    run.db.execute(query, (batch.file_id, batch.remote_id, batch.key))
+def note_remote_id(run: Run, batch: Batch) -> None:
+    run.db.execute("UPDATE batch SET remote_id = ? WHERE key = ?", (batch.remote_id, batch.key))
     run.commit()
 
 

@@ -14,7 +14,7 @@ from lmkb.models.batches.api import BatchApi, QueueFull, Results, Undecided
 from lmkb.models.channel import back_off
 from lmkb.models.provider import Misdirected, Passing, Throttled, Unreachable
 from lmkb.models.providers.sdk import SdkProvider
-from lmkb.store.batches import Batch, add_batch, update_batch
+from lmkb.store.batches import Batch, add_batch, note_remote_id
 from lmkb.store.run import Run
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ class Courier:
                 raise QueueFull from None
 
         batch.remote_id = await self._patiently(create_once)
-        update_batch(self._run, batch)
+        note_remote_id(self._run, batch)
         log.info(f"Sent a batch of {len(lines):,}; it is safe to stop now and resume later.")
         return await self._results(batch)
 
@@ -56,7 +56,7 @@ class Courier:
             batch.remote_id = await self._patiently(partial(self.api.find, batch))
             if not batch.remote_id:
                 return {}
-            update_batch(self._run, batch)
+            note_remote_id(self._run, batch)
         log.info(f"Collecting the open batch {batch.remote_id}.")
         return await self._results(batch)
 

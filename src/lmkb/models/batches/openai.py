@@ -35,8 +35,6 @@ class OpenAIBatches:
         return created.id
 
     async def find(self, batch: Batch) -> str | None:
-        if batch.file_id is None:
-            return None
         page = await self._client.batches.list(limit=100)
         while True:
             for remote in page.data:

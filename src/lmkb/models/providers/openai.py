@@ -1,6 +1,7 @@
 """OpenAI, and every server that speaks its format: vLLM, Ollama, OpenRouter and others."""
 
 import codecs
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -124,16 +125,16 @@ def _tokens(logprobs: Any) -> tuple[Token, ...] | None:
         if "content" not in logprobs:
             pairs = zip(logprobs["tokens"], logprobs["token_logprobs"], strict=True)
             return tuple(Token(str(text), float(logprob)) for text, logprob in pairs) or None
-        # A token may end in the middle of a character.
-        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
-        return (
-            tuple(
-                Token(
-                    decode(bytes(row.get("bytes") or row["token"].encode())), float(row["logprob"])
-                )
-                for row in logprobs["content"]
-            )
-            or None
-        )
+        return tuple(_whole_characters(logprobs["content"])) or None
     except (LookupError, TypeError, ValueError, AttributeError):
         return None
+
+
+def _whole_characters(rows: list[Json]) -> Iterator[Token]:
+    """A token that is only part of a character joins the next."""
+    decode, logprob = codecs.getincrementaldecoder("utf-8")("replace").decode, 0.0
+    for row in rows:
+        logprob += float(row["logprob"])
+        if text := decode(bytes(row.get("bytes") or row["token"].encode())):
+            yield Token(text, logprob)
+            logprob = 0.0

@@ -1,0 +1,95 @@
+import json
+import threading
+
+import pytest
+
+import lmkb
+from tests.support.batches import AnthropicBatches, OpenAIBatches
+from tests.support.cli import cli, spawn
+from tests.support.runs import CURIE, triples, triples_of
+from tests.support.servers import knowing, wait_until
+
+CRAWL = ["crawl", "Marie Curie", "-o", "run.db", "--batch", "--poll", 0.01, "--price", "2,8"]
+
+
+@pytest.fixture(params=[OpenAIBatches, AnthropicBatches])
+def server(request):
+    with request.param(knowing(CURIE)) as server:
+        yield server
+
+
+def assert_whole_and_paid_once(server):
+    info = lmkb.info("run.db")
+    assert (info.terminated, info.open_batches) == (True, 0)
+    assert triples("run.db") == triples_of(CURIE)
+    assert len(set(map(json.dumps, server.billed))) == len(server.billed) == info.requests
+
+
+def test_all_that_is_ready_goes_in_one_batch_at_half_price(server):
+    assert "batch discount" in cli(*CRAWL, *server.flags).out
+    assert_whole_and_paid_once(server)
+    assert len(server.batches) == 7
+    info = lmkb.info("run.db")
+    assert info.cost_usd == pytest.approx((info.input_tokens * 2 + info.output_tokens * 8) / 2e6)
+
+
+@pytest.mark.parametrize("fate", ["errored", "expired", "canceled"])
+def test_only_the_lines_without_a_result_are_sent_again(server, fate):
+    server.fate = lambda batch, line: fate if batch in (0, 3) and line < 2 else "succeeded"
+    cli(*CRAWL, *server.flags)
+    assert_whole_and_paid_once(server)
+
+
+def test_a_line_that_always_fails_is_given_up(server):
+    server.fate = lambda batch, line: "errored"
+    assert cli(*CRAWL, *server.flags, "--json", status=1).json["failed"] == 1
+
+
+def test_a_full_queue_splits_the_batch(server):
+    server.queue_limit = 1
+    cli(*CRAWL, *server.flags)
+    assert_whole_and_paid_once(server)
+
+
+def test_batches_keep_within_the_limit_on_size(server, monkeypatch):
+    monkeypatch.setattr("lmkb.models.batches.batcher.MAX_BYTES", 100)
+    cli(*CRAWL, *server.flags)
+    assert len(server.batches) == len(server.billed)
+    assert_whole_and_paid_once(server)
+
+
+def test_a_creation_whose_answer_is_lost_is_not_repeated(server):
+    server.after_create = lambda response: None if len(server.batches) in (2, 3) else response
+    cli(*CRAWL, *server.flags)
+    assert_whole_and_paid_once(server)
+
+
+def test_a_kill_before_the_batchs_id_is_known_costs_nothing(server):
+    killed = threading.Event()
+    server.after_create = lambda response: killed.wait(120) if server.batches[2:] else response
+    crawl = spawn(*CRAWL, *server.flags)
+    wait_until(lambda: len(server.batches) == 3)
+    crawl.kill()
+    crawl.communicate()
+    server.after_create = lambda response: response
+    killed.set()
+    assert lmkb.info("run.db").open_batches == 1
+    cli("resume", "run.db")
+    assert_whole_and_paid_once(server)
+
+
+def test_an_open_batch_waits_for_tomorrow(server):
+    server.ready = False
+    info = cli(*CRAWL, *server.flags, "--max-time", 3, "--json", status=1).json
+    assert (info["ending"], info["open_batches"]) == ("limit", 1)
+    server.ready = True
+    cli("resume", "run.db", "--max-time", "1h")
+    assert_whole_and_paid_once(server)
+
+
+def test_a_cost_cap_holds(server):
+    seeds = [f"Seed {number}" for number in range(60)]
+    info = cli(*CRAWL, *seeds, *server.flags, "--max-cost", 0.012, "--json").json
+    assert info["ending"] == "limit"
+    assert 0.008 < info["cost_usd"] <= 0.012
+    assert info["requests"] == len(server.billed)

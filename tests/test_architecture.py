@@ -1,0 +1,47 @@
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import lmkb
+
+SOURCE = Path(lmkb.__file__).parent
+LAYERS = ["core", "store", "formats", "models", "methods", "crawler", "measure", "verification", "consolidation", "web", "jobs", "cli"]
+HEAVY = {"openai", "anthropic", "numpy", "xllamacpp", "onnxruntime", "asyncio", "distributed"}
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield node.module
+
+
+def test_every_package_has_its_layer():
+    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_imports_point_to_earlier_layers(layer):
+    allowed = {f"lmkb.{name}" for name in LAYERS[: LAYERS.index(layer) + 1]}
+    for path in (SOURCE / layer).rglob("*.py"):
+        packages = {".".join(name.split(".")[:2]) for name in imported_by(path)}
+        assert {name for name in packages if name.startswith("lmkb")} <= allowed, path
+
+
+def test_only_the_store_touches_a_runs_database():
+    outside = [path for path in SOURCE.rglob("*.py") if SOURCE / "store" not in path.parents]
+    touching = [path for path in outside if re.search(r"run\.db\.", path.read_text("utf-8"))]
+    assert touching == []
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, lmkb.cli.app as app; app.run(['--help']); print(*sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "crawl" in output
+    assert not HEAVY & set(output.splitlines()[-1].split())
