@@ -19,7 +19,7 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LMKB_CACHE", str(tmp_path_factory.mktemp("cache")))
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_BASE_URL", "_AUTH_TOKEN")):
+        if name.endswith(("_API_KEY", "_BASE_URL", "_AUTH_TOKEN", "LMKB_CONTACT")):
             monkeypatch.delenv(name)
 
 

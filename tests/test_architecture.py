@@ -9,7 +9,20 @@ import pytest
 import lmkb
 
 SOURCE = Path(lmkb.__file__).parent
-LAYERS = ["core", "store", "formats", "models", "methods", "crawler", "measure", "verification", "consolidation", "web", "jobs", "cli"]
+LAYERS = [
+    "core",
+    "store",
+    "formats",
+    "models",
+    "methods",
+    "crawler",
+    "measure",
+    "verification",
+    "consolidation",
+    "web",
+    "jobs",
+    "cli",
+]
 HEAVY = {"openai", "anthropic", "numpy", "xllamacpp", "onnxruntime", "asyncio", "distributed"}
 
 

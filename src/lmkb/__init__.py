@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lmkb.jobs.export import export
     from lmkb.jobs.import_run import import_run
     from lmkb.jobs.info import info
+    from lmkb.jobs.popularity import popularity
     from lmkb.jobs.probe import probe
     from lmkb.jobs.query import query
     from lmkb.jobs.resume import resume
@@ -51,6 +52,7 @@ __all__ = [
     "export",
     "import_run",
     "info",
+    "popularity",
     "probe",
     "query",
     "resume",

@@ -113,6 +113,17 @@ def test_a_request_that_always_fails_is_given_up_and_can_be_retried(trouble):
     assert triples("run.db") == triples_of(CURIE)
 
 
+def test_several_requests_that_always_fail_are_no_outage_if_others_got_through():
+    def script(body):
+        if asked(body) in SEEDS[:3]:
+            return error(500)
+        return KNOWS(body)
+
+    with Model(script) as model:
+        info = lmkb.crawl(SEEDS, "run.db", concurrency=4, patience=2, **model.settings)
+    assert (info.ending, info.failed) == ("finished", 3)
+
+
 def test_requests_that_all_fail_do_not_use_up_the_frontier():
     with Model(lambda body: error(400)) as model:
         info = lmkb.crawl(SEEDS, "run.db", concurrency=2, **model.settings)

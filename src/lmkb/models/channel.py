@@ -34,8 +34,11 @@ def back_off(attempt: int, patience: float) -> float:
 
 @dataclass(eq=False)
 class _Attempts:
-    replies_before: int
+    """One request's failures, and how many replies others had got at the first and the last."""
+
     made: int = 0
+    replies_at_first: int = 0
+    replies_at_last: int = 0
     strikes: int = 0
 
 
@@ -59,7 +62,7 @@ class Channel:
         self._paused: Paused | None = None
 
     async def send(self, call: Call) -> Reply:
-        attempts = _Attempts(self.replies)
+        attempts = _Attempts()
         try:
             while True:
                 try:
@@ -109,12 +112,13 @@ class Channel:
         now = time.monotonic()
         self._failing_since = self._failing_since or now
         self._failing.add(attempts)
+        if not attempts.made:
+            attempts.replies_at_first = attempts.replies_at_last = self.replies
         attempts.made += 1
         if isinstance(trouble, Unreachable) and not self.replies and attempts.made > 1:
             raise trouble.from_the_start()
-        if not isinstance(trouble, Throttled | Unreachable):
-            attempts.strikes += _ATTEMPTS_PER_TIMEOUT if isinstance(trouble, TimedOut) else 1
         if self._is_to_blame(trouble, attempts):
+            attempts.strikes += _ATTEMPTS_PER_TIMEOUT if isinstance(trouble, TimedOut) else 1
             if attempts.strikes >= ATTEMPTS:
                 raise RequestFailed(str(trouble))
         elif now + (trouble.wait or 0) - self._failing_since > self._patience:
@@ -124,14 +128,14 @@ class Channel:
             )
         if trouble.wait is not None:
             self.gate.hold(min(trouble.wait, self._patience))
-        attempts.replies_before = self.replies
+        attempts.replies_at_last = self.replies
         return back_off(attempts.made, self._patience)
 
     def _is_to_blame(self, trouble: Passing, attempts: _Attempts) -> bool:
         """Others get through meanwhile, or it fails alone in a way that a request can cause."""
         if isinstance(trouble, Throttled | Unreachable):
             return False
-        if self.replies > attempts.replies_before:
-            return True
+        if isinstance(trouble, Unavailable):
+            return self.replies > attempts.replies_at_last
         alone = len(self._failing) == 1 and self.replies > 0 and not self._failures_in_a_row
-        return alone and not isinstance(trouble, Unavailable)
+        return alone or self.replies > attempts.replies_at_first
