@@ -11,9 +11,9 @@ from lmkb.core import progress
 from lmkb.core.errors import InputError, LimitReached, Paused, RequestFailed
 from lmkb.core.files import PathLike, check_output
 from lmkb.core.options import flag, read, whole
-from lmkb.core.records import Answer
+from lmkb.core.records import Answer, Ending
 from lmkb.core.settings import VARIANTS, CrawlSettings
-from lmkb.core.tasks import for_each, run_sync
+from lmkb.core.tasks import for_each, gather, run_sync
 from lmkb.measure.probing.gold import Pair, decoys_for, not_shown, read_gold, shuffled
 from lmkb.measure.probing.scoring import VariantScore, score_variant
 from lmkb.measure.probing.settings import NOT_FOR_PROBING
@@ -29,6 +29,7 @@ from lmkb.store.journal import cache_journal
 log = logging.getLogger(__name__)
 
 _MOST_DECOYS = 100_000
+_GO_ON = "run the command again to go on from the cached replies."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,8 @@ class Probe(VariantScore):
     """The score of the chosen variant, which is `lmcrawl` in an ablation."""
 
     model: str
+    ending: Ending
+    """`limit` where a budget ran out, so that only the first pairs are scored."""
     ablation: list[VariantScore]
     failed: int
     """Pairs that are left out of every score, because a request for them failed."""
@@ -80,11 +83,8 @@ def probe(
 
     try:
         return run_sync(work())
-    except LimitReached as limit_reached:
-        raise Paused(
-            f"{str(limit_reached).rstrip('.')}: run the same command again, with a higher limit "
-            "if need be, to go on from the cached replies."
-        ) from None
+    except LimitReached as reached:
+        raise Paused(f"Stopped at {reached} before any pair was scored: {_GO_ON}") from None
 
 
 def _settings(given: dict[str, Any], *, ablation: bool, teaching: bool) -> CrawlSettings:
@@ -102,14 +102,20 @@ def _settings(given: dict[str, Any], *, ablation: bool, teaching: bool) -> Crawl
 class _Prober:
     def __init__(self, settings: CrawlSettings, prompts: Prompts, ask: Asker) -> None:
         self._settings, self._prompts, self._ask = settings, prompts, ask
-        self._failures: dict[Pair, str] = {}
+        self._answers: dict[Pair, dict[str, Answer]] = {}
+        self._failures: list[str] = []
 
     async def teach(self, pairs: Sequence[Pair], target: Path) -> None:
         plain = replace(self._settings, variant="pure-greedy", **dict.fromkeys(SWITCHES))
         method = LMCrawl(plain, self._prompts)
-        examples = await learn(
-            self.unseen(pairs), lambda pair: method.look_up(pair.subject, pair.wording, self._ask)
-        )
+
+        async def look_up(pair: Pair) -> Answer:
+            try:
+                return await method.look_up(pair.subject, pair.wording, self._ask)
+            except RequestFailed:
+                return Answer("failed")
+
+        examples = await learn(self.unseen(pairs), look_up)
         save(examples, self._settings.model, target)
         self._prompts = Prompts({**self._prompts, EXAMPLES_PROMPT: as_prompt(examples)})
 
@@ -122,40 +128,50 @@ class _Prober:
     async def score(self, pairs: list[Pair], decoys: list[Pair], ablation: bool) -> Probe:
         names = VARIANTS if ablation else [self._settings.variant]
         variants = [replace(self._settings, variant=name) for name in names]
-        answers = [await self._answers(each, [*pairs, *decoys]) for each in variants]
-        pairs, decoys = ([x for x in each if x not in self._failures] for each in (pairs, decoys))
+        methods = {Variant.of(each).name: LMCrawl(each, self._prompts) for each in variants}
+        ending: Ending = "finished"
+        try:
+            await self._look_up_all([*pairs, *decoys], methods)
+        except LimitReached as reached:
+            if not self._answers.keys() & pairs:
+                raise
+            ending = "limit"
+            log.warning(f"Stopped at {reached}, so only some pairs are scored: {_GO_ON}")
+        pairs, decoys = ([x for x in each if x in self._answers] for each in (pairs, decoys))
+        if self._failures and not pairs:
+            raise Paused(f"No pair could be scored. {self._failures[0]}")
         if self._failures:
-            cause = next(iter(self._failures.values()))
-            if not pairs:
-                raise Paused(f"No pair could be asked. {cause}")
-            log.warning(f"Left out {len(self._failures):,} pairs whose requests failed. {cause}")
+            log.warning(f"Left out {len(self._failures):,} of the pairs. {self._failures[0]}")
         scores = [
             score_variant(
-                Variant.of(settings).name,
-                [(pair, given[pair]) for pair in pairs],
-                [given[decoy] for decoy in decoys],
+                name,
+                [(pair, self._answers[pair][name]) for pair in pairs],
+                [self._answers[decoy][name] for decoy in decoys],
             )
-            for settings, given in zip(variants, answers, strict=True)
+            for name in methods
         ]
         return Probe(
             **vars(scores[-1]),
             model=self._settings.model,
+            ending=ending,
             ablation=scores if ablation else [],
             failed=len(self._failures),
             requests=self._ask.spent.requests,
             cost_usd=self._ask.spent.cost,
         )
 
-    async def _answers(self, settings: CrawlSettings, pairs: list[Pair]) -> dict[Pair, Answer]:
-        method, answers = LMCrawl(settings, self._prompts), {}
-        with progress.step(f"Probing {Variant.of(settings).name}", len(pairs), "pairs") as advance:
+    async def _look_up_all(self, pairs: list[Pair], methods: dict[str, LMCrawl]) -> None:
+        with progress.step("Probing", len(pairs), "pairs") as advance:
 
             async def look_up(pair: Pair) -> None:
                 try:
-                    answers[pair] = await method.look_up(pair.subject, pair.wording, self._ask)
+                    answers = await gather(
+                        method.look_up(pair.subject, pair.wording, self._ask)
+                        for method in methods.values()
+                    )
+                    self._answers[pair] = dict(zip(methods, answers, strict=True))
                 except RequestFailed as failure:
-                    self._failures[pair] = str(failure)
+                    self._failures.append(str(failure))
                 advance(1)
 
             await for_each(pairs, look_up, min(self._ask.concurrency, len(pairs)))
-        return answers

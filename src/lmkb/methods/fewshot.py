@@ -9,7 +9,7 @@ from lmkb.methods.prompts import Prompts
 
 _MARK = "\x00"  # no name holds it
 # The embedded model's caps are tight, because it is slow and often repeats itself.
-_LARGER_MODELS_CAP = 4
+_LARGER_MODELS_CAP = 8
 
 
 class FewShot:

@@ -110,5 +110,5 @@ def _stated(reply: Reply) -> Iterator[tuple[str, str]]:
         if found := _FACT.fullmatch(line):
             predicate = unquoted((found[1] or found[3]).strip("* "))
             name = unquoted(found[2] or found[4])
-            if name and 0 < len(predicate.split()) <= _MOST_PREDICATE_WORDS:
+            if name and 0 < len(predicate.split()) <= _MOST_PREDICATE_WORDS and not abstains(line):
                 yield predicate, name

@@ -17,8 +17,9 @@ from lmkb.methods.wording import abstains, is_bulleted, unbulleted, unquoted
 
 _SAMPLES = 3
 _SAMPLING_TEMPERATURE = 0.8
+_ALIAS_TEMPERATURE = 0.3  # any warmer, and a small model's other names are mostly misspellings
 _REWORDINGS = ("reword_1", "reword_2", "reword_3")
-_PHRASE_TOKENS, _OBJECTS_TOKENS, _RELATIONS_TOKENS = 24, 48, 80
+_PHRASE_TOKENS, _OBJECTS_TOKENS, _RELATIONS_TOKENS = 20, 32, 80
 _LONGEST_WORDING = 120
 _SEPARATOR = re.compile(r"\s#(?!\d)")  # "C#" and "Symphony #5" stay whole
 _FULL_STOP = re.compile(r"(?<=\w{4})\.$")  # "Inc." and "D.C." keep theirs
@@ -36,7 +37,8 @@ class Questions:
             return [subject]
         asked = {"subject": one_line(subject)}
         request = self.shots.request("paraphrase", "alias", asked, tokens=_PHRASE_TOKENS)
-        return distinct([subject, *await _phrases(_sampled(request), ask, first_only=True)])
+        samples = _sampled(request, _ALIAS_TEMPERATURE)
+        return distinct([subject, *await _phrases(samples, ask, first_only=True)])
 
     async def relations(self, names: Iterable[str], ask: Ask) -> list[str]:
         requests = (
@@ -79,7 +81,7 @@ class Questions:
         return self._decoded(request)
 
     def _decoded(self, request: Request) -> list[Request]:
-        return _sampled(request) if self._variant.sampling else [request]
+        return _sampled(request, _SAMPLING_TEMPERATURE) if self._variant.sampling else [request]
 
 
 def items(reply: Reply, request: Request) -> list[str]:
@@ -119,8 +121,8 @@ def distinct(phrases: Iterable[str]) -> list[str]:
     return list(first.values())
 
 
-def _sampled(request: Request) -> list[Request]:
-    return [replace(request, temperature=_SAMPLING_TEMPERATURE, sample=n) for n in range(_SAMPLES)]
+def _sampled(request: Request, temperature: float) -> list[Request]:
+    return [replace(request, temperature=temperature, sample=n) for n in range(_SAMPLES)]
 
 
 async def _phrases(requests: list[Request], ask: Ask, *, first_only: bool = False) -> list[str]:

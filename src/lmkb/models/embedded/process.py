@@ -11,8 +11,8 @@ from typing import IO, cast
 
 from lmkb.core import progress
 from lmkb.core.errors import InputError
+from lmkb.core.threads import model_threads
 
-_MOST_THREADS = 8  # beyond this, a small model waits for memory
 _SECONDS_TO_END = 1
 
 
@@ -22,7 +22,7 @@ class Worker:
     def __init__(self, name: str) -> None:
         self.key = secrets.token_urlsafe()
         self._name = name
-        order = {"name": name, "key": self.key, "threads": _threads()}
+        order = {"name": name, "key": self.key, "threads": model_threads()}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "lmkb.models.embedded.worker"],
             stdin=subprocess.PIPE,
@@ -62,12 +62,3 @@ class Worker:
         self._process.kill()
         self._process.wait()
         self._events.close()
-
-
-def _threads() -> int:
-    if not (given := os.environ.get("LMKB_THREADS", "").strip()):
-        usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-        return min(len(usable) or os.cpu_count() or 1, _MOST_THREADS)
-    if not given.isdecimal() or not 1 <= float(given) <= 512:
-        raise InputError(f"LMKB_THREADS takes a whole number from 1 to 512, not {given!r:.80}.")
-    return int(given)

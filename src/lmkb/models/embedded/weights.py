@@ -65,7 +65,7 @@ def _from_folder(folder: Path, draft: Path) -> None:
 
 
 def _from_hub(name: Path, draft: Path) -> None:
-    from lmkb.models.embedded import hub
+    from lmkb.models import hub
     from lmkb.models.embedded.convert import DESCRIPTION_FILES, Checkpoint, convert
 
     is_file = name.suffix == ".gguf"
