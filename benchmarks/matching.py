@@ -20,6 +20,7 @@ from tests.support.verdicts import csv_of, run_of, verdicts
 
 GOLD = SHARED / "data" / "lm-kbc" / "train.jsonl"
 UNITS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+INITIAL = r"\b\w"
 WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 
 # What programs and people do to a name, by the standard library rather than by lmkb's own tables.
@@ -37,10 +38,13 @@ NAME_CHANGES = [
     lambda name: name.replace("-", " ").replace("'", "’"),
     lambda name: name.replace("-", "–").replace(" and ", " & "),
     lambda name: re.sub(r"[^\w\s]", "", name) or name,
+]
+ADDITIONS = [
+    str,
     lambda name: name[4:] if name.lower().startswith("the ") else f"the {name}",
     lambda name: f"{name[4:]}, The" if name.startswith("The ") else f"{name}.",
     lambda name: f"“{name}”",
-    lambda name: f"{name} ({''.join(word[0] for word in name.split()).upper()})",
+    lambda name: f"{name} ({''.join(re.findall(INITIAL, name)).upper()})",
     lambda name: f"{name} [1]",
     lambda name: f"{name} (as of 2023)",
 ]
@@ -103,12 +107,10 @@ def half(triples, name):
 
 
 def respelt(triple, chance):
-    """Subject, predicate and object all change, and a name in two ways at once."""
+    """Subject, predicate and object all change, and a name may get an addition too."""
 
     def name(text):
-        for change in chance.sample(NAME_CHANGES, 2):
-            text = change(text)
-        return text
+        return chance.choice(ADDITIONS)(chance.choice(NAME_CHANGES)(text))
 
     subject, relation, value = triple
     words = [word.lower() for word in re.findall("[A-Z][a-z]*", relation)]

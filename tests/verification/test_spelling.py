@@ -28,6 +28,8 @@ UK | United Kingdom
 Mercury (planet) | Mercury
 Siemens AG | Siemens
 River Thames | Thames
+Ford_Motor_Company [1] | Ford Motor Company
+Ｌｅｅｄｓ （ｃｉｔｙ） | Leeds
 www.karlsruhe.de | https://www.karlsruhe.de/
 605–562 BCE | 605-562 BC
 March 11th, 1952 | 1952-03-11
@@ -96,6 +98,7 @@ DIFFERENT = """
 44 BC | AD 44
 12 March 1952 | 11 March 1952
 1.5 | 15
+6e99 | 6
 -5 | 5
 13 episodes | 12
 115 ft | 115 metre
@@ -163,6 +166,13 @@ def test_names_that_look_like_values(text):
         ("hasPart", "partOf", False),
         ("influenced", "influencedBy", False),
         ("founded", "foundedBy", False),
+        ("notListedIn", "listedIn", False),
+        ("formerlyOwnedBy", "ownedBy", False),
+        ("CityBordersCity", "shares border with", True),
+        ("bordersCity", "bordersLake", False),
+        ("numberOfEmployees", "employees", True),
+        ("seasonCount", "number of seasons", True),
+        ("hasspouse", "PersonHasSpouse", True),
         ("president", "vicePresident", False),
         ("homeRunsScored", "awayRunsScored", False),
     ],

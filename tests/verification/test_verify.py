@@ -22,6 +22,7 @@ TRUSTED = facts_in("""
     Albert Einstein | spouse | Mileva Marić
     Albert Einstein | number of children | 3
     Albert Einstein | also known as | Einstein
+    Albert Einstein | residence | Princeton, New Jersey
     Ulm | country | Germany
     Ulm | founded | 1 February 0850
     Germany | also known as | Deutschland
@@ -51,7 +52,7 @@ CLAIMED = facts_in("""
     albert einstein | deathPlace | Ulm | unknown
     albert einstein | deathDate | 18 April 1955 | unknown
     albert einstein | spouse | Elsa Löwenthal | unknown
-    Einstein | birthPlace | Ulm | supported
+    Einstein | residence | Princeton | supported
     Ulm | country | Deutschland | supported
     Ulm | founded | 01/02/0850 | unknown
     Nicky Hilton | sibling | Paris | unknown

@@ -114,7 +114,7 @@ def closeness(assertion: Assertion, passage: Passage) -> int:
 
 def _is_value(text: str) -> bool:
     """What follows a number is read only if it is a unit: "1867 and later" counts nothing."""
-    if len(text.split()) > 2 and not re.search(r"\d", text):
+    if not (re.search(r"\d", text) or readings(text.partition(" ")[0]).numbers):
         return False
     read = readings(text)
     return bool(read.dates) or any(not number.noun for number in read.numbers)

@@ -17,6 +17,7 @@ _BEST_FIRST: tuple[Agreement, ...] = ("same", "vaguer", "ambiguous", "unclear", 
 _NO_CLAIM = ("unknown", "none", "na", "no", "notapplicable", "notknown", "uncertain")
 _LOOKALIKE = 70
 """Names this alike, out of 100, may be two forms of one: Warsaw and Warszawa."""
+_PLACED = re.compile(r"([^\d,]+), (?!.*(?:&| and ))\D+")
 _QUOTED = 8
 _SHOWN_TO_JUDGE = 60
 
@@ -95,6 +96,10 @@ class StatementMatcher:
         place, *wider = claim.split(", ")
         if wider and all(self._among(each, statement.within) for each in wider):
             found += [agreement(place, value, self.language) for value in statement.values]
+        # And "Ulm" follows from "Ulm, Germany".
+        places = filter(None, map(_PLACED.fullmatch, statement.values))
+        if self._among(claim, (each[1] for each in places)):
+            found.append("vaguer")
         if self._among(claim, statement.within):
             found.append("unclear")
         return min(found, key=_BEST_FIRST.index, default="unclear")

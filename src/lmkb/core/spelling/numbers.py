@@ -68,7 +68,8 @@ class Quantity:
         if self.amount == truth.amount and self.hedge == truth.hedge:
             return "same"
         if truth.hedge:
-            return "unclear"
+            plainly = truth.hedge == "about" and not self.hedge and self.amount == truth.amount
+            return "vaguer" if plainly else "unclear"
         if self.hedge in ("over", "under"):
             holds = self.amount.compare(truth.amount) == (-1 if self.hedge == "over" else 1)
             return "vaguer" if holds else "unclear"
@@ -80,7 +81,7 @@ class Quantity:
         converted = gap <= (self.step + truth.step) / 2 and self.unit_size != truth.unit_size
         if gap <= truth.margin or (gap <= near and (rounded or converted or self.hedge)):
             return "vaguer"
-        inexact = self.unit or not self.amount % 100 or not truth.amount % 100
+        inexact = self.unit or any(int(each.amount) % 100 == 0 for each in (self, truth))
         if self.hedge or gap < max(self.step, truth.step, self.margin) or (inexact and gap <= near):
             return "unclear"
         return "different"
@@ -116,8 +117,8 @@ def read_numbers(text: str, language: str = "en") -> tuple[Quantity, ...]:
             margin=Decimal(found["margin"] or 0) * factor,
             unit_size=size,
         )
-        # Nobody writes a thousand and more before "million".
-        for amount in (amounts if scale == 1 else sorted(amounts)[:1])
+        # Nobody writes a thousand and more before "million", or before an exponent.
+        for amount in (sorted(amounts)[:1] if scale != 1 or found["power"] else amounts)
     )
 
 

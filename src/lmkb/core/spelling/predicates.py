@@ -1,6 +1,7 @@
 """Wordings of a predicate. A final "of" or "by" turns a relation round, so it is kept."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from lmkb.core.names import folded
@@ -9,6 +10,12 @@ from lmkb.core.spelling.words import vocabulary, words
 Key = frozenset[str]
 
 _FILLERS = vocabulary("the a an of has have had is was are were in at on to for with by s")
+_CLASSES = vocabulary(
+    "entity thing subject item person artist author athlete player footballer musician politician "
+    "organization organisation company team band school university place country state city "
+    "building river lake mountain work book film movie series album song game product event "
+    "species compound element drug disease"
+)
 _ONE_VALUE = (
     "date of birth|birthdate|birthday|dob|year of birth|date born|year born|born|born on",
     "place of birth|birthplace|birth city|birth location|born|born in",
@@ -22,8 +29,8 @@ _ONE_VALUE = (
     "capital|capital city",
     "atomic number",
     "number of children",
-    "number of episodes|episode count",
-    "number of seasons|season count",
+    "number of episodes",
+    "number of seasons",
     "elevation|elevation above sea level|altitude",
     "height",
     "area|total area|surface area",
@@ -53,14 +60,13 @@ _MANY_VALUES = (
     "headquarters location|headquarters|headquartered in|based in",
     "parent organization|parent company|subsidiary of",
     "location|located in",
-    "shares border with|borders|neighbor|bordering country|neighboring country|borders country",
+    "shares border with|borders|neighbor|bordering country|neighboring country",
     "part|consists of|composed of|component",
     "languages spoken|speaks|speaks language",
     "instrument|plays instrument",
     "position played|plays position",
     "publication date|release date|released|published|release year|publication year",
     "population|number of inhabitants",
-    "employees|number of employees",
     "official website|website|homepage",
 )
 # Turning these round changes nothing.
@@ -88,7 +94,7 @@ def has_one_value(predicate: str) -> bool:
 
 
 def stem(word: str) -> str:
-    word = {"children": "child", "spoken": "speak"}.get(word, word)
+    word = {"children": "child", "spoken": "speak", "count": "number"}.get(word, word)
     word = word.replace("isation", "ization").replace("bour", "bor")
     return re.sub(r"(?<=\w{3})(?:ies|y|(?<!s)s)$", "", word)
 
@@ -101,18 +107,36 @@ def _key(parts: list[str]) -> Key:
 
 @lru_cache(50_000)
 def _meanings(predicate: str) -> tuple[frozenset[Key], frozenset[Key]]:
-    """Those of the whole wording, and those without a leading class, as in `FilmHasDirector`."""
+    """Those of the whole wording, and those of its shorter forms."""
     parts = words(predicate_words(predicate)) or [folded(predicate)]
     if " ".join(parts).removeprefix("is ") in _SYMMETRIC:
         parts = [parts[-2].replace("bordered", "borders")]
-    classed = len(parts) > 2 and (parts[0] == "person" or re.search("(?:s|ed)$", parts[1]))
+    return _synonyms(parts), frozenset().union(*map(_synonyms, _shortened(parts)))
+
+
+def _shortened(parts: list[str]) -> Iterator[list[str]]:
+    """The wording without what goes without saying: "film has number of sequels" is "sequels"."""
+    if _begins_with_class(parts):
+        yield (parts := parts[1:])
+    if counted := re.fullmatch("(?:has )?number of (.+)", " ".join(parts)):
+        yield counted[1].split()
+    elif len(parts) == 2 and re.fullmatch(r"\w{3,}s", parts[0]) and parts[1] in _CLASSES:
+        yield parts[:1]
+
+
+def _begins_with_class(parts: list[str]) -> bool:
+    """True for "city located in", but not for "city of birth" or "formerly located in"."""
+    if len(parts) < 3 or parts[0] not in _CLASSES:
+        return False
+    return parts[0] == "person" or parts[1].endswith(("s", "ed"))
+
+
+def _synonyms(parts: list[str]) -> frozenset[Key]:
+    key = _key(parts)
     # Without its capitals, a wording is one word.
-    whole = _synonyms(_key(parts)) | {frozenset(["".join(parts)])}
-    return whole, _synonyms(_key(parts[1:])) if classed else frozenset()
-
-
-def _synonyms(key: Key) -> frozenset[Key]:
-    return frozenset(_RELATIONS.get(key) or [key])
+    whole = "".join(parts)
+    run_together = {whole, whole.removeprefix("has") if parts[0] == "has" and parts[1:] else whole}
+    return frozenset([*_RELATIONS.get(key, [key]), *(frozenset([stem(x)]) for x in run_together)])
 
 
 def _relation(wordings: str) -> Key:

@@ -1,6 +1,7 @@
 """The names of things: a bare name, and what is added to tell it from its namesakes."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -69,7 +70,7 @@ def name_key(text: str, language: str = "en") -> str:
 
 
 def name_words(text: str, language: str = "en") -> list[str]:
-    article = f"(?i)^(?:{_ARTICLES.get(language, _ARTICLES['en'])})(?=..)"
+    article = f"(?i)^[\"'“‘«]?(?:{_ARTICLES.get(language, _ARTICLES['en'])})(?=..)"
     found = words(re.sub(article, "", text.strip()))
     return [word for word in found if word != "the"] or found
 
@@ -80,7 +81,7 @@ def without_brackets(text: str) -> str:
 
 @lru_cache(50_000)
 def read_name(text: str, language: str = "en") -> Name:
-    text = canonical(text)
+    text = unicodedata.normalize("NFKC", canonical(text)).replace("_", " ")
     outside = without_brackets(text)
     core, kinds = _without_kind(outside)
     whole, bare = _keys(text, language), _keys(outside, language) | _keys(core, language)
