@@ -69,4 +69,4 @@ def _value(term: Term | None) -> Value:
                 return float(term.value)
             case "boolean":
                 return term.value in ("true", "1")
-    return term.ntriples if term.type == "bnode" else term.value
+    return term.plain

@@ -2,20 +2,38 @@
 
 import json
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from itertools import compress
+from typing import Literal, NamedTuple, get_args
 
 from lmkb.core.records import Entity, Fact, State
 from lmkb.store.run import NAME_ID, Run
 
 Kind = Literal["entity", "class", "predicate", "literal"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _HUB_CANDIDATES = 2_000
 _MOST_SORTED = 5_000
+_PARTS = f"""
+    is_entity IS 1 OR EXISTS (SELECT 1 FROM fact WHERE subject = n.id),
+    EXISTS (SELECT 1 FROM fact WHERE predicate = {NAME_ID} AND object = n.id)
+        OR n.id IN (SELECT class FROM subclass) OR n.id IN (SELECT parent FROM subclass),
+    n.id IN (SELECT id FROM predicate),
+    EXISTS (SELECT 1 FROM fact WHERE object = n.id)
+"""
 
 
 class Tally(NamedTuple):
     name: str
     facts: int
+
+
+class Match(NamedTuple):
+    name: str
+    kind: Kind
+    alias: str | None
+    """The other name by which it was found."""
+    facts: int
+    """How many it is the subject of."""
 
 
 def class_sizes(run: Run) -> list[Tally]:
@@ -67,9 +85,36 @@ def facts_with(run: Run, predicate: str, limit: int, offset: int) -> list[Fact]:
     return _facts(run, query, [predicate, limit, offset])
 
 
+def classes_of(run: Run, name: str, limit: int) -> list[str]:
+    query = f"""SELECT (SELECT text FROM name WHERE id = object) FROM fact
+                WHERE subject = {NAME_ID} AND predicate = {NAME_ID} ORDER BY object LIMIT ?"""
+    return [text for (text,) in run.db.execute(query, (name, run.class_predicate, limit))]
+
+
+def closest_facts(run: Run, name: str, limit: int, *, literals: bool) -> list[Fact]:
+    """The facts that join a name to entities, or else to literals. Those neighbours come first
+    that it shares most facts with, and then those that most is known of."""
+    query = f"""
+        WITH around (id, other, is_literal) AS (
+            SELECT * FROM (SELECT f.id, object, is_entity IS NOT 1
+                           FROM fact f CROSS JOIN name n ON n.id = object
+                           WHERE subject = {NAME_ID} LIMIT {_MOST_SORTED})
+            UNION
+            SELECT * FROM (SELECT id, subject, FALSE FROM fact
+                           WHERE object = {NAME_ID} LIMIT {_MOST_SORTED}))
+        SELECT id FROM around WHERE is_literal = ?
+        ORDER BY count(*) OVER (PARTITION BY other) DESC,
+                 (SELECT count(*) FROM fact WHERE subject = other) DESC, other, id
+        LIMIT ?"""
+    return _facts(run, query, [name, name, literals, limit])
+
+
 def memberships(run: Run, class_name: str, limit: int, offset: int) -> list[Fact]:
-    query = f"""SELECT id FROM fact INDEXED BY fact_by_predicate
-                WHERE predicate = {NAME_ID} AND object = {NAME_ID} ORDER BY id LIMIT ? OFFSET ?"""
+    few = run.count_facts(predicate=run.class_predicate, object=class_name) <= _MOST_SORTED
+    order = "(SELECT lower(text) FROM name WHERE id = subject), id" if few else "id"
+    query = f"""SELECT id FROM fact
+                WHERE predicate = {NAME_ID} AND object = {NAME_ID}
+                ORDER BY {order} LIMIT ? OFFSET ?"""
     return _facts(run, query, [run.class_predicate, class_name, limit, offset])
 
 
@@ -104,20 +149,27 @@ def entities_in(
 
 def kinds_of(run: Run, name: str) -> list[Kind]:
     """The parts that a name plays in the graph. The subject of a fact counts as an entity."""
-    row = run.db.execute(
-        f"""SELECT is_entity IS 1 OR EXISTS (SELECT 1 FROM fact WHERE subject = n.id),
-                   EXISTS (SELECT 1 FROM fact WHERE predicate = {NAME_ID} AND object = n.id)
-                       OR EXISTS (SELECT 1 FROM subclass WHERE class = n.id OR parent = n.id),
-                   EXISTS (SELECT 1 FROM predicate WHERE id = n.id),
-                   EXISTS (SELECT 1 FROM fact WHERE object = n.id)
-            FROM name n WHERE text = ?""",
-        (run.class_predicate, name),
-    ).fetchone()
-    if not row:
-        return []
-    parts: list[Kind] = ["entity", "class", "predicate"]
-    kinds = [kind for kind, plays in zip(parts, row, strict=False) if plays]
-    return [*kinds, "literal"] if row[3] and not any(row[:2]) else kinds
+    rows = run.db.execute(
+        f"SELECT {_PARTS} FROM name n WHERE text = ?", (run.class_predicate, name)
+    )
+    return [kind for parts in rows for kind in _kinds(*parts)]
+
+
+def _kinds(is_entity: int, is_class: int, is_predicate: int, is_object: int) -> list[Kind]:
+    plays = is_entity, is_class, is_predicate, is_object and not (is_entity or is_class)
+    return list(compress(KINDS, plays))
+
+
+def matches(run: Run, ids: list[int]) -> Iterator[Match]:
+    """What these names are, and what they are aliases of, once for each part that it plays."""
+    query = f"""SELECT n.text, (SELECT text FROM name WHERE id = found.alias),
+                       (SELECT count(*) FROM fact WHERE subject = n.id), {_PARTS}
+                FROM (SELECT value AS id, NULL AS alias FROM json_each(?2) UNION ALL
+                      SELECT name, alias FROM json_each(?2) CROSS JOIN alias ON alias = value) found
+                CROSS JOIN name n ON n.id = found.id"""
+    for name, alias, facts, *parts in run.db.execute(query, (run.class_predicate, json.dumps(ids))):
+        for kind in _kinds(*parts):
+            yield Match(name, kind, alias, facts)
 
 
 def entity_names(run: Run) -> Iterator[str]:
@@ -145,8 +197,3 @@ def names_between(run: Run, first: int, last: int, *, prominent: bool) -> list[t
     query = f"SELECT id, text FROM name WHERE id {chosen if prominent else span} ORDER BY id"
     values = {"first": first, "last": last, "class": run.class_predicate}
     return run.db.execute(query, values).fetchall()
-
-
-def texts_of(run: Run, ids: list[int]) -> dict[int, str]:
-    query = "SELECT id, text FROM name WHERE id IN (SELECT value FROM json_each(?))"
-    return dict(run.db.execute(query, (json.dumps(ids),)))

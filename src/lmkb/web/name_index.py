@@ -14,14 +14,14 @@ from lmkb.store import browse
 from lmkb.store.files import read_run
 
 _BATCH = 5_000
-_CANDIDATES = 250
+CANDIDATES = 250
 _LONGEST_NAME = 600
 _MOST_WORDS = 12
 _PATIENCE = 0.5
 # Matches come in the order of their rows, so this sets literals behind all else.
 _LITERAL = 1 << 40
 # With its ends and the starts of its words marked, even one letter makes a trigram to look up.
-_START, _WORD, _END = "\x01", "\x02\x02", "\x03"
+_START, _WORD, _END = "\x01\x01", "\x02\x02", "\x03"
 
 log = logging.getLogger(__name__)
 
@@ -50,14 +50,14 @@ class NameIndex:
             return []
         self.refresh()
         self._usable.wait()
-        start = _START + _marked(words)
+        start = _START + _WORD.join(words)
         parts = [word if len(word) > 2 else _WORD + word for word in words[:_MOST_WORDS]]
         rows: dict[int, None] = {}
         with self._db_lock:
             for phrases in ([start + _END], [start], parts):
                 match = " ".join('"{}"'.format(each.replace('"', '""')) for each in phrases)
                 found = self._db.execute(
-                    "SELECT rowid FROM term WHERE term MATCH ? LIMIT ?", (match, _CANDIDATES)
+                    "SELECT rowid FROM term WHERE term MATCH ? LIMIT ?", (match, CANDIDATES)
                 )
                 rows.update((row % _LITERAL, None) for (row,) in found)
         return list(rows)
@@ -124,8 +124,6 @@ class NameIndex:
 
 
 def _term(name: str) -> str:
-    return _START + _marked(folded(name)[:_LONGEST_NAME].split()) + _END
-
-
-def _marked(words: list[str]) -> str:
-    return _WORD + _WORD.join(words)
+    words = folded(name)[:_LONGEST_NAME].split() or [""]
+    # The first word's mark comes last: in front, it would make all names begin alike.
+    return _START + _WORD.join(words) + _END + _WORD + words[0][:2]

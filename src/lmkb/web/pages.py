@@ -1,17 +1,31 @@
 """Turning a view into a page, for the explorer and the static site alike."""
 
+import unicodedata
 from pathlib import Path, PureWindowsPath
 from typing import Any, Protocol
 
 from lmkb.core.version import __version__
+from lmkb.crawler import guards, scope
 from lmkb.store import browse
 from lmkb.web.rendering import environment
 from lmkb.web.views.source import Source, View
 
 STATIC = Path(__file__).parent / "static"
+
+
+def _file_name(path: str) -> str:
+    """A published page names a source, but not the folders of the machine that it lay on."""
+    return PureWindowsPath(path).name
+
+
+def _direction(text: str) -> str:
+    letters = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
+    return "ltr" if next(letters, "L") == "L" else "rtl"
+
+
 _JINJA = environment("lmkb.web")
-# A published page names a source, but not the folders of the machine that it lay on.
-_JINJA.filters["file_name"] = lambda path: PureWindowsPath(path).name
+_JINJA.filters.update(file_name=_file_name, direction=_direction)
+_JINJA.globals["meanings"] = {**guards.REASONS, **scope.REASONS}
 
 
 class Links(Protocol):
@@ -23,6 +37,12 @@ class Links(Protocol):
     def page(self, route: str, /, **parameters: str | int | None) -> str: ...
 
     def asset(self, name: str) -> str: ...
+
+
+def compile_templates() -> None:
+    """Do now what would otherwise slow the first visit to each page."""
+    for name in _JINJA.list_templates():
+        _JINJA.get_template(name)
 
 
 def render(route: str, view: View, source: Source, links: Links, **extras: Any) -> str:

@@ -11,7 +11,7 @@ from starlette.staticfiles import StaticFiles
 
 from lmkb.core.errors import InputError, LmkbError, NotFound, suggestion
 from lmkb.core.names import storable
-from lmkb.web.pages import STATIC, render
+from lmkb.web.pages import STATIC, compile_templates, render
 from lmkb.web.server import protocol
 from lmkb.web.server.exhibit import Exhibit
 from lmkb.web.server.links import OVERVIEW, ServerLinks
@@ -81,6 +81,7 @@ def _explain(request: Request, error: Exception) -> Response:
 
 def build_app(exhibits: list[Exhibit]) -> Starlette:
     """Each run lies under /runs/NAME/, and the first also at the root."""
+    compile_templates()
     pages = _Pages(exhibits)
     routes = [
         Mount("/static", StaticFiles(directory=STATIC)),

@@ -7,9 +7,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from lmkb.web.sparql.answers import NO_UPDATES, BadQuery, QueryFailed
+from lmkb.formats.tables.writing import escaped
+from lmkb.web.sparql.answers import NO_UPDATES, Answer, BadQuery, QueryFailed
 from lmkb.web.sparql.engine import Engine
-from lmkb.web.sparql.results import GRAPH_WRITERS, TABLE_WRITERS
+from lmkb.web.sparql.results import GRAPH_WRITERS, TABLE_WRITERS, as_csv
 
 _MAX_BODY_BYTES = 4 * 2**20
 _FORM = "application/x-www-form-urlencoded"
@@ -19,11 +20,19 @@ _DIRECT = "application/sparql-query"
 async def respond(request: Request, engine: Engine) -> Response:
     query = await _query_of(request)
     try:
-        return await run_in_threadpool(_answer, engine, query, request.headers.get("accept", ""))
+        answer = await run_in_threadpool(engine.ask, query)
     except BadQuery as error:
         raise HTTPException(400, str(error)) from None
     except QueryFailed as error:
         raise HTTPException(500, str(error)) from None
+    if "download" in request.query_params:
+        response = await run_in_threadpool(_as_file, answer)
+    else:
+        accept = request.headers.get("accept") or "*/*"
+        response = await run_in_threadpool(_negotiated, answer, accept)
+    if answer.truncated:
+        response.headers["Lmkb-Truncated"] = str(len(answer.rows))
+    return response
 
 
 async def _query_of(request: Request) -> str:
@@ -59,16 +68,22 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _answer(engine: Engine, query: str, accept: str) -> Response:
-    answer = engine.ask(query)
+def _negotiated(answer: Answer, accept: str) -> Response:
     writers = GRAPH_WRITERS if answer.form == "graph" else TABLE_WRITERS
-    media_type = max(writers, key=lambda offer: _preference(accept or "*/*", offer))
-    if not _preference(accept or "*/*", media_type)[0]:
+    media_type = max(writers, key=lambda offer: _preference(accept, offer))
+    if not _preference(accept, media_type)[0]:
         raise HTTPException(406, f"This result comes as {', '.join(writers)}: accept one of them.")
-    headers = {"Vary": "Accept"}
-    if answer.truncated:
-        headers["Lmkb-Truncated"] = str(len(answer.rows))
-    return Response(writers[media_type](answer), headers=headers, media_type=media_type)
+    return Response(writers[media_type](answer), headers={"Vary": "Accept"}, media_type=media_type)
+
+
+def _as_file(answer: Answer) -> Response:
+    """What the editor's download link gives. Unlike the standard's CSV, it is for a spreadsheet."""
+    if answer.form == "graph":
+        name, media_type, text = "result.ttl", "text/turtle", GRAPH_WRITERS["text/turtle"](answer)
+    else:
+        name, media_type, text = "result.csv", "text/csv", "\ufeff" + as_csv(answer, escaped)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(text, headers=headers, media_type=media_type)
 
 
 def _preference(accept: str, offer: str) -> tuple[float, int]:

@@ -26,6 +26,11 @@ class Term(NamedTuple):
     language: str | None = None
     datatype: str | None = None
 
+    @property
+    def plain(self) -> str:
+        """As a cell of a table has it."""
+        return self.ntriples if self.type == "bnode" else self.value
+
 
 @dataclass(frozen=True)
 class Answer:

@@ -1,7 +1,6 @@
 """A run as a triple store: in memory if it is small, and otherwise built once and kept."""
 
 import hashlib
-import logging
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,8 +19,6 @@ from lmkb.web.served import stamp_of
 MOST_FACTS_IN_MEMORY = 100_000
 _LINES_AT_ONCE = 250_000
 
-log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Dataset:
@@ -30,13 +27,8 @@ class Dataset:
     temporary: bool
     """The run file is a conversion in a folder of its own, which its store may share."""
 
-    def announce(self) -> None:
-        """Say so if loading will take long."""
-        if (place := self._place()) and not place.exists():
-            log.info("Indexing the run for SPARQL. Later queries on it will start at once.")
-
-    def load(self) -> Store:
-        if not (place := self._place()):
+    def load(self, place: Path | None) -> Store:
+        if not place:
             store = Store()
             for chunk in self._chunks():
                 store.load(chunk, RdfFormat.N_TRIPLES, lenient=True)
@@ -49,7 +41,7 @@ class Dataset:
         except OSError as error:
             raise unwritable(place, error) from None
 
-    def _place(self) -> Path | None:
+    def place(self) -> Path | None:
         """The folder of the store for the run as it is now. A small run needs none."""
         with read_run(self.path) as run:
             if run.count("triples") <= MOST_FACTS_IN_MEMORY:

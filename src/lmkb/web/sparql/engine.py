@@ -1,5 +1,6 @@
 """Queries run in child processes, because pyoxigraph can be stopped in no other way."""
 
+import logging
 import pickle
 import subprocess
 import sys
@@ -21,7 +22,9 @@ from lmkb.web.sparql.dataset import Dataset
 MAX_QUERY_CHARACTERS = 1_000_000
 _MOST_WORKERS = 4
 # A growing run is loaded again only once this many times its loading time has passed.
-_SERVICE_LIFE = 10
+_SHELF_LIFE = 10
+
+log = logging.getLogger(__name__)
 
 
 class _Worker:
@@ -43,10 +46,11 @@ class _Worker:
     def ask(self, query: str) -> Answer:
         if not self.loaded:
             began = time.monotonic()
-            self._dataset.announce()
-            self._exchange((self._dataset, self._settings))
+            if (place := self._dataset.place()) and not place.exists():
+                log.info("Indexing the run for SPARQL, which only its first query waits for.")
+            self._exchange((self._dataset, place, self._settings))
             self.loaded = True
-            self.good_until = began + (time.monotonic() - began) * _SERVICE_LIFE
+            self.good_until = began + (time.monotonic() - began) * _SHELF_LIFE
         answer: Answer = self._exchange(query)
         return answer
 

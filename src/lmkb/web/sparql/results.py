@@ -65,14 +65,11 @@ def _truth(answer: Answer) -> str:
     return str(answer.boolean).lower()
 
 
-def as_csv(answer: Answer) -> str:
+def as_csv(answer: Answer, protect: Callable[[str], str] = str) -> str:
     if answer.form == "ask":
         return _truth(answer)
     text = io.StringIO()
-    cells = (
-        [term and (term.ntriples if term.type == "bnode" else term.value) for term in row]
-        for row in answer.rows
-    )
+    cells = ([term and protect(term.plain) for term in row] for row in answer.rows)
     csv.writer(text).writerows([answer.variables, *cells])
     return text.getvalue()
 

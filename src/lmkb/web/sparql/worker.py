@@ -20,9 +20,9 @@ _LONGEST_ALARM = 10**6
 
 
 def main() -> None:
-    dataset, settings = pickle.load(sys.stdin.buffer)
+    dataset, place, settings = pickle.load(sys.stdin.buffer)
     try:
-        store = dataset.load()
+        store = dataset.load(place)
     except LmkbError as error:
         return _reply(error)
     _limit_memory()

@@ -39,7 +39,7 @@
 
   function rank({ folded, kind }, wanted) {
     const closeness = [folded === wanted, folded.startsWith(wanted), folded.includes(` ${wanted}`), true];
-    return (closeness.indexOf(true) * KINDS.length + KINDS.indexOf(kind)) * 1e6 + folded.length;
+    return closeness.indexOf(true) * KINDS.length + KINDS.indexOf(kind);
   }
 
   Object.assign(lmkb.backend, {
@@ -53,7 +53,7 @@
       const seen = new Set();
       return (await names())
         .filter(({ folded }) => parts.every((part) => ` ${folded}`.includes(part)))
-        .sort((a, b) => rank(a, wanted) - rank(b, wanted))
+        .sort((a, b) => rank(a, wanted) - rank(b, wanted) || b.facts - a.facts)
         .filter(({ kind, name }) => !seen.has(kind + name) && seen.add(kind + name));
     },
 

@@ -21,12 +21,11 @@ def find(source: Source, name: str) -> str:
 def entity(source: Source, name: str, page: int = 1) -> View:
     run, name = source.run, find(source, name)
     paging = Paging.of(page, run.count_facts(subject=name), FACTS_PER_PAGE)
-    classes = run.facts(subject=name, predicate=run.class_predicate, limit=_MOST_CLASSES)
     return {
         "name": name,
         "kinds": browse.kinds_of(run, name),
         "entity": run.entity(name),
-        "classes": [fact.object for fact in classes],
+        "classes": browse.classes_of(run, name, _MOST_CLASSES),
         "aliases": notes.aliases_of(run, name),
         "wikidata": notes.link_of(run, name),
         "path": run.path_to(name),

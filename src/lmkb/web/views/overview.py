@@ -11,6 +11,7 @@ from lmkb.store.summary import summarise
 from lmkb.web.views.source import Paging, Source, View
 
 _TOP = 10
+_CLASSES_IN_A_ROW = 2
 _MOST_REASONS = 12
 STATES: tuple[State, ...] = get_args(State)
 
@@ -57,7 +58,12 @@ def entities(
         "states": counts,
         "reasons": dict(list(reasons.items())[:_MOST_REASONS]),
         "entities": [
-            {**asdict(row), "facts": source.run.count_facts(subject=row.name)} for row in rows
+            {
+                **asdict(row),
+                "classes": browse.classes_of(source.run, row.name, _CLASSES_IN_A_ROW),
+                "facts": source.run.count_facts(subject=row.name),
+            }
+            for row in rows
         ],
         "paging": paging,
     }

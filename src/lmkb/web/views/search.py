@@ -1,72 +1,53 @@
 """Search results, best first."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 from lmkb.core.names import folded
-from lmkb.store import browse, notes
+from lmkb.store import browse
+from lmkb.store.browse import Match
 from lmkb.store.run import Run
-from lmkb.web.name_index import NameIndex
+from lmkb.web.name_index import CANDIDATES, NameIndex
 from lmkb.web.views.source import Paging, Source, View
 
 _RESULTS_PER_PAGE = 25
-_KINDS: tuple[browse.Kind, ...] = ("entity", "class", "predicate", "literal")
-
-
-@dataclass(frozen=True)
-class Hit:
-    name: str
-    kind: browse.Kind
-    alias: str | None = None
-    """The other name by which it was found."""
 
 
 def search(source: Source, index: NameIndex, q: str = "", page: int = 1) -> View:
     run, wanted = source.run, folded(q)
-    texts = browse.texts_of(run, index.candidates(q)).values()
-    hits = [hit for text in texts for hit in _hits(run, text)]
-    best: dict[tuple[str, str], Hit] = {}
-    for hit in sorted(hits, key=lambda hit: _rank(hit, wanted)):
-        best.setdefault((hit.name, hit.kind), hit)
+    was_complete, ids = index.complete, index.candidates(q)
+    best: dict[tuple[str, str], Match] = {}
+    for found in sorted(browse.matches(run, ids), key=lambda found: _rank(found, wanted)):
+        best.setdefault((found.name, found.kind), found)
     paging = Paging.of(page, len(best), _RESULTS_PER_PAGE)
+    shown = paging.cut(list(best.values()))
     return {
         "q": q,
-        "results": [
-            {**vars(hit), "facts": _size(run, hit)} for hit in paging.cut(list(best.values()))
-        ],
-        "complete": index.complete,
+        "results": [{**found._asdict(), "facts": _size(run, found)} for found in shown],
+        "truncated": len(ids) >= CANDIDATES,
+        "complete": was_complete and index.complete,
         "paging": paging,
     }
 
 
-def _hits(run: Run, text: str) -> Iterator[Hit]:
-    for kind in browse.kinds_of(run, text):
-        yield Hit(text, kind)
-    for name in notes.names_with_alias(run, text):
-        for kind in browse.kinds_of(run, name):
-            yield Hit(name, kind, text)
-
-
-def _rank(hit: Hit, wanted: str) -> tuple[object, ...]:
-    text = folded(hit.name if hit.alias is None else hit.alias)
+def _rank(found: Match, wanted: str) -> tuple[object, ...]:
+    text = folded(found.name if found.alias is None else found.alias)
     return (
         text != wanted,
-        hit.kind == "literal",
+        found.kind == "literal",
         not text.startswith(wanted),
         f" {wanted}" not in f" {text}",
-        _KINDS.index(hit.kind),
+        browse.KINDS.index(found.kind),
+        -found.facts,
+        found.alias is not None,
         len(text),
-        hit.alias is not None,
-        hit.name,
+        found.name,
     )
 
 
-def _size(run: Run, hit: Hit) -> int:
-    match hit.kind:
-        case "entity":
-            return run.count_facts(subject=hit.name)
+def _size(run: Run, found: Match) -> int:
+    match found.kind:
         case "class":
-            return run.count_facts(predicate=run.class_predicate, object=hit.name)
+            return run.count_facts(predicate=run.class_predicate, object=found.name)
         case "predicate":
-            return browse.predicate_size(run, hit.name) or 0
-    return run.count_facts(object=hit.name)
+            return browse.predicate_size(run, found.name) or 0
+        case "literal":
+            return run.count_facts(object=found.name)
+    return found.facts

@@ -13,7 +13,8 @@
   lmkb.Node = class {
     vx = 0;
     vy = 0;
-    degree = 0;
+    /** The nodes that lines join it to. */
+    neighbours = [];
     /** How many of its neighbours it was asked to show. */
     reach = 0;
     /** Its facts, once they have been fetched. */
@@ -32,6 +33,10 @@
       );
     }
 
+    get degree() {
+      return this.neighbours.length;
+    }
+
     get radius() {
       return this.reach ? 12 : this.isEntity ? 7 : 5;
     }
@@ -41,30 +46,35 @@
       this.element.ariaExpanded = this.reach > 0;
       this.disc.setAttribute("r", this.radius);
       this.halo.setAttribute("r", this.radius + 8);
-      this.label.setAttribute("y", this.radius + 16);
     }
 
     draw() {
+      // The label goes on the side that has fewer lines.
+      const above = !this.reach && this.neighbours.reduce((sum, other) => sum + other.y - this.y, 0) > 0;
+      this.label.setAttribute("y", above ? -this.radius - 7 : this.radius + 16);
       this.element.setAttribute("transform", `translate(${this.x} ${this.y})`);
     }
   };
 
   /** One line for all the facts between two nodes. */
   lmkb.Edge = class {
-    #predicates = new Set();
+    #facts = new Map();
 
     constructor(from, to) {
       Object.assign(this, { from, to });
       this.line = element("svg:line");
       this.label = element("svg:text", { dy: 3.5 });
-      this.element = element("svg:g", { class: "edge" }, this.line, this.label);
+      this.title = element("svg:title");
+      this.element = element("svg:g", { class: "edge" }, this.title, this.line, this.label);
     }
 
-    add({ subject, predicate }) {
-      this.#predicates.add(predicate);
-      this.line.setAttribute(subject === this.from.name ? "marker-end" : "marker-start", "url(#arrow)");
-      const [first, ...others] = this.#predicates;
-      this.label.textContent = shorten(first) + (others.length ? ` +${others.length}` : "");
+    /** The first fact gives the line its label and its arrow. The tooltip lists all. */
+    add(fact) {
+      this.#facts.set(`${fact.subject} · ${fact.predicate} · ${fact.object}`, fact);
+      const [first, ...others] = this.#facts.values();
+      this.line.setAttribute(first.subject === this.from.name ? "marker-end" : "marker-start", "url(#arrow)");
+      this.label.textContent = shorten(first.predicate) + (others.length ? ` +${others.length}` : "");
+      this.title.textContent = [...this.#facts.keys()].join("\n");
     }
 
     draw() {
@@ -75,7 +85,7 @@
         line.setAttribute(`y${end}`, node.y + sign * Math.sin(angle) * (node.radius + 4));
       }
       const upright = (Math.atan(Math.tan(angle)) * 180) / Math.PI;
-      const along = from.degree > to.degree ? 0.56 : 0.44; // Away from the crowded end.
+      const along = from.degree > to.degree ? 0.54 : 0.46; // Away from the crowded end.
       const [x, y] = [from.x + (to.x - from.x) * along, from.y + (to.y - from.y) * along];
       this.label.setAttribute("transform", `translate(${x} ${y}) rotate(${upright})`);
     }

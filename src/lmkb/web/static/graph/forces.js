@@ -53,7 +53,7 @@ lmkb.Layout = class {
 
   #pull(a, b) {
     const [fewer, more] = [Math.min(a.degree, b.degree), Math.max(a.degree, b.degree)];
-    const rest = 130 + 4 * Math.min(more, 40) + 14 * Math.min(fewer - 1, 18);
+    const rest = 150 + 5 * Math.min(more, 40) + 14 * Math.min(fewer - 1, 18);
     const [dx, dy] = [b.x - a.x, b.y - a.y];
     const distance = Math.hypot(dx, dy) || 1;
     const force = (((distance - rest) / distance) * 0.25 * this.heat) / Math.sqrt(fewer);

@@ -28,7 +28,9 @@
   function rebuild() {
     const shown = new Map([[start.name, start]]);
     for (const node of shown.values()) {
-      const chosen = neighboursOf(node).slice(0, node.reach);
+      const all = neighboursOf(node);
+      const first = (count, entities) => all.filter(([, isEntity]) => isEntity === entities).slice(0, count);
+      const chosen = [...first(node.reach, true), ...first(node.reach / 2, false)];
       chosen.forEach(([name, isEntity], index) => {
         if (shown.has(name)) return;
         shown.set(name, nodes.get(name) ?? createNode(name, isEntity, beside(node, index / chosen.length)));
@@ -52,7 +54,7 @@
 
   function connect() {
     const byEnds = new Map();
-    for (const node of nodes.values()) node.degree = 0;
+    for (const node of nodes.values()) node.neighbours = [];
     for (const node of [...nodes.values()].filter((each) => each.reach)) {
       for (const fact of node.around.edges) {
         const ends = [fact.subject, fact.object].sort();
@@ -64,7 +66,10 @@
       }
     }
     edges = [...byEnds.values()];
-    for (const { from, to } of edges) [from, to].forEach((node) => node.degree++);
+    for (const { from, to } of edges) {
+      from.neighbours.push(to);
+      to.neighbours.push(from);
+    }
     svg.querySelector(".edges").replaceChildren(...edges.map((edge) => edge.element));
   }
 

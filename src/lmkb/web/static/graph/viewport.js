@@ -52,7 +52,7 @@ lmkb.Viewport = class {
     const height = this.svg.clientHeight - top - bottom;
     const left = Math.min(...nodes.map((node) => node.x - node.width / 2));
     const right = Math.max(...nodes.map((node) => node.x + node.width / 2));
-    const high = Math.min(...nodes.map((node) => node.y - 15));
+    const high = Math.min(...nodes.map((node) => node.y - 30));
     const low = Math.max(...nodes.map((node) => node.y + 30));
     const scale = Math.min(width / (right - left), height / (low - high), 1.2);
     this.scale += (scale - this.scale) * share;
