@@ -1,0 +1,101 @@
+"""The command that carries out a whole study."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import lmkb
+from lmkb.cli import output as out
+from lmkb.cli.options import Json, with_options
+from lmkb.cli.tables import print_tables
+from lmkb.core.options import flag
+from lmkb.core.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from lmkb.jobs.study.result import Study
+
+_AGAIN = "give the same command again"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(study)
+
+
+@with_options(ModelSettings, defaults=False)
+def study(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The study's design, in TOML.")],
+    settings: dict[str, Any],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="The folder to write, or go on in."),
+    ] = None,
+    plan: Annotated[
+        bool, typer.Option("--plan", help="Check the file and show its runs. Nothing is asked.")
+    ] = False,
+    no_crawl: Annotated[
+        bool, typer.Option("--no-crawl", help="Translate and measure the runs as they stand.")
+    ] = False,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Ask again where a request failed.")
+    ] = False,
+    force: Annotated[
+        bool,
+        typer.Option(
+            "--force",
+            help="Write into a folder that is no study's, and redo runs of another design.",
+        ),
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Crawl, compare and ensemble many runs under one budget, and write tables and a report.
+
+    The same command goes on after any stop. Model flags override the file's [base] and [budget].
+
+    Example: lmkb study examples/small.toml -o small
+    """
+    from lmkb.jobs.study.tables import plan_table, tables_of
+
+    modes = {"plan": plan, "crawl": not no_crawl, "retry_failed": retry_failed, "force": force}
+    try:
+        result = lmkb.study(file, output, **modes, **settings)
+    except KeyboardInterrupt:
+        out.note(f"Interrupted. To go on, {_AGAIN}.")
+        raise
+    if json:
+        out.say_json(result)
+    else:
+        print_tables([plan_table(result)] if plan else tables_of(result).values())
+        _print_totals(result)
+    for gap in result.missing:
+        out.warn(gap)
+    if advice := _advice(result):
+        out.note(advice)
+    found_nothing = result.ending == "finished" and not any(run.triples for run in result.runs)
+    if result.ending == "paused" or found_nothing:
+        raise typer.Exit(1)
+
+
+def _print_totals(result: "Study") -> None:
+    out.say()
+    if result.ending == "planned":
+        due = out.counted(sum(not run.complete for run in result.runs), "run")
+        caps = ", ".join(f"{key} {cap:,.10g}" for key, cap in result.budget.items())
+        out.say(f"To crawl: {due}. Budget: {caps or 'none'}.")
+    if result.requests:
+        used = f"{out.counted(result.requests, 'request')}, {out.counted(result.tokens, 'token')}"
+        out.say(f"Spent in all: {used}, cost {out.dollars(result.cost_usd)}.")
+    if result.report:
+        out.say(f"The report is {result.report}, beside the tables and the runs.")
+
+
+def _advice(result: "Study") -> str | None:
+    if result.ending == "paused":
+        return f"Paused. {result.detail} Then {_AGAIN}."
+    if result.ending != "limit":
+        return None
+    name = str(result.detail).partition(" ")[0]
+    if name == "--no-crawl":
+        return f"To crawl the rest, {_AGAIN} without {name}."
+    higher = f" with a higher {name}" * (name != flag("max_time"))
+    return f"Stopped at {result.detail}. To go on, {_AGAIN}{higher}."

@@ -1,0 +1,181 @@
+"""A study's report: the papers' tables, with the plots that go with them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+
+from lmkb.jobs.study.holdings import Holdings
+from lmkb.jobs.study.result import Row, Study
+from lmkb.jobs.study.tables import by_setting
+from lmkb.measure.tables import CONSOLIDATED, Table
+from lmkb.web.report import agreement
+from lmkb.web.report.page import Plot, Section, write_report
+from lmkb.web.report.plots import NARROW, bar_plot
+from lmkb.web.report.runs import growth_section
+
+Part = str | Table | Plot | list[Plot]
+Tables = Mapping[str, Table]
+
+_MEASURES = (
+    "Yield CV is the standard deviation of the runs' sizes over their mean: lower is steadier. "
+    "Jaccard is the share of two runs' names that both have, letter for letter."
+)
+_SEMANTIC_MEASURES = (
+    " Hausdorff similarity is the mean cosine between a name and its nearest in the other run, "
+    "and a semantic match is a cosine of at least {threshold:g}."
+)
+
+
+def write_study(study: Study, tables: Tables, holdings: Holdings) -> None:
+    compared = [row.comparison for row in study.rows if row.comparison]
+    warnings = [CONSOLIDATED] * any(each.consolidated for each in compared) + study.missing
+    sections = {
+        "Termination": _termination(study, tables),
+        "Reproducibility": _reproducibility(study, tables),
+        "Robustness": _robustness(study, tables),
+        "Yields": _yields(study, tables),
+        "Growth": _growth(study, holdings),
+        "Popularity": _popularity(study, tables),
+        "Ensembles": _ensembles(study, tables),
+        "Precision": _precision(study, tables),
+        "Runs": _runs(study),
+    }
+    filled = [Section(title, list(filter(None, parts))) for title, parts in sections.items()]
+    shown = [section for section in filled if section.parts]
+    write_report(holdings.folder.report, study.title, shown, warnings)
+
+
+def _termination(study: Study, tables: Tables) -> Iterator[Part]:
+    if table := tables.get("table1"):
+        runs = [run for run in study.runs if run.kind != "graphs"]
+        ended = sum(run.terminated for run in runs)
+        capped = sum(run.complete and run.ending == "limit" for run in runs)
+        yield (
+            f"{ended} of the {len(runs)} runs terminated: they ended by themselves, with nothing "
+            "held back, refused or failed."
+            + f" {capped} stopped at a cap on subjects or depth."
+            * bool(capped)
+        )
+        yield table
+
+
+def _reproducibility(study: Study, tables: Tables) -> Iterator[Part]:
+    if topics := [row for row in study.rows if row.kind == "topic"]:
+        baseline = " The baseline compares one run of each topic: it is what chance gives."
+        yield "How far repeats of one setting agree." + baseline * (
+            study.rows[0].kind == "baseline"
+        )
+        yield tables["table2"]
+        yield _legend(topics)
+        yield _heat_maps(topics)
+        yield tables["table5"]
+
+
+def _robustness(study: Study, tables: Tables) -> Iterator[Part]:
+    if variations := [row for row in study.rows if row.kind in ("variation", "translated")]:
+        yield (
+            "How far the runs of each variation agree among themselves. "
+            "A variation that scores like its base changes no more than a repeat does."
+        )
+        yield tables["table3"]
+        yield _heat_maps(variations)
+        yield tables["table6"]
+
+
+def _legend(rows: list[Row]) -> str:
+    threshold = next((row.comparison.threshold for row in rows if row.comparison), None)
+    return _MEASURES + ("" if threshold is None else _SEMANTIC_MEASURES.format(threshold=threshold))
+
+
+def _heat_maps(rows: list[Row]) -> list[Plot]:
+    plots = []
+    for row in rows:
+        if whole := row.comparison:
+            entities = replace(whole, categories={"entities": whole.categories["entities"]})
+            for part in agreement.similarity_section(entities).parts:
+                if isinstance(part, list):
+                    plots += [_titled(plot, row.name) for plot in part]
+    return plots
+
+
+def _yields(study: Study, tables: Tables) -> Iterator[Part]:
+    compared = {
+        row.name: row.comparison
+        for row in study.rows
+        if row.comparison and row.kind in ("topic", "variation")
+    }
+    if not compared:
+        return
+    yield tables["table4"]
+    plots = []
+    for category in ("entities", "predicates", "triples"):
+        means = {name: each.categories[category].yield_mean or 0 for name, each in compared.items()}
+        most = max(means, key=means.__getitem__)
+        svg = bar_plot(list(means), {category: list(means.values())}, "Per run", width=NARROW)
+        sentence = f"The runs of {most} have {means[most]:,.1f} {category} on average"
+        sentence += ", and no setting has more." if len(means) > 1 else "."
+        plots.append(Plot(f"Mean yield of {category}", svg, sentence))
+    yield plots
+
+
+def _growth(study: Study, holdings: Holdings) -> Iterator[Part]:
+    begun = {run.name: run.path for run in study.runs if run.triples and run.kind != "graphs"}
+    for group in holdings.design.groups:
+        with ExitStack() as stack:
+            runs = {
+                member.label: stack.enter_context(holdings.open(begun[member.name]))
+                for member in group.members
+                if member.name in begun
+            }
+            section = growth_section(runs)
+        for part in section.parts if section else ():
+            yield _titled(part, group.name) if isinstance(part, Plot) else part
+
+
+def _popularity(study: Study, tables: Tables) -> Iterator[Part]:
+    if table := tables.get("popularity"):
+        yield "Each run's entities are split by their count of Wikidata statements."
+        yield agreement.popularity_plots({x.name: x.comparison for x in study.rows if x.comparison})
+        yield table
+
+
+def _ensembles(study: Study, tables: Tables) -> Iterator[Part]:
+    if study.ensembles:
+        yield tables["table12"]
+    for each in study.ensembles:
+        yield _titled(agreement.elbow_plot(each.curve), each.topic)
+    yield from (table for name, table in tables.items() if name.startswith("stability"))
+
+
+def _precision(study: Study, tables: Tables) -> Iterator[Part]:
+    yield from (table for name, table in tables.items() if name.startswith("lmcrawl"))
+    sets: dict[tuple[str, int], dict[str, float]] = {}
+    for each in study.precision:
+        for average in each.over_seeds:
+            if average.precision_mean is not None:
+                shares = sets.setdefault((each.graphs, average.hops), {})
+                shares[each.case] = 100 * average.precision_mean
+    plots = []
+    for (name, hops), shares in sets.items():
+        best = max(shares, key=shares.__getitem__)
+        svg = bar_plot(list(shares), {"precision": list(shares.values())}, "%", width=NARROW)
+        sentence = f"The source supports {shares[best]:.1f}% of a graph's facts with {best}"
+        sentence += ", and no more with any other method." if len(shares) > 1 else "."
+        plots.append(Plot(f"{name}: {hops}-hop precision", svg, sentence))
+    yield plots
+
+
+def _runs(study: Study) -> Iterator[Part]:
+    if study.requests:
+        cost = "at an unknown cost" if study.cost_usd is None else f"for ${study.cost_usd:,.2f}"
+        yield f"The study has used {study.requests:,} requests and {study.tokens:,} tokens, {cost}."
+    rows = [
+        (run.name, model, run.ending or "not begun", run.entities, run.triples, run.layers)
+        for (_, model), runs in by_setting(study.runs).items()
+        for run in runs
+    ]
+    yield Table("Each run", ["Run", "Model", "Ending", "Entities", "Triples", "Layers"], rows)
+
+
+def _titled(plot: Plot, name: str) -> Plot:
+    return replace(plot, title=f"{name} · {plot.title}")

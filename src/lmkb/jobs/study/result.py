@@ -1,0 +1,91 @@
+"""What a study reports. The fields are its JSON keys."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from lmkb.core.records import Ending
+from lmkb.jobs.study.design import GroupKind
+from lmkb.measure.compare import Comparison
+from lmkb.measure.stability import Stability
+from lmkb.verification.report import SeedAverage
+
+RowKind = Literal["baseline", "topic", "variation", "translated"]
+
+
+@dataclass(frozen=True)
+class StudyRun:
+    name: str
+    group: str
+    kind: GroupKind
+    path: Path
+    existing: bool
+    """It was given in place of a crawl."""
+    model: str | None
+    complete: bool
+    """It has come as far as the design lets it."""
+    ending: Ending | None = None
+    """None if it has not begun."""
+    terminated: bool = False
+    entities: int = 0
+    predicates: int = 0
+    triples: int = 0
+    layers: int = 0
+    failed: int = 0
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """The comparison behind one row of the tables."""
+
+    name: str
+    kind: RowKind
+    topic: str | None
+    terminated_only: bool
+    partial: bool
+    """Some of its runs are missing, or have further to go."""
+    comparison: Comparison | None
+    """None if it has no run to measure."""
+
+
+@dataclass(frozen=True)
+class TopicEnsemble:
+    topic: str
+    output: Path
+    k: int
+    curve: list[int]
+    triples: int
+    stability: Stability | None
+
+
+@dataclass(frozen=True)
+class Precision:
+    """One case among a set of graphs, averaged over the seeds that are crawled and verified."""
+
+    graphs: str
+    case: str
+    seeds: int
+    """Those that the design has."""
+    model_labelled: bool
+    over_seeds: list[SeedAverage]
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    output: Path | None
+    ending: Literal["planned", "finished", "limit", "paused"]
+    detail: str | None
+    runs: list[StudyRun]
+    requests: int
+    """This and the next two count all sittings, with translation and judging."""
+    tokens: int
+    cost_usd: float | None
+    budget: dict[str, float]
+    missing: list[str] = field(default_factory=list)
+    """Sentences on what the figures lack."""
+    rows: list[Row] = field(default_factory=list)
+    ensembles: list[TopicEnsemble] = field(default_factory=list)
+    precision: list[Precision] = field(default_factory=list)
+    report: Path | None = None
