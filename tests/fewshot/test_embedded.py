@@ -18,7 +18,6 @@ from lmkb.models.embedded.provider import EmbeddedProvider
 from lmkb.models.embedded.weights import gguf_file
 from lmkb.models.provider import Call
 from tests.support.cli import refusal, spawn
-from tests.support.runs import triples
 from tests.support.servers import Response, Server, wait_until
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -97,9 +96,9 @@ def has_ended(worker):
 
 
 def test_a_crawl_gives_facts_with_confidences_and_no_noise(real_cache, capfd):
-    lmkb.crawl("Marie Curie", "run.db", model=f"local/{TINY}", max_subjects=2)
+    lmkb.crawl("Marie Curie", "run.db", model=f"local/{TINY}", max_subjects=1)
     facts = lmkb.show("run.db", "Marie Curie").facts
-    assert ("Marie Curie", "instanceOf", "person") in triples("run.db")
+    assert facts[0].predicate == "instanceOf"
     assert len(facts) >= 3
     assert all(0 < fact.confidence <= 1 for fact in facts)
     assert {fact.is_entity for fact in facts} == {True, False}

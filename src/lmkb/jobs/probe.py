@@ -106,8 +106,8 @@ class _Prober:
         self._failures: list[str] = []
 
     async def teach(self, pairs: Sequence[Pair], target: Path) -> None:
-        plain = replace(self._settings, variant="pure-greedy", **dict.fromkeys(SWITCHES))
-        method = LMCrawl(plain, self._prompts)
+        all_off: dict[str, Any] = dict.fromkeys(SWITCHES, False)
+        method = LMCrawl(replace(self._settings, **all_off), self._prompts)
 
         async def look_up(pair: Pair) -> Answer:
             try:

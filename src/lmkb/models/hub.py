@@ -25,7 +25,7 @@ def download(repository: str, file: str) -> Path:
 
         class Bar(tqdm):
             def __init__(self, *, total: int | None = None, **_: Any) -> None:
-                super().__init__(disable=True)
+                super().__init__(disable=True)  # type: ignore[no-untyped-call]
                 self._advance = steps.enter_context(
                     progress.step(f"Downloading {repository}/{file}", total, "B")
                 )

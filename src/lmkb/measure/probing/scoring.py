@@ -144,7 +144,8 @@ def _resampled_totals(table: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def _shares(totals: NDArray[Any]) -> NDArray[np.float64]:
     facts, correct, gold, _ = totals
-    return np.array([correct, correct, 2 * correct]) / np.maximum([facts, gold, facts + gold], 1)
+    wholes = np.maximum([facts, gold, facts + gold], 1)
+    return np.asarray(np.array([correct, correct, 2 * correct]) / wholes, dtype=np.float64)
 
 
 def _inventions(answers: Sequence[Answer]) -> Inventions:

@@ -1,6 +1,7 @@
 """Converting a SmolLM-style checkpoint from safetensors to a quantised GGUF file."""
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,14 +117,14 @@ def _tensors(checkpoint: Checkpoint) -> Iterator[tuple[str, NDArray[Any], Precis
     config = checkpoint.config
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}
-    files = [
-        safe_open(path, framework="numpy")  # type: ignore[no-untyped-call]
+    files: list[Any] = [
+        safe_open(path, framework="numpy")
         for path in sorted(checkpoint.folder.glob("*.safetensors"))
     ]
     stored = [(file, key) for file in files for key in file.keys()]  # noqa: SIM118
     if not stored:
         raise ValueError("it has no safetensors file")
-    size = sum(np.prod(file.get_slice(key).get_shape()) for file, key in stored)
+    size = sum(math.prod(file.get_slice(key).get_shape()) for file, key in stored)
     with progress.step(f"Converting {checkpoint.name}", len(stored), "tensors") as advance:
         for file, key in stored:
             if name := names.get_name(key, try_suffixes=(".weight", ".bias")):
