@@ -12,6 +12,7 @@ import typer
 
 from lmkb.cli import commands, output
 from lmkb.cli.bars import show_step
+from lmkb.cli.help import SectionedCommand, SectionedGroup
 from lmkb.core import progress
 from lmkb.core.errors import InputError, LmkbError
 from lmkb.core.version import __version__
@@ -22,6 +23,7 @@ INTERRUPTED = 130
 def build() -> typer.Typer:
     app = typer.Typer(
         name="lmkb",
+        cls=SectionedGroup,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -31,6 +33,8 @@ def build() -> typer.Typer:
     app.callback()(_root)
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}").register(app)
+    for command in app.registered_commands:
+        command.cls = SectionedCommand
     return app
 
 

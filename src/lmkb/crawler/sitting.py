@@ -35,7 +35,7 @@ class Sitting:
     def check(self) -> None:
         """Refuse what cannot work before a file is touched. This also loads the SDK."""
         method_for(self.settings, self.prompts)
-        for settings, trusted in self._models():
+        for settings, trusted in self.models():
             endpoint = checked_endpoint(settings, trusted=trusted)
             if not settings.cluster:
                 provider_for(endpoint)
@@ -46,7 +46,7 @@ class Sitting:
         async with AsyncExitStack() as stack:
             pool = shared or await stack.enter_async_context(Pool(self.settings))
             askers = [
-                Asker(each, journal, pool, trusted=trusted) for each, trusted in self._models()
+                Asker(each, journal, pool, trusted=trusted) for each, trusted in self.models()
             ]
             stack.enter_context(self._ending_recorded(frontier))
             for asker in askers:
@@ -63,11 +63,15 @@ class Sitting:
     def _ending_recorded(self, frontier: Frontier) -> Iterator[None]:
         run, began = frontier.run, time.monotonic()
         earlier = run.meta("seconds", 0)
+
+        def note_time() -> None:
+            run.set_meta(seconds=earlier + time.monotonic() - began)
+
         run.set_meta(ending="running", detail=None)
+        run.before_commit.append(note_time)
         run.commit()
         try:
             yield
-            run.set_meta(seconds=earlier + time.monotonic() - began)
             run.commit()
         except BaseException as error:
             cause = pause_for(error, run.path) or error
@@ -75,12 +79,13 @@ class Sitting:
             stop = Stop("paused", str(cause)) if explained else Stop("interrupted")
             with suppress(sqlite3.Error):  # The disk may be full.
                 run.rollback()
-                seconds = earlier + time.monotonic() - began
-                run.set_meta(ending=stop.ending, detail=stop.detail, seconds=seconds)
+                note_time()
+                run.set_meta(ending=stop.ending, detail=stop.detail)
                 run.commit()
             raise
+        run.before_commit.remove(note_time)
 
-    def _models(self) -> list[tuple[CrawlSettings, bool]]:
+    def models(self) -> list[tuple[CrawlSettings, bool]]:
         """The model that gives facts, then any other that labels, each with whether its address
         came from the user."""
         settings = self.settings

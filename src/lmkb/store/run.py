@@ -54,9 +54,10 @@ class Run:
         self.before_commit: list[Callable[[], None]] = []
 
     def commit(self) -> None:
-        for flush in self.before_commit:
-            flush()
-        self.db.commit()
+        if self.db.in_transaction:
+            for flush in self.before_commit:
+                flush()
+            self.db.commit()
 
     def rollback(self) -> None:
         """Drop all since the last commit. A `Writer` remembers some of that, so none may go on."""

@@ -69,7 +69,8 @@ class Writer:
 
     def add_predicate(self, name: str) -> None:
         """List a predicate even if no fact uses it, as published runs do."""
-        self._uncounted[self.id_of(name)] += 0
+        query = "INSERT OR IGNORE INTO predicate (id, facts) VALUES (?, 0)"
+        self.db.execute(query, (self.id_of(name),))
 
     def add_rejected(self, claim: Claim, reason: str) -> None:
         self.db.execute(
