@@ -11,8 +11,8 @@ INTRODUCTION = """\
 This page is the command line's own help; `make docs` writes it.
 
 Results go to standard output, and progress and warnings to standard error. An existing output is
-replaced only with `--force`. The exit status is 0 for success, 1 when a job paused or found nothing,
-2 for bad usage or input, and 130 when interrupted.
+replaced only with `--force`. The exit status is 0 for success, 1 when a job paused or found
+nothing, 2 for bad usage or input, and 130 when interrupted.
 """
 
 

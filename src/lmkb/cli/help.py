@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 SECTIONS = {
     "Crawl": ("crawl", "resume", "info", "show"),
@@ -21,12 +21,19 @@ class SectionedGroup(TyperGroup):
 
 
 class SectionedCommand(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        names = [str(a.metavar) if a.required else f"[{a.metavar}]" for a in self._arguments()]
+        return [*names, "[OPTIONS]"]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: defaultdict[str, list[tuple[str, str]]] = defaultdict(list, Arguments=[])
-        for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                sections[getattr(parameter, "rich_help_panel", None) or usual].append(record)
+        arguments = [(str(each.metavar), each.help or "") for each in self._arguments()]
+        sections = defaultdict(list, Arguments=arguments, Options=[])
+        for each in self.get_params(ctx):
+            if isinstance(each, TyperOption) and (record := each.get_help_record(ctx)):
+                sections[each.rich_help_panel or "Options"].append(record)
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records)
+
+    def _arguments(self) -> list[TyperArgument]:
+        return [each for each in self.params if isinstance(each, TyperArgument)]

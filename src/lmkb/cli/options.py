@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lmkb.core.options import ON_OFF, SWITCH, TEXTS, Option, Options, flag
+from lmkb.core.options import DURATION, ON_OFF, SWITCH, TEXTS, Option, Options, flag
 
 Command = Callable[..., None]
 
@@ -70,7 +70,8 @@ def _parameter(name: str, spec: Option, default: object, hidden: bool) -> inspec
         held = list[str] | None
     elif default is not None:
         shown = f"{default:g}" if isinstance(default, float) else default
-        help += f" Default: {('on' if default else 'off') if spec.kind is ON_OFF else shown}."
+        shown = {ON_OFF: "on" if default else "off", DURATION: f"{shown}s"}.get(spec.kind, shown)
+        help += f"  [default: {shown}]"
     described = typer.Option(
         spelling,
         metavar=spec.kind.metavar or None,
