@@ -84,7 +84,9 @@ def impose(graph: Graph, decisions: Sequence[Decision]) -> None:
             space.keep_apart(name, other)
     used = {decision for _, decision, _, _ in found}
     if unused := [each for each in decisions if each not in used]:
-        examples = "; ".join(f"{each.place}: {each.name!r}" for each in unused[:_EXAMPLES])
+        examples = "; ".join(
+            f"{x.place}: {x.name!r:.80} and {x.canonical!r:.80}" for x in unused[:_EXAMPLES]
+        )
         log.warning(f"{len(unused):,} of the decisions name what no run holds ({examples}).")
 
 

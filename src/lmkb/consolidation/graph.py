@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lmkb.consolidation.language import MIXED, Language, Words
-from lmkb.consolidation.wording import words
+from lmkb.consolidation.wording import is_plural, words
 from lmkb.core.names import canonical
 from lmkb.core.spelling import predicate_words
 from lmkb.store.merges import Kind, Merge
@@ -28,7 +28,12 @@ class Edge(NamedTuple):
     object: "Cluster"
 
     def replacing(self, old: "Cluster", new: "Cluster") -> "Edge":
-        return Edge(*(new if part is old else part for part in self))
+        subject, predicate, value = self
+        return Edge(
+            new if subject is old else subject,
+            new if predicate is old else predicate,
+            new if value is old else value,
+        )
 
 
 class Join(NamedTuple):
@@ -55,6 +60,8 @@ class Cluster:
     lists: set[int] = field(default_factory=set)
     """Where one reply gave it among others: objects of a predicate, or a subject's predicates."""
     joins: tuple[Join, ...] = ()
+    keys: tuple[int | None, ...] = ()
+    """Hashes of its keys under the spelling rules, kept until it changes."""
 
     @property
     def kind(self) -> Kind:
@@ -148,6 +155,7 @@ class Space:
                 -self.preferred.get(name, 0),
                 name != canonical(name),
                 name.isupper() and len(name) * 2 < longest,  # initials
+                cluster.is_class and is_plural(cluster.words(name), cluster.language),
                 -cluster.uses[name],
                 name,
             ),
@@ -157,7 +165,7 @@ class Space:
             for name in ranked:
                 if set(cluster.words(name)) < set(cluster.words(best)):
                     best = name
-        cluster.name = best
+        cluster.name, cluster.keys = best, ()
 
 
 class Graph:
@@ -224,4 +232,4 @@ class Graph:
     def mark_classes(self, predicate: Cluster) -> None:
         if not self.class_predicates.isdisjoint(predicate.uses):
             for edge in predicate.edges:
-                edge.object.is_class = True
+                edge.object.is_class, edge.object.keys = True, ()

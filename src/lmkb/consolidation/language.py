@@ -33,6 +33,7 @@ class Language:
     bygones: frozenset[str] = frozenset()
     numbers: frozenset[str] = frozenset()
     nouns_and_verbs: frozenset[str] = frozenset()
+    mutual: frozenset[str] = frozenset()
     plural_only: frozenset[str] = frozenset()
     aliases: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()

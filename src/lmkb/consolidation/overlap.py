@@ -1,16 +1,32 @@
 """What two things have in common in the graph."""
 
+from collections import Counter, defaultdict
 from functools import cached_property
+from itertools import permutations
 
+from lmkb.consolidation.conflicts import tally
 from lmkb.consolidation.graph import Cluster, Edge, Graph, shared_edges
-from lmkb.consolidation.vetoes import states_alias
 
 _MOST_RIVALS = 4
 
 
-def is_telling(graph: Graph, edge: Edge, thing: Cluster) -> bool:
-    """Whether few other things could stand in this one's place: a birthday tells, a class not."""
-    return graph.rivals(edge, as_subject=edge.subject is thing) <= _MOST_RIVALS
+def with_a_double(graph: Graph) -> set[Cluster]:
+    """The things that share at least two telling facts with one other."""
+    holders: defaultdict[tuple[Cluster | None, ...], list[Cluster]] = defaultdict(list)
+    for predicate in graph.predicates.clusters():
+        for edge in predicate.edges:
+            if _tells(graph, edge, as_subject=True):
+                holders[None, predicate, edge.object].append(edge.subject)
+            if _tells(graph, edge, as_subject=False):
+                holders[edge.subject, predicate, None].append(edge.object)
+    shared = Counter(pair for things in holders.values() for pair in permutations(things, 2))
+    return {thing for (thing, _), count in shared.items() if count > 1}
+
+
+def _tells(graph: Graph, edge: Edge, *, as_subject: bool) -> bool:
+    """A shared birthday tells, and a shared country or class does not."""
+    rivals = graph.rivals(edge, as_subject=as_subject)
+    return 1 < rivals <= _MOST_RIVALS and not (as_subject and graph.gives_class(edge))
 
 
 class Overlap:
@@ -26,10 +42,12 @@ class Overlap:
     @cached_property
     def telling(self) -> int:
         """The number of shared facts that few other things share."""
-        return sum(
-            is_telling(self.graph, edge, self.first if self.first in edge else self.second)
-            for edge in self.shared
-        )
+        ends = self.first, self.second
+        return sum(_tells(self.graph, x, as_subject=x.subject in ends) for x in self.shared)
+
+    @property
+    def undisputed(self) -> bool:
+        return not tally(self.graph, self.first, self.second).disputed
 
     @cached_property
     def share(self) -> float:
@@ -49,15 +67,3 @@ class Overlap:
     @property
     def same_class(self) -> bool:
         return not self.graph.classes_of(self.first).isdisjoint(self.graph.classes_of(self.second))
-
-    @cached_property
-    def stated_aliases(self) -> int:
-        """How many of the two give the other as another name of theirs."""
-        pairs = (self.first, self.second), (self.second, self.first)
-        return sum(self._calls_itself(thing, other) for thing, other in pairs)
-
-    def _calls_itself(self, thing: Cluster, other: Cluster) -> bool:
-        recorded = self.graph.aliases
-        return any(
-            edge.object is other and states_alias(edge.predicate) for edge in thing.facts()
-        ) or any((name, alias) in recorded for name in thing.uses for alias in other.uses)

@@ -49,10 +49,13 @@ class _Additions:
             return bool(overlap.shared) and self._only_describes(overlap.first, addition.added)
         if addition.sort == "place qualifier":
             return self._lies_in(overlap, addition.added)
+        if overlap.telling or (addition.sort == "legal form" and overlap.same_class):
+            return True
         # Without facts of its own, a name is what it is used as.
-        unknown = not any(overlap.first.facts()) or not any(overlap.second.facts())
-        both_entities = overlap.first.is_entity and overlap.second.is_entity
-        return bool(overlap.telling or (unknown and (overlap.shared or both_entities)))
+        things = overlap.first, overlap.second
+        if all(any(thing.facts()) for thing in things):
+            return False
+        return bool(overlap.shared) or (all(x.is_entity for x in things) and overlap.used_alike)
 
     def _only_describes(self, thing: Cluster, qualifier: str) -> bool:
         """Whether it repeats the thing's class, alias or initials, and so picks out no part."""

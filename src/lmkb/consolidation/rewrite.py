@@ -13,6 +13,7 @@ from lmkb.consolidation.pool import stated_aliases
 from lmkb.core import progress
 from lmkb.core.records import Claim, Entity, Fact, State, Triple, Verdict
 from lmkb.store import merges, notes
+from lmkb.store.evidence import subjects_of
 from lmkb.store.files import build_run
 from lmkb.store.journal import Journal
 from lmkb.store.notes import Origin
@@ -77,7 +78,7 @@ class _Copy:
 
     def facts(self) -> None:
         names_of = defaultdict(list)
-        for subject in merges.all_subjects(self.source):
+        for subject in subjects_of(self.source):
             names_of[self.thing(subject)].append(subject)
         total = self.source.count("triples")
         with progress.step(f"Writing {self.target.path.name}", total, "triples") as advance:

@@ -73,18 +73,16 @@ def _words_agree(graph: Graph, first: Cluster, second: Cluster, *, amply: bool) 
 def _unmatched(ours: set[str], theirs: set[str]) -> set[str]:
     """The words with no relative on the other side, as "founder" has in "founded".
 
-    Beside a common word, a clipped one is a relative too: "net rev" and "net revenue".
+    Beside a common word, a clipped one is a relative too: "max temp" and "max temperature".
     """
     least = _CLIPPED if ours & theirs else _STEM
-    return {
-        word
-        for word in ours - theirs
-        if not any(
-            (length := min(len(word), len(other), _STEM)) >= least
-            and word[:length] == other[:length]
-            for other in theirs - ours
-        )
-    }
+
+    def related(word: str, other: str) -> bool:
+        length = min(len(word), len(other), _STEM)
+        same_start = length >= least and word[:length] == other[:length]
+        return same_start or word.replace("ing", "ed") == other.replace("ing", "ed")
+
+    return {x for x in ours - theirs if not any(related(x, other) for other in theirs - ours)}
 
 
 def _names_a_class(graph: Graph, word: str, *predicates: Cluster) -> bool:

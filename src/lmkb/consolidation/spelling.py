@@ -3,11 +3,11 @@
 The more a difference of spelling can mean, the more the graph must confirm that it means nothing.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from lmkb.consolidation.graph import Cluster, Graph, Space, shared_edges
+from lmkb.consolidation.graph import Cluster, Graph, Space
 from lmkb.consolidation.language import Words
 from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
@@ -20,7 +20,6 @@ from lmkb.consolidation.wording import (
     unordered,
     without_articles,
 )
-from lmkb.core.spelling import Date
 from lmkb.core.spelling.words import plain
 
 _SHORT = 4
@@ -38,31 +37,38 @@ class Rule(NamedTuple):
 
 def by_spelling(graph: Graph) -> Iterator[Proposal]:
     for space, rules in ((graph.predicates, _PREDICATE_RULES), (graph.things, _THING_RULES)):
-        clusters = space.clusters()
-        for rule in rules:
-            for first, second in _with_equal_keys(space, clusters, rule):
-                proven = rule.confirmed(Overlap(graph, first, second))
-                yield Proposal(first, second, rule.reason, proven, rule.likeness)
+        for rule, names in _groups(space, rules):
+            for place, name in enumerate(names):
+                for other in names[: min(place, _PARTNERS)]:
+                    for first, second in space.pair(other, name):
+                        proven = rule.confirmed(Overlap(graph, first, second))
+                        yield Proposal(first, second, rule.reason, proven, rule.likeness)
 
 
-def _with_equal_keys(
-    space: Space, clusters: list[Cluster], rule: Rule
-) -> Iterator[tuple[Cluster, Cluster]]:
-    earlier: defaultdict[Hashable, list[str]] = defaultdict(list)
+def _groups(space: Space, rules: Sequence[Rule]) -> list[tuple[Rule, list[str]]]:
+    """The names that have equal keys, rule by rule."""
+    clusters = space.clusters()
     for cluster in clusters:
-        if space.cluster_of[cluster.name] is cluster and (key := rule.key(cluster)):
-            name = cluster.name
-            for other in earlier[key][:_PARTNERS]:
-                yield from space.pair(other, name)
-            earlier[key].append(name)
+        if not cluster.keys:
+            keys = (rule.key(cluster) for rule in rules)
+            cluster.keys = tuple(hash(key) if key else None for key in keys)
+    found = []
+    for number, rule in enumerate(rules):
+        counts = Counter(cluster.keys[number] for cluster in clusters)
+        groups = defaultdict(list)
+        for cluster in clusters:
+            if (key := cluster.keys[number]) is not None and counts[key] > 1:
+                groups[rule.key(cluster)].append(cluster.name)
+        found += [(rule, names) for names in groups.values()]
+    return found
 
 
 def _date(thing: Cluster) -> Hashable | None:
-    return value if isinstance(value := value_of(thing), Date) else None
+    return value if (value := value_of(thing)) and value.sort == "date" else None
 
 
 def _number(thing: Cluster) -> Hashable | None:
-    return None if thing.is_entity or isinstance(value := value_of(thing), Date) else value
+    return None if thing.is_entity or _date(thing) else value_of(thing)
 
 
 def _lowered(thing: Cluster) -> Words:
@@ -73,8 +79,16 @@ def _case_means_nothing(overlap: Overlap) -> bool:
     """It may in a single word (Turkey, turkey), or between a name and a phrase."""
     first, second = overlap.first, overlap.second
     if _could_be_symbols(first.name, second.name):
-        return bool(overlap.telling)
-    return (len(first.words()) > 1 and first.is_entity == second.is_entity) or overlap.used_alike
+        return _take_each_others_place(overlap)
+    if first.is_entity == second.is_entity:
+        return len(first.words()) > 1 or overlap.used_alike
+    if len(first.words()) > 1 or (first.is_class and second.is_class):
+        return overlap.used_alike
+    return bool(overlap.shared)
+
+
+def _take_each_others_place(overlap: Overlap) -> bool:
+    return bool(overlap.telling) and overlap.first.lists.isdisjoint(overlap.second.lists)
 
 
 def _could_be_symbols(first: str, second: str) -> bool:
@@ -99,9 +113,23 @@ def _unaccented(thing: Cluster) -> Hashable | None:
 
 def _alike(overlap: Overlap) -> bool:
     """Short names collide by chance, as "The Who" and "WHO" do."""
-    names = overlap.first.name, overlap.second.name
-    risky = min(map(len, names)) <= _SHORT or _could_be_symbols(*names)
-    return bool(overlap.telling) if risky else overlap.used_alike
+    first, second = overlap.first, overlap.second
+    names = first.name, second.name
+    if min(map(len, names)) <= _SHORT or _could_be_symbols(*names):
+        return _take_each_others_place(overlap)
+    if first.is_entity != second.is_entity and min(len(first.words()), len(second.words())) == 1:
+        return bool(overlap.shared) or (first.is_class and second.is_class)
+    return overlap.used_alike
+
+
+def _is_plain_value(overlap: Overlap) -> bool:
+    """A date may be a title, and a unit may have two meanings, as the pound has."""
+    things = overlap.first, overlap.second
+    if _date(overlap.first):
+        return not any(thing.is_entity for thing in things) or overlap.used_alike
+    if _could_be_symbols(overlap.first.name, overlap.second.name):
+        return _take_each_others_place(overlap)
+    return not any(map(str.isalpha, "".join(x.name for x in things))) or overlap.used_alike
 
 
 def _bare_of_articles(thing: Cluster) -> Hashable:
@@ -110,9 +138,11 @@ def _bare_of_articles(thing: Cluster) -> Hashable:
 
 def _singular_class(thing: Cluster) -> Hashable | None:
     """Only classes lose their plural: the Sumerians are a people, and Sumerian their language."""
-    if not thing.is_class or (thing.is_entity and any(thing.facts())):
-        return None
-    return in_singular(thing.words(), thing.language)
+    return in_singular(thing.words(), thing.language) if thing.is_class else None
+
+
+def _are_mere_classes(overlap: Overlap) -> bool:
+    return not any(overlap.first.facts()) and not any(overlap.second.facts())
 
 
 def _without_helpers(predicate: Cluster) -> Hashable:
@@ -123,7 +153,7 @@ def _not_noun_and_verb(overlap: Overlap) -> bool:
     first, second = overlap.first, overlap.second
     parts = gist(first.words(), first.language)
     ambiguous = len(parts) == 1 and parts[0] in first.language.nouns_and_verbs
-    return not ambiguous or bool(shared_edges(first, second))
+    return not ambiguous or first.words()[-1] == second.words()[-1] or bool(overlap.shared)
 
 
 def _predicate_unordered(predicate: Cluster) -> Hashable | None:
@@ -138,17 +168,17 @@ _PREDICATE_RULES = (
 _THING_RULES = (
     Rule("punctuation", lambda thing: tokens(thing.name)),
     Rule("letter case", _lowered, _case_means_nothing),
-    Rule("same date", _date),
-    Rule("same number", _number),
+    Rule("same date", _date, _is_plain_value),
+    Rule("same number", _number, _is_plain_value),
     Rule("spacing", lambda thing: squeezed(_lowered(thing)), _alike),
     Rule("abbreviation", _english(Cluster.words), _alike),
     Rule("accents", _english(_unaccented), _alike),
     Rule("helper words", _english(_bare_of_articles), _alike),
-    Rule("plural", _english(_singular_class)),
+    Rule("plural", _english(_singular_class), _are_mere_classes),
     Rule(
         "word order",
         lambda thing: unordered(thing.words(), thing.language),
-        lambda overlap: bool(overlap.telling),
+        lambda overlap: bool(overlap.telling) and overlap.undisputed,
         Likeness.OTHER_WORDS,
     ),
 )

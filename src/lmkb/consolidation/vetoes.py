@@ -1,13 +1,13 @@
 """Reasons not to merge. Each looks at all the names and facts of both clusters."""
 
-from collections import defaultdict
 from itertools import product
 
 from lmkb.consolidation import additions, values
+from lmkb.consolidation.conflicts import tally
 from lmkb.consolidation.graph import Cluster, Edge, Graph, common_language, shared_edges
 from lmkb.consolidation.language import Language, Words
 from lmkb.consolidation.proposal import Likeness, Proposal
-from lmkb.consolidation.wording import gist, numbers_in
+from lmkb.consolidation.wording import gist, numbers_in, squeezed
 
 
 def veto(graph: Graph, proposal: Proposal) -> str | None:
@@ -23,7 +23,7 @@ def veto(graph: Graph, proposal: Proposal) -> str | None:
     if not first.is_predicate and _are_related(first, second):
         return "related"
     # A model contradicts itself under one name too, so that says nothing about mere spellings.
-    if proposal.likeness is not Likeness.SAME_WORDS and _conflict(first, second):
+    if proposal.likeness is not Likeness.SAME_WORDS and tally(graph, first, second).conflict:
         return "conflicting values"
     if proposal.likeness is Likeness.OTHER_WORDS and not first.lists.isdisjoint(second.lists):
         return "listed side by side"
@@ -52,8 +52,11 @@ def _differ(ours: Words, theirs: Words, language: Language) -> str | None:
         return "numbers"
     unshared = set(ours) ^ set(theirs)
     negated = {prefix + word for word in unshared for prefix in language.negating_prefixes}
+    if not unshared.isdisjoint(language.negations | negated):
+        return "negation"
+    if squeezed(ours) == squeezed(theirs):  # birthplace and birth place
+        return None
     for reason, marks in {
-        "negation": language.negations | negated,
         "tense": language.tenses,
         "direction": language.directions,
         "hedge": language.hedges,
@@ -76,6 +79,8 @@ def _turn(ours: Words, theirs: Words, language: Language) -> str | None:
 
 
 def _point_opposite_ways(first: Cluster, second: Cluster) -> bool:
+    if first.words() == second.words() or not first.language.mutual.isdisjoint(first.words()):
+        return False
     few, many = sorted((first, second), key=lambda cluster: len(cluster.edges))
     turned = sum(Edge(edge.object, many, edge.subject) in many.edges for edge in few.edges)
     return turned > 0 and turned > len(shared_edges(first, second))
@@ -96,28 +101,3 @@ def gives_label(predicate: Cluster) -> bool:
     if not language.tenses.isdisjoint(parts):
         return False
     return states_alias(predicate) or not language.labels.isdisjoint(gist(parts, language))
-
-
-def _conflict(first: Cluster, second: Cluster) -> bool:
-    """Things conflict in any one date, or in as many entities as they agree in.
-
-    Free text is no evidence either way, since it is rarely worded alike twice.
-    """
-    ours, theirs = _objects(first), _objects(second)
-    agreeing = conflicting = 0
-    for key in ours.keys() & theirs.keys():
-        if not ours[key].isdisjoint(theirs[key]):
-            agreeing += 1
-        elif values.years_conflict(ours[key], theirs[key]) and not first.is_predicate:
-            return True
-        elif all(any(each.is_entity for each in side[key]) for side in (ours, theirs)):
-            conflicting += 1
-    return conflicting > 0 and conflicting >= agreeing
-
-
-def _objects(cluster: Cluster) -> dict[Cluster, set[Cluster]]:
-    """A predicate's objects by subject, or a thing's by predicate."""
-    found = defaultdict(set)
-    for edge in cluster.edges if cluster.is_predicate else cluster.facts():
-        found[edge.subject if cluster.is_predicate else edge.predicate].add(edge.object)
-    return found

@@ -13,29 +13,31 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u200e\u200f\ufeff", "")
 )
 _QUOTED = re.compile(r"""(["'])([^"']+)\1""")
+_SPACED_RANGE = re.compile(r"(?<=\d) ?- ?(?=\d)")
 _TOKEN = re.compile(
-    r"""\d+(?:[.,]\d+)* | [^\W\d_]+
-      | (?<!\S)\.(?=\w)                                  # .NET and .5
-      | (?<!\w)-(?=\d) | (?<=\d)-(?=\s?\d) | (?<=\w)-(?!\w)  # a sign, a range and a grade
-      | [^\w\s.,-]""",
+    r"""\d+(?:[.,]\d+)* | [^\W\d_]+ | [^\w\s.,-]
+      | (?<!\S)\.(?=\w) | \.(?=[^\W\d]{2})      # .5, .NET, read.csv
+      | ,(?=\ ?\d)                              # a list of numbers
+      | (?<=\d)-(?=\d)                          # a range
+      | (?<![\w-])-(?=\S) | (?<=\w)-(?!\w)       # a sign, a grade""",
     re.VERBOSE,
 )
 _ROMAN = re.compile("(?=.)(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})")
 
 
+@lru_cache(1_000)
 def tokens(name: str) -> Words:
     """Words, numbers and symbols, in their own letter case."""
     text = canonical(name).translate(_TYPOGRAPHY)
     if quoted := _QUOTED.fullmatch(text):
         text = quoted[2]
-    return tuple(_TOKEN.findall(text))
+    return tuple(_TOKEN.findall(_SPACED_RANGE.sub("-", text)))
 
 
 @lru_cache(50_000)
 def words(name: str, language: Language) -> Words:
     """In lower case, and in the usual one of several spellings, such as BC for BCE."""
-    lowered = map(language.lower, tokens(name))
-    return tuple(language.spellings.get(word, word) for word in lowered)
+    return tuple(language.spellings.get(word) or language.lower(word) for word in tokens(name))
 
 
 def squeezed(parts: Words) -> str:
@@ -53,9 +55,12 @@ def without_articles(parts: Words, language: Language) -> Words:
 
 
 def gist(parts: Words, language: Language) -> Words:
-    """A predicate's words without helpers or plurals. "isPart" keeps its verb: it is no hasPart."""
+    """A predicate's words without helpers or plurals.
+
+    The verb stays where it shows the direction, as in isPart and hasCapitalOf.
+    """
     if len(parts) > 1 and (
-        parts[0] in language.having
+        (parts[0] in language.having and parts[-1] not in language.inverting)
         or (parts[0] in language.being and parts[-1] in language.prepositions)
     ):
         parts = parts[1:]
@@ -85,6 +90,10 @@ def head_of(parts: Words, language: Language) -> int:
 def in_singular(parts: Words, language: Language) -> Words:
     at = head_of(parts, language)
     return (*parts[:at], language.singular(parts[at]), *parts[at + 1 :]) if parts else parts
+
+
+def is_plural(parts: Words, language: Language) -> bool:
+    return in_singular(parts, language) != parts
 
 
 def numbers_in(parts: Words, language: Language) -> list[str]:

@@ -44,11 +44,6 @@ def has_name(run: Run, name: str, *, as_predicate: bool) -> bool:
     return bool(run.db.execute(query, (name,)).fetchone())
 
 
-def all_subjects(run: Run) -> Iterator[str]:
-    query = "SELECT text FROM name WHERE id IN (SELECT subject FROM fact) ORDER BY text"
-    return (text for (text,) in run.db.execute(query))
-
-
 def all_abstentions(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of a subject and a predicate."""
     return run.db.execute(
