@@ -26,8 +26,22 @@ from tests.support.runs import CURIE, small_run, triples, triples_of
 
 PLAIN = ["csv", "tsv", "jsonl", "parquet", "sqlite", "ttl", "nt", "jsonld"]
 NAMES = [
-    *("<script>alert(1)</script>", 'say "hi"', "it's", "two\nlines", "cr\r\nlf", "a\tb", "a\\b"),
-    *("../x", "..", "CON", "=1+1", "'=1+1", "-5", "-5 BC", "@home", "a;=1", "#1", "50%25", "a&b"),
+    *("<script>alert(1)</script>", 'say "hi"', "it's", "two\nlines", "cr\r\nlf", "a\tb\nc", "a\\b"),
+    *(
+        "../x",
+        "..",
+        "CON",
+        "=1+1",
+        "'=1+1",
+        "-5",
+        "-5 BC",
+        "@home",
+        "a;=1",
+        "#1",
+        "# 1",
+        "50%25",
+        "a&b",
+    ),
     *("👩‍🔬", "بابل", "x" * 500, "Ur", "UR", "a b", "a_b", "a\xa0b", "a\u2028b", "007", "NA"),
     *(" padded ", "", "e\u0301", "é", "subject"),
 ]

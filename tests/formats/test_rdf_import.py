@@ -38,7 +38,7 @@ def test_labels_become_names_and_iris_entities(encoding):
     assert (info.entities, info.classes) == (2, 1)
 
 
-@pytest.mark.parametrize("syntax", ["nt", "json-ld", "xml"])
+@pytest.mark.parametrize("syntax", ["nt", "json-ld"])
 def test_the_syntax_is_told_from_the_content(syntax):
     assert imported(rdflib.Graph().parse(data=TURTLE).serialize(format=syntax), "graph") == FACTS
 

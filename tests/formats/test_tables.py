@@ -68,6 +68,8 @@ SAVED = {
     "no header": table(header=None),
     "other names": table(header=("Head", " RELATION", "tail_entity")),
     "one unusual name": table(header=("Town", "predicate", "object")),
+    "remarks in the header": table(header=("Subjects", "Predicate (verb)", "Object*")),
+    "comments": table() + "# one, two, three\n",
     "numbered header": table(header=("V1", "V2", "V3")),
     "pandas": table([(str(n), *row) for n, row in enumerate(ROWS)], ("", "0", "1", "2")),
     "other order": table([(o, "x", s, p) for s, p, o in ROWS], ("o", "source", "s", "p")),
@@ -81,6 +83,8 @@ SAVED = {
     "json numbers": json_lines().replace('"1.10"', "1.10"),
     "json arrays": "".join(json.dumps(row) + "\n" for row in [HEADER, *ROWS]),
     "json list": json.dumps([json.loads(line) for line in json_lines().splitlines()], indent=2),
+    "json columns": json.dumps(dict(zip(HEADER, zip(*ROWS, strict=True), strict=True))),
+    "json split": json.dumps({"columns": HEADER[::-1], "data": [row[::-1] for row in ROWS]}),
     "json wrapped": json.dumps({"name": "towns", "triples": ROWS}, indent=1),
 }
 
@@ -129,6 +133,11 @@ def test_loose_quoting(line, expected):
         assert "Row 7" in refusal("import", name, "-o", "run.db")
 
 
+def test_stray_quotes_in_tsv_swallow_no_rows():
+    rows = [("a", "b", '"c'), ("d", "e", '12"')]
+    assert imported(saved(table(rows, separator="\t"))) == set(rows)
+
+
 @pytest.mark.parametrize(
     ("content", "flags"),
     [
@@ -157,6 +166,8 @@ def test_what_is_unclear_names_the_flag_that_settles_it(content, flags):
         (table([("a", "b", "")]), "row 2"),
         (table() + "Bern,is,small, but old\n", "Row 7 of in.csv has 4 cells"),
         ("a;b,c;d,e\n", "Both ',' and ';'"),
+        ("source,target,weight\na,b,1\n", "Cannot find the columns"),
+        (table(header=None) + table(), "5 rows of data above"),
         ("just some words\n", "not a table"),
         (table().encode() * 2 + b"a,b,\xe9\n", "Line 13"),
         (json_lines() + '{"subject": "a", "pred', "Line 6"),

@@ -11,7 +11,7 @@ from typing import IO, cast
 from lmkb.core.encodings import encoding_of
 from lmkb.core.errors import InputError
 
-RDF_FORMATS = ("ttl", "nt", "jsonld", "rdfxml")
+RDF_FORMATS = ("ttl", "nt", "jsonld")
 SUFFIXES = {
     **{f".{name}": name for name in ("csv", "tsv", "jsonl", "parquet", "ttl", "nt", "jsonld")},
     **dict.fromkeys((".db", ".sqlite", ".sqlite3"), "sqlite"),
@@ -30,11 +30,10 @@ _SIGNATURES = {
 _OPENINGS = {
     r'[\[{].*"@(context|graph|id)"\s*:': "jsonld",
     r"""\{\s*["'}]|\[\s*[\[{\]]|\[\s*"[^\n]*\],?\s*(\n|\Z)""": "jsonl",
-    r"(<\?xml|<rdf:RDF).*rdf-syntax-ns": "rdfxml",
-    r"(@prefix|PREFIX)\s+\S*:\s*<|(@base|BASE)\s*<|(<\S+:\S*>|_:\S+)\s+<\S+:\S*>\s": "ttl",
+    r"(@prefix|PREFIX)\s+\S*:\s*<|(@base|BASE)\s*<|(<[^\s>]*>|_:\S+)\s+<[^\s>]*>\s.*\s\.": "ttl",
 }
 _COMMENTS = re.compile(r"(\s*(#|//|```).*\n)*+\s*")
-_MARKUP = re.compile(r"<(\?xml|!doctype|html|svg|graphml)\b", re.IGNORECASE)
+_MARKUP = re.compile(r"<(\?xml|!doctype|html|svg|graphml|rdf:RDF)\b", re.IGNORECASE)
 
 
 @contextmanager
@@ -73,5 +72,7 @@ def format_of(path: Path) -> str:
         if re.match(opening, text, re.DOTALL):
             return name
     if _MARKUP.match(text):
-        raise InputError(f"{path} is XML or HTML, which lmkb does not read: save it as CSV.")
+        raise InputError(
+            f"{path} is XML or HTML, which lmkb does not read: convert it to CSV or Turtle."
+        )
     return named or "csv"

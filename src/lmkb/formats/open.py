@@ -22,6 +22,12 @@ def open_run(path: PathLike) -> Iterator[Run]:
         yield run
 
 
+def files_of(path: PathLike) -> list[Path]:
+    """What reading this path reads, and so what no output may replace."""
+    source = Path(path).expanduser()
+    return [source, *source.glob("*.json*")] if source.is_dir() else [source]
+
+
 @contextmanager
 def run_file(path: PathLike) -> Iterator[Path]:
     """The path itself if it is a run file, and otherwise a temporary run converted from it."""

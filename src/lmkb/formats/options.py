@@ -9,10 +9,7 @@ from lmkb.core.languages import LANGUAGE
 from lmkb.core.options import SWITCH, TEXTS, Kind, Options, choice, option, text, whole
 from lmkb.core.settings import FactFilter
 
-IMPORT_FORMATS = (
-    *("csv", "tsv", "excel", "jsonl", "parquet", "sqlite"),
-    *("ttl", "nt", "jsonld", "rdfxml"),
-)
+IMPORT_FORMATS = ("csv", "tsv", "excel", "jsonl", "parquet", "sqlite", "ttl", "nt", "jsonld")
 EXPORT_FORMATS = (
     *("csv", "tsv", "jsonl", "parquet", "sqlite", "ttl", "nt", "jsonld"),
     *("graphml", "neo4j", "svg", "html"),

@@ -14,7 +14,7 @@ from lmkb.core.settings import FactFilter
 from lmkb.formats import exporting
 from lmkb.formats.detect import SUFFIXES
 from lmkb.formats.exporting.selection import Selection
-from lmkb.formats.open import open_run
+from lmkb.formats.open import files_of, open_run
 from lmkb.formats.options import EXPORT_FORMATS, ExportSettings
 from lmkb.store.exporting import snapshot
 from lmkb.store.run import Run
@@ -53,7 +53,7 @@ def export(run: PathLike, output: PathLike, *, force: bool = False, **settings: 
             log.warning("%s has no effect on %s.", flag(option), name)
     if piped and name not in exporting.TEXT_WRITERS:
         raise InputError(f"{name} cannot go to standard output: give a path with -o.")
-    target = None if piped else check_output(output, force=force, sources=[run])
+    target = None if piped else check_output(output, force=force, sources=files_of(run))
     filters = {option: getattr(chosen, option) for option in FactFilter.options()}
     with open_run(run) as source, snapshot(source):
         if name == "html" and target:

@@ -8,6 +8,7 @@ from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output
 from lmkb.core.records import Ending
 from lmkb.formats.importing import fill
+from lmkb.formats.open import files_of
 from lmkb.formats.options import ImportSettings
 from lmkb.store.files import build_run, is_run_file
 from lmkb.store.summary import summarise
@@ -37,11 +38,8 @@ def import_run(
     """
     chosen = ImportSettings.of(settings)
     file = Path(source).expanduser()
-    target = check_output(output, force=force, sources=[file])
-    if file.is_dir() and target.exists() and file.resolve() in target.resolve().parents:
-        if not is_run_file(target):
-            raise InputError(f"Writing {target} would replace an input: write elsewhere.")
-    elif file.is_file() and is_run_file(file):
+    target = check_output(output, force=force, sources=files_of(file))
+    if file.is_file() and is_run_file(file):
         raise InputError(f"{file} is a run file already: use it as it is, or copy it.")
     with build_run(target, {}, force=force) as run:
         fill(run, file, chosen)

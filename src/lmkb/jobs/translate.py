@@ -14,7 +14,7 @@ from lmkb.core.options import read
 from lmkb.core.progress import step
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import for_each, run_sync
-from lmkb.formats.open import open_run
+from lmkb.formats.open import files_of, open_run
 from lmkb.methods.translation import Translator, has_words, in_groups
 from lmkb.models.asker import Asker
 from lmkb.models.pool import Pool
@@ -56,7 +56,7 @@ def translate(
     Replies are kept beside the output until it is complete, so the same call goes on after a stop.
     """
     language, chosen = read("to", LANGUAGE, to), ModelSettings.of(settings)
-    target = check_output(output, force=force, sources=[run])
+    target = check_output(output, force=force, sources=files_of(run))
 
     async def work(source: Run, journal: Journal) -> Translation:
         async with Pool(chosen) as pool, Asker(chosen, journal, pool) as ask:

@@ -26,7 +26,6 @@ _SYNTAXES = {
     "ttl": RdfFormat.TURTLE,
     "nt": RdfFormat.TURTLE,  # It covers N-Triples, and files that only claim to be that.
     "jsonld": RdfFormat.JSON_LD,
-    "rdfxml": RdfFormat.RDF_XML,
 }
 _LABELS = (terms.LABEL, f"{terms.SKOS}prefLabel")
 _ITEM = re.compile(r"https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)")
@@ -65,7 +64,7 @@ def _parse(file: Path, encoding: str, target: Target) -> Iterator[Statement]:
     ):
         if encoding == "utf-8-sig":
             data.seek(3)
-        elif encoding != "utf-8" and name != "rdfxml":
+        elif encoding != "utf-8":
             data = io.BytesIO(data.read().decode(encoding, "replace").encode())
         try:
             for quad in parse(data, _SYNTAXES[name], base_iri="file:///", lenient=True):

@@ -1,5 +1,6 @@
 """The columns that a reader wants, and how they are found among a table's names."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import NamedTuple
 
 from lmkb.core.names import folded
 from lmkb.formats.options import Layout, Unclear
+
+_REMARK = re.compile(r"(?<=\w) ?\(.*\)")
 
 Places = dict[str, int]
 """The position of each wanted column that a table has."""
@@ -19,7 +22,7 @@ class Column:
         self, name: str, *aliases: str, required: bool = True, positional: bool = True
     ) -> None:
         self.name = name
-        self.keys = [key_of(each) for each in (name, *aliases)]
+        self.keys = [key_of(each) for each in (name, *aliases, f"{name}s")]
         self.required = required
         self.positional = positional
         """Whether a table without a header can have it, in the order of the wanted columns."""
@@ -96,7 +99,7 @@ class Wanted:
 
 
 def key_of(name: str) -> str:
-    return "".join(filter(str.isalnum, folded(name[:200])))
+    return "".join(filter(str.isalnum, folded(_REMARK.sub("", name[:200]))))
 
 
 def shown(cells: Sequence[str]) -> str:

@@ -103,15 +103,20 @@ class _Splitter:
                 source = _recorded(chain([line], iter(take, None)), taken)
                 cells = next(csv.reader(source, **self.dialect))
             except csv.Error:
+                cells = []
+            exact = ours and self._is_marked(cells, "".join(taken))
+            # Plain TSV knows no quoting, so there a stray quote must not swallow rows.
+            if not cells or (not exact and any("\t" in x and "\n" in x for x in cells)):
                 ahead.extendleft(reversed(taken[1:]))
                 yield Line(number, self._split_loosely(line.rstrip("\r\n"), number))
                 continue
-            yield Line(number, cells, ours and self._is_marked(cells, "".join(taken)))
+            yield Line(number, cells, exact)
             number += len(taken) - 1
 
     def _is_marked(self, cells: list[str], text: str) -> bool:
         """Under a bare header, `TableWriter` quotes every cell of a row that must stay as it is."""
-        return any(cells) and text.rstrip("\r\n") == self.separator.join(map(quoted, cells))
+        whole = any(cells) and len(cells) >= len(self.wanted.required)
+        return whole and text.rstrip("\r\n") == self.separator.join(map(quoted, cells))
 
     def _split_loosely(self, line: str, number: int) -> list[str]:
         """A row that breaks the rules of quoting in one of the usual ways."""

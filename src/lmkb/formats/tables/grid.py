@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from lmkb.formats.options import Unclear
 from lmkb.formats.tables.columns import Line, Places, Wanted, key_of, shown
+from lmkb.formats.tables.writing import COMMENT
 
 LOOKAHEAD = 200
 """The header must be among this many rows that are not empty."""
 
+_MOST_WIDE_TITLES = 3
 _NAMELESS = re.compile(r"(col|column|field|var|v|x|unnamed)?\d")
 
 
@@ -28,7 +30,7 @@ def has_text(line: Line) -> bool:
 
 
 def header_in(lines: Sequence[Line], wanted: Wanted) -> _Start | None:
-    """The first row that names all required columns, unless rows of data come before it."""
+    """The first row that names all required columns, if there is one."""
     if wanted.layout.header is False:
         return None
     for index, line in enumerate(lines):
@@ -46,24 +48,18 @@ def usual_width(lines: Sequence[Line]) -> tuple[int, int]:
 
 
 def data_in(lines: Iterable[Line], wanted: Wanted) -> Iterator[tuple[Line, Places]]:
-    rest = filter(has_text, lines)
+    rest = _without_comments(filter(has_text, lines), wanted)
     if not (top := list(islice(rest, LOOKAHEAD))):
         return
     named = None if wanted.numbered() else header_in(top, wanted)
     if named and named.header:
         wanted.check_unique(named.header, named.places)
     start = named or _without_known_names(top, wanted)
-    above = top[: start.first - (start.header is not None)]
-    if lost := [line for line in above if _filled(line) >= max(start.width, 2)]:
-        wanted.remark(
-            f"In {wanted.path.name}, row {lost[0].number} stands above the header and is left out."
-        )
+    _check_titles(top[: start.first - (start.header is not None)], start, wanted)
     for line in chain(top[start.first :], rest):
         if line.cells == start.header and not line.exact:
             continue  # Files that were joined repeat their header.
         if any(map(str.strip, line.cells[start.width :])) and len(wanted.columns) > 1:
-            if line.cells[0].startswith("#"):
-                continue
             raise Unclear(
                 f"Row {line.number} of {wanted.path} has {_width(line)} cells where "
                 f"{start.width} are expected ({shown(line.cells)})",
@@ -73,12 +69,35 @@ def data_in(lines: Iterable[Line], wanted: Wanted) -> Iterator[tuple[Line, Place
         yield line, start.places
 
 
+def _without_comments(lines: Iterable[Line], wanted: Wanted) -> Iterator[Line]:
+    for line in lines:
+        if not line.cells[0].startswith(COMMENT) or line.exact or wanted.layout.raw:
+            yield line
+        elif _filled(line) >= max(len(wanted.required), 2):
+            wanted.remark(f"Row {line.number} of {wanted.path.name} is left out as a comment.")
+
+
+def _check_titles(above: Sequence[Line], start: _Start, wanted: Wanted) -> None:
+    """What stands above the table is left out. That needs a word where it looks like data."""
+    lost = [line for line in above if _filled(line) >= start.width]
+    if len(lost) > _MOST_WIDE_TITLES:
+        raise Unclear(
+            f"{wanted.path} has {len(lost)} rows of data above what reads like its header",
+            "move the header to the top",
+            "--no-header",
+        )
+    for line in lost:
+        wanted.remark(
+            f"Row {line.number} of {wanted.path.name} ({shown(line.cells)}) is left out as a title."
+        )
+
+
 def _without_known_names(top: Sequence[Line], wanted: Wanted) -> _Start:
     """The table has no header, or one in unusual words."""
     layout, needed = wanted.layout, len(wanted.required)
     width = usual_width(top)[0]
     full = (i for i, line in enumerate(top) if _filled(line) >= needed and _width(line) <= width)
-    first = next((i for i in full if not _is_comment(top[i], top)), 0)
+    first = next(full, 0)
     cells = top[first].cells
     used = [at for at in range(width) if any(_cell(line, at) for line in top[first:])]
     is_header = layout.header
@@ -96,7 +115,8 @@ def _without_known_names(top: Sequence[Line], wanted: Wanted) -> _Start:
     if not is_header and layout.header is None and needed > 1:
         wanted.remark(
             f"{wanted.path.name} seems to have no header, so its first row ({shown(cells)}) "
-            f"is read as {', '.join(places)}."
+            f"is read as {', '.join(places)}: if it is one, give the columns those names, "
+            "or give lmkb import --header."
         )
     return _Start(first + is_header, places, width, cells if is_header else None)
 
@@ -138,11 +158,9 @@ def _by_position(used: list[int], named: Places, wanted: Wanted) -> Places | Non
     free = (at for at in used if at not in named.values())
     unnamed = (column.name for column in columns if column.name not in named)
     places = named | dict(zip(unnamed, free, strict=False))
-    return places if wanted.is_complete(places) else None
-
-
-def _is_comment(line: Line, top: Sequence[Line]) -> bool:
-    return line.cells[0].startswith("# ") and not top[-1].cells[0].startswith("# ")
+    # In `source, target, weight`, the column that is left over is no predicate.
+    in_order = [places[column.name] for column in columns if column.name in places] == used
+    return places if wanted.is_complete(places) and in_order else None
 
 
 def _cell(line: Line, at: int) -> str:

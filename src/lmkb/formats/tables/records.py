@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from functools import lru_cache
-from itertools import chain, product
-from math import prod
+from itertools import chain
 from typing import Any
 
 from lmkb.core.errors import InputError, needs_extra
@@ -20,7 +19,6 @@ EXACT = "lmkb_exact"
 Record = tuple[int, Any, bool]
 """Its number, its value, and whether it is exact."""
 
-_MOST_ROWS_OF_A_RECORD = 10**6
 _BETWEEN = re.compile(r"([\s,\x1e\ufeff]|(#|//|```).*)*+")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
@@ -84,7 +82,8 @@ def _unwrapped(value: Any, wanted: Wanted) -> list[Any]:
     if isinstance(value, dict):
         tables = [each for each in value.values() if _is_table(each)]
         if len(tables) == 1 and not wanted.is_complete(wanted.places_in(list(value))):
-            return list(tables[0])
+            names = value.get("columns")  # As pandas writes with orient="split".
+            return [names, *tables[0]] if isinstance(names, list) else list(tables[0])
     return [value]
 
 
@@ -107,7 +106,7 @@ def parquet_records(wanted: Wanted) -> Iterator[Record]:
 
 
 def data_in_records(records: Iterable[Record], wanted: Wanted) -> Iterator[tuple[Line, Places]]:
-    """A list in a wanted column gives a row for each of its items."""
+    """A list in a wanted column gives a row for each of its items. Several lists go in step."""
     places_in = lru_cache(256)(lambda names: wanted.numbered() or wanted.places_in(names))
     order = [column.name for column in wanted.columns if column.positional]
     found, strange = False, None
@@ -127,11 +126,13 @@ def data_in_records(records: Iterable[Record], wanted: Wanted) -> Iterator[tuple
         if max(places.values(), default=0) >= len(values):
             raise wanted.not_found(list(record))
         options = [_texts(values[at], name, number, wanted) for name, at in places.items()]
-        if prod(map(len, options)) > _MOST_ROWS_OF_A_RECORD:
-            raise InputError(f"Row {number} of {wanted.path} stands for over a million: split it.")
+        if len(lengths := set(map(len, options)) - {1}) > 1:
+            raise InputError(
+                f"Row {number} of {wanted.path} has lists of unequal length: split it."
+            )
         compact = {name: at for at, name in enumerate(places)}
-        for cells in product(*options):
-            yield Line(number, list(cells), exact), compact
+        for at in range(max(lengths, default=1)):
+            yield Line(number, [each[at % len(each)] for each in options], exact), compact
     if strange and not found:
         raise wanted.not_found(strange)
 

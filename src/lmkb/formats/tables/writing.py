@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
+from unicodedata import is_normalized
 
 from lmkb.core.files import whole_file
 from lmkb.core.names import canonical
 
+COMMENT = "# "
 _FORMULA = re.compile(r"'*(\s*[-+=@－＋＝＠]|[\t\r])")
 _HARMLESS = re.compile(r"'*[-+](\d[\d.,]*(e[-+]?\d+)?%?|\.\d+)?", re.IGNORECASE | re.ASCII)
 
@@ -33,7 +35,10 @@ def needs_protection(names: Iterable[str]) -> bool:
 
 
 class TableWriter:
-    """Writes rows to a file that was opened with `newline=""`. None becomes an empty cell."""
+    """Writes rows to a file that was opened with `newline=""`. None becomes an empty cell.
+
+    A row that `read_table` would tidy or skip has all its cells quoted, which tells it not to.
+    """
 
     def __init__(
         self, file: TextIO, header: Sequence[str], *, separator: str = ",", raw: bool = False
@@ -42,13 +47,24 @@ class TableWriter:
         self._header = list(header)
         # Spreadsheets in many locales split at a semicolon, and would run what follows it.
         self._special = re.compile(f'[{separator}"\r\n\t]|;\\s*[-+=@]|^\ufeff')
+        plain = f'\\w(?:[^{separator}"\r\n\t;]*+(?<!\\s))'
+        self._plain_row = re.compile(separator.join([plain] * len(header)))
         file.write(separator.join(map(self._quoted_if_needed, header)) + "\n")
 
     def write(self, row: Sequence[object]) -> None:
         cells = ["" if value is None else str(value) for value in row]
+        line = self._separator.join(cells)
+        if self._plain_row.fullmatch(line) and is_normalized("NFC", line) and cells != self._header:
+            self._file.write(line + "\n")
+            return
         if not self._raw:
             cells = list(map(escaped, cells))
-        exact = cells == self._header or needs_protection(x for x in row if isinstance(x, str))
+        exact = (
+            needs_protection(value for value in row if isinstance(value, str))
+            or cells == self._header
+            or line.startswith(COMMENT)
+            or "\n" in line
+        )
         self._file.write(
             self._separator.join(map(quoted if exact else self._quoted_if_needed, cells)) + "\n"
         )
