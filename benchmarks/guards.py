@@ -81,8 +81,9 @@ def invented_runaways(output):
 def published_runs(output):
     for name, language in (SOUND_RUNS | RUNAWAY_RUNS).items():
         with replay("--run", DATA / name) as server:
+            unguarded = crawl(server, output, "--language", language, "--guards", "off")
             info = crawl(server, output, "--language", language)
-        kept = info["triples"] / server.expected["triples"]
+        kept = info["triples"] / unguarded["triples"]
         figure = f"{kept:.1%} of reachable triples, {held_back(info)}"
         target = ("97%", kept >= 0.97) if name in SOUND_RUNS else ()
         yield Result(f"Guards, {name}", figure, *target)

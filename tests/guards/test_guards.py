@@ -112,6 +112,12 @@ def test_a_lowercase_name_passes_in_a_language_that_writes_them_so():
     assert crawl(listing(["bataille de Waterloo"]), language="fr")[1] == {}
 
 
+def test_a_doubtful_phrase_is_held_back_only_when_it_comes_from_another():
+    world = {SEED: "temples near the river", "temples near the river": "shrines in those temples"}
+    subjects, held = crawl(lambda subject: [("to", world[subject])])
+    assert (subjects, held) == (list(world), {"shrines in those temples": "description"})
+
+
 def test_a_number_among_titles_is_a_title():
     facts = [("toWork", "Animal Farm"), ("toWork", "1984"), ("toBirth", "1903")]
     assert crawl(lambda subject: facts * (subject == SEED))[1] == {"1903": "quantity"}

@@ -32,6 +32,11 @@ def test_a_runaway_replay_finishes_with_its_real_triples(shared, kind):
         assert sum(fact.triple in real for fact in run.facts()) == 1504
 
 
+def test_a_healthy_run_has_nothing_held_back(shared):
+    with replay("--run", shared / "data/minigptkb/dax40/run01.db") as server:
+        assert crawl(server)["terminated"]
+
+
 def test_the_deepest_published_run_keeps_its_triples(shared):
     with replay("--run", shared / "data/minigptkb/local/llama3.3") as server:
         assert crawl(server, "--lockstep")["triples"] >= 0.97 * server.expected["triples"]

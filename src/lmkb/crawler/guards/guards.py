@@ -45,7 +45,7 @@ class Guards:
             return "quantity"
         if counts_absurdly(name):
             return "counting"
-        return "description" if spelling.is_description(name, self._settings.language) else None
+        return "description" if self._is_description(entity) else None
 
     def before_asking(self, entity: Entity) -> str | None:
         """Judge an entity by what its forebears and its like have said."""
@@ -68,6 +68,14 @@ class Guards:
         if last_layer is not None and self._shape.layers_asked() >= last_layer:
             return None  # what it finds now will not be asked
         return sign_of_runaway(layers_of(self._run), self._shape.waiting())
+
+    def _is_description(self, entity: Entity) -> bool:
+        """A doubtful phrase is given the benefit, unless it comes from another such phrase."""
+        language = self._settings.language
+        if spelling.is_description(entity.name, language):
+            return True
+        names = entity.name, entity.parent or ""
+        return all(spelling.may_be_description(name, language) for name in names)
 
     def _prefixes_known_entity(self, name: str) -> bool:
         rest = spelling.without_prefix(name)

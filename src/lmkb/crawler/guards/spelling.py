@@ -37,7 +37,8 @@ _CURRENCIES = frozenset({"USD", "EUR", "GBP"})
 
 _CAPITALISING_LANGUAGES = frozenset({"en", "de", "tr"})
 """In others a name may begin in lower case: bataille de Waterloo."""
-_PLAIN_FIRST_WORD = re.compile(r"[a-z]{4,} ")  # a shorter one may be "van" or "de"
+_PLAIN_PHRASE = re.compile(r"[a-z]{4,} \S+ ")  # a shorter first word may be "van" or "de"
+_PART_OF_SOMETHING = re.compile(r"(?:[a-z]+ ){1,3}of ")
 
 _WORD = re.compile(r"[^\s\-‐‑–,;:!?()/・、]+")
 _LOOPING_WORDS = re.compile(r" ((?:[^ \d]+ ){1,2})\1{2,}| ((?:[^ ]+ ){3,8})\2")
@@ -70,15 +71,18 @@ def is_date_or_quantity(name: str) -> bool:
 
 
 def is_description(name: str, language: str) -> bool:
-    words = name.split()
-    if len(words) < 3:
+    """Beyond doubt: "section of Babylon", or a long phrase or sentence in lower case."""
+    if not (name[:1].islower() or name.endswith(".")):
         return False
-    capitalises = language in _CAPITALISING_LANGUAGES
-    if capitalises and _PLAIN_FIRST_WORD.match(name):
-        return True
-    is_long = len(words) >= (6 if capitalises else 10)
-    mostly_lowercase = is_long and 2 * sum(map(str.islower, words)) > len(words)
-    return mostly_lowercase and (name[0].islower() or name.endswith("."))
+    words = name.split()
+    is_long = len(words) >= (6 if language in _CAPITALISING_LANGUAGES else 10)
+    mostly_lowercase = is_long and 3 * sum(map(str.islower, words)) > 2 * len(words)
+    return mostly_lowercase or bool(_PART_OF_SOMETHING.match(name))
+
+
+def may_be_description(name: str, language: str) -> bool:
+    """It begins as a description does, but so does "multiple organ dysfunction syndrome"."""
+    return language in _CAPITALISING_LANGUAGES and bool(_PLAIN_PHRASE.match(name))
 
 
 def is_overlong(name: str) -> bool:
