@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,11 @@ def test_lexical_needs_no_model(pair, monkeypatch):
     result = cli("compare", *pair, "--lexical", "--json").json
     assert result["embedding_model"] is result["categories"]["entities"]["hausdorff"] is None
     assert result["categories"]["entities"]["jaccard"] == 4 / 7
+
+
+def test_a_missing_extra_names_both_ways_out(pair, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    assert "without --lexical needs the 'embeddings' extra" in refusal("compare", *pair)
 
 
 def test_an_unfinished_run_is_warned_of(run):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from lmkb.core.errors import InputError
+from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import PathLike
 from lmkb.core.names import printable
 from lmkb.formats.open import open_run
@@ -66,6 +66,8 @@ def embedder_for(
         return
     name = settings.embedding_model or default_model(run.meta("language") for run in runs.values())
     if not settings.cluster:
+        with needs_extra("embeddings", "Comparing without --lexical"):
+            import tokenizers  # noqa: F401  (before the model is downloaded for nothing)
         yield Embedder(name)
         return
     from lmkb.models.cluster import connect

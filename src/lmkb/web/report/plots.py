@@ -1,6 +1,5 @@
 """Lines, bars, heat maps and scatter plots. Each function returns the text of an SVG image."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle
 
