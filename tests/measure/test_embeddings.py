@@ -113,7 +113,10 @@ def test_a_model_that_cannot_be_run_faithfully_is_refused(file, content, cause):
         Embedder(str(folder))(["Ur"])
 
 
-@pytest.mark.parametrize(("name", "cause"), [("./nowhere", "no folder"), (".", "not an embedding")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("./nowhere", "no folder"), ("a--b", "--embedding-model"), (".", "not an embedding")],
+)
 def test_a_wrong_name_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):
         Embedder(name)(["Ur"])

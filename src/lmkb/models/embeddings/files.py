@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -17,7 +16,6 @@ MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v
 _WEIGHTS = ("onnx/model.onnx", "model.onnx", "model.safetensors")
 _REQUIRED = ("config.json", "tokenizer.json")
 _OPTIONAL = ("modules.json", "sentence_bert_config.json", "1_Pooling/config.json")
-_REPOSITORY = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _VERSION = 1
 """Raise it when the same files give other vectors, so that cached ones are left behind."""
 
@@ -43,13 +41,24 @@ def locate(name: str) -> ModelFiles:
     """Find a folder or a hub repository. The hub is asked only about a model that is not here."""
     if os.path.isdir(folder := os.path.expanduser(name)):  # noqa: PTH111, PTH112  (never raise)
         return _complete(Path(folder)) or _refuse(name)
-    if not _REPOSITORY.fullmatch(name):
+    if not _is_repository(name):
         raise InputError(f"There is no folder or hub repository {name}: check --embedding-model.")
     if "/" not in name:
         name = (
             ENGLISH_MODEL if f"Xenova/{name}" == ENGLISH_MODEL else f"sentence-transformers/{name}"
         )
     return _downloaded(name) or _download(name)
+
+
+def _is_repository(name: str) -> bool:
+    from huggingface_hub.errors import HFValidationError
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+    try:
+        validate_repo_id(name)
+    except HFValidationError:
+        return False
+    return True
 
 
 def _complete(folder: Path) -> ModelFiles | None:
@@ -59,12 +68,9 @@ def _complete(folder: Path) -> ModelFiles | None:
 
 
 def _downloaded(repository: str) -> ModelFiles | None:
-    from huggingface_hub import errors, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
-    try:
-        config = try_to_load_from_cache(repository, "config.json")
-    except errors.HFValidationError:
-        return None
+    config = try_to_load_from_cache(repository, "config.json")
     return _complete(Path(config).parent) if isinstance(config, str) else None
 
 
