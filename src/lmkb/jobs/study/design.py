@@ -104,7 +104,7 @@ class Design:
         """All that may be asked: to crawl, classify, translate or judge."""
         crawls = (member.crawl for member in self.members if member.crawl)
         return [
-            *(settings for crawl in crawls for settings, _ in crawl.sitting._models()),
+            *(settings for crawl in crawls for settings, _ in crawl.sitting.models()),
             *(group.translator.settings for group in self.groups if group.translator),
             *([self.check.judge] if self.check and self.check.judge else []),
         ]

@@ -180,7 +180,7 @@ def _crawl(chosen: dict[str, Any]) -> Crawl:
         settings = replace(settings, max_subjects=DEFAULT_MAX_SUBJECTS)
     sitting = Sitting(settings, prompts_for(settings), frozenset(chosen))
     method_for(settings, sitting.prompts)
-    for model, _ in sitting._models():
+    for model, _ in sitting.models():
         check_model(model)
     return Crawl(seeds, sitting)
 
