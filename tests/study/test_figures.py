@@ -8,8 +8,9 @@ from lmkb.measure.tables import CONSOLIDATED
 from tests.support.cli import cli, refusal, spawn
 from tests.support.lmcrawl import Script
 from tests.support.runs import CURIE, small_run, triples
-from tests.support.servers import Model, asked, knowing
+from tests.support.servers import Model, Response, asked, knowing
 from tests.support.studies import ONE_TOPIC, ROME, WORLD, caveat, column, design, table
+from tests.support.wikimedia import Wikidata, item
 
 STUDY = ("study", "study.toml", "-o", "out")
 GERMAN = {"Rom": [("instanzVon", "Stadt"), ("Fluss", "Tiber")], "Tiber": [("instanzVon", "Fluss")]}
@@ -178,6 +179,18 @@ def test_popularity_and_stability_come_on_request(model):
     cli(*STUDY)
     assert sorted(row["Entities"] for row in table("popularity")) == [1, 1, 1, 1, 3]
     assert {row["Among"] for row in table("stability-curie")} == {"single runs", "ensembles"}
+
+
+def test_an_outage_of_wikidata_leaves_out_popularity_alone(model):
+    with Wikidata({"Q1": item("Warsaw")}, fault=lambda fields: Response("", 503)) as wikidata:
+        reach = "".join(f"{key} = {value!r}\n" for key, value in wikidata.settings.items())
+        design(f'{ONE_TOPIC}[popularity]\n{reach}source_patience = "10ms"', model=model)
+        assert "could not be looked up" in cli(*STUDY, status=1).err
+        assert column("table2", "Jaccard") == {"curie": 1}
+        assert not Path("out/tables/popularity.csv").exists()
+        wikidata.fault = lambda fields: None
+        cli(*STUDY)
+    assert max(row["Entities"] for row in table("popularity")) == len(CURIE) - 1
 
 
 def test_a_faulty_table_of_counts_is_found_before_any_request(model):

@@ -1,6 +1,7 @@
 """Budgets, stops and going on."""
 
 import itertools
+import signal
 import threading
 import time
 from collections import Counter
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import lmkb
+from tests.support.batches import OpenAIBatches
 from tests.support.cli import cli, refusal, spawn
 from tests.support.runs import CURIE, triples, triples_of
 from tests.support.servers import Model, Response, asked, classifies, knowing, wait_until
@@ -229,3 +231,32 @@ def test_a_folder_that_is_no_studys_needs_force(model):
     assert sorted(path.name for path in Path("out").iterdir()) == ["notes.txt", "study.json"]
     cli(*STUDY, "--force")
     assert Path("out/notes.txt").read_text() == "mine"
+
+
+def test_batches_serve_all_runs_and_each_repeat_pays_for_its_own():
+    with OpenAIBatches(knowing(WORLD)) as server:
+        design(base="batch = true\npoll = 0.01")
+        result = cli(*STUDY, *server.flags, "--json").json
+    assert crawled() == [triples_of(CURIE)] * 2
+    subjects = [asked(body) for body in server.billed if not classifies(body)]
+    assert Counter(subjects) == dict.fromkeys(CURIE, 2)
+    assert result["requests"] == len(server.billed)
+
+
+def test_ctrl_c_says_how_to_go_on():
+    released = threading.Event()
+    with Model(lambda body: released.wait() and knowing(WORLD)(body)) as model:
+        design(model=model)
+        with spawn(*STUDY) as process:
+            try:
+                wait_until(lambda: model.received)
+                process.send_signal(signal.SIGINT)
+                assert "the same command again" in process.communicate()[1]
+            finally:
+                released.set()
+    assert process.returncode == 130
+    assert lmkb.info("out/runs/curie/run-01.db").ending == "interrupted"
+
+
+def test_the_design_may_lie_in_its_folder(model):
+    assert lmkb.study(design(model=model), ".").ending == "finished"

@@ -100,6 +100,10 @@ class Design:
         return [member for group in self.groups for member in group.members]
 
     @property
+    def existing(self) -> list[Path]:
+        return list(dict.fromkeys(x.source for x in self.members if isinstance(x.source, Path)))
+
+    @property
     def models(self) -> list[ModelSettings]:
         """All that may be asked: to crawl, classify, translate or judge."""
         crawls = (member.crawl for member in self.members if member.crawl)

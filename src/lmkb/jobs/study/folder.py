@@ -40,11 +40,13 @@ class Folder:
         if self.root.exists() and not self.root.is_dir():
             raise InputError(f"{self.root} is a file: give a folder to write the study into.")
         own = [(self.root / name).resolve() for name in (*_PAID, *_DERIVED)]
+        own += [self.report.resolve(), self._manifest.resolve()]
         for path in inputs:
-            if any(path.resolve().is_relative_to(folder) for folder in own):
+            if any(path.resolve().is_relative_to(place) for place in own):
                 raise InputError(f"The study could replace its input {path}: write elsewhere.")
-        others = (x for x in self.root.glob("[!.]*") if x.name != f"{self._manifest.name}.lock")
-        if not force and not self._notes() and any(others):
+        expected = {path.resolve() for path in (*inputs, Path(f"{self._manifest}.lock"))}
+        others = {path.resolve() for path in self.root.glob("[!.]*")} - expected
+        if others and not force and not self._notes():
             raise InputError(
                 f"{self.root} is not a study's folder: write elsewhere, or into it with --force."
             )

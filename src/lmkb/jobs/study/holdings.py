@@ -27,8 +27,7 @@ class Holdings:
 
     def __init__(self, design: Design, folder: Folder, stack: ExitStack) -> None:
         self.design, self.folder = design, folder
-        given = dict.fromkeys(x.source for x in design.members if isinstance(x.source, Path))
-        self._converted = {path: stack.enter_context(run_file(path)) for path in given}
+        self._converted = {path: stack.enter_context(run_file(path)) for path in design.existing}
         self._misfits = {
             file: reason
             for member in design.members

@@ -49,13 +49,13 @@ def study(
     """
     given = {key.replace("-", "_"): value for key, value in settings.items() if value is not None}
     ModelSettings.of(given)
-    design = read_design(Path(file).expanduser(), given)
+    design = read_design(path := Path(file).expanduser(), given)
     with ExitStack() as stack:
         if output is None and not plan:
             raise InputError("A study needs a folder: add -o DIR, or --plan to see it first.")
         place = stack.enter_context(tempfile.TemporaryDirectory()) if output is None else output
         folder = Folder(Path(place).expanduser())
-        folder.check([x.source for x in design.members if isinstance(x.source, Path)], force=force)
+        folder.check([path, *design.existing], force=force)
         holdings = Holdings(design, folder, stack)
         holdings.check_fit(force=force)
         if plan:

@@ -26,7 +26,7 @@ from lmkb.verification.checking import Checker
 from lmkb.verification.judge import Judge
 from lmkb.verification.report import Verification
 from lmkb.verification.source import Source
-from lmkb.verification.sources.choice import language_code, open_source
+from lmkb.verification.sources.choice import base_language, open_source
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +92,7 @@ class Work:
         if check := self._design.check:
             graphs = [group for group in self._design.groups if group.kind == "graphs"]
             for language in {member.language for group in graphs for member in group.members}:
-                source = open_source(check.against, check.settings, language_code(language))
+                source = open_source(check.against, check.settings, base_language(language))
                 self._sources[language] = await stack.enter_async_context(source)
 
     async def _see_through(self, run: tuple[Group, Member]) -> None:
@@ -136,7 +136,7 @@ class Work:
         if not is_complete(member, info):
             raise (Paused if info.ending == "paused" else LimitReached)(info.detail)
         self._due.remove(member.name)
-        log.info(f"Crawled {member.name}: {info.triples:,} triples, {len(self._due):,} runs to go.")
+        log.info(f"Crawled {member.name}. Runs to go: {len(self._due):,}.")
 
     async def _translate(self, group: Group, member: Member, translator: Translator) -> None:
         target = self._folder.made_room_for(self._folder.translation(member))
@@ -178,7 +178,9 @@ class Work:
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LINES)
             cost = f" and ${budget.cost:,.2f}" * bool(budget.cost)
-            log.info(f"{len(self._due):,} runs to go; {budget.tokens:,} tokens{cost} spent in all.")
+            log.info(
+                f"Spent {budget.tokens:,} tokens{cost} in all. Runs to go: {len(self._due):,}."
+            )
 
 
 def _server(settings: ModelSettings) -> Hashable:
