@@ -11,7 +11,7 @@ from tests.support.servers import Response
 from tests.support.verdicts import run_of
 from tests.support.wikimedia import Wikidata, item, to
 
-TABLE = "Name;Statements\nMarie Curie;1.200\npierre curie;300\nWarsaw;500\nSeine;0\nParis;\n"
+TABLE = "Name;Statements\nMarie Curie;1.200\npierre curie;300\nWarsaw;5,00E+02\nSeine;0\nParis;\n"
 
 
 def table(text=TABLE):
@@ -48,6 +48,7 @@ def test_one_class_and_too_few_for_a_correlation(run):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
+        ("", "has no rows"),
         ("Warsaw,many", "'many' as a count on line 2"),
         ("Warsaw,1.5", "'1.5' as a count"),
         ("Warsaw,-3", "'-3' as a count"),

@@ -88,6 +88,8 @@ c. 1790 BC | 1792 BC
 115 ft | 115 kg
 5 USD | 5 EUR
 50 Cent | 50
+10² | 102
+1½ | 11/2
 over 200,000 | 100
 Nineteen Eighty-Four | 103
 Ulm | 1879

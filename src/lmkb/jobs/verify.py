@@ -22,7 +22,7 @@ from lmkb.verification.checking import Checker
 from lmkb.verification.judge import Judge
 from lmkb.verification.report import Verification
 from lmkb.verification.settings import VerifySettings
-from lmkb.verification.sources.choice import language_code, open_source, service_or_file
+from lmkb.verification.sources.choice import base_language, open_source, service_or_file
 
 log = logging.getLogger(__name__)
 
@@ -55,15 +55,15 @@ async def verify_run(
 ) -> Verification:
     """As `verify`, for a job that has the run open for writing, and a budget of its own."""
     settings = replace(settings, judge=judge is not None)
-    async with open_source(against, settings, language_code(run.meta("language"))) as source:
+    async with open_source(against, settings, base_language(run.meta("language"))) as source:
         return await Checker(run, source, settings, judge, keep=True).check()
 
 
 def _read_settings(given: Mapping[str, Any]) -> tuple[VerifySettings, ModelSettings]:
     given = {name.replace("-", "_"): value for name, value in given.items() if value is not None}
     known = VerifySettings.options() | ModelSettings.options()
-    for name in given.keys() - known:
-        raise InputError(f"There is no setting {name!r}; {suggestion(name, known)}")
+    if unknown := next((name for name in given if name not in known), None):
+        raise InputError(f"There is no setting {unknown!r}; {suggestion(unknown, known)}")
     for_model = {name: given.pop(name) for name in ModelSettings.options() if name in given}
     own = VerifySettings.of({"judge": "model" in for_model, **given})
     if for_model and not own.judge:
@@ -91,7 +91,7 @@ async def _verify(
         run = stack.enter_context(write_run(path) if in_place else open_run(path))
         if not run.count("triples"):
             raise InputError(f"{path} has no triples to verify: give a run that has some.")
-        language = language_code(run.meta("language"))
+        language = base_language(run.meta("language"))
         source = await stack.enter_async_context(open_source(against, settings, language))
         if target:
             run = stack.enter_context(copy_run(run, target, force=force))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from types import MappingProxyType
 
@@ -18,7 +19,7 @@ from lmkb.formats.tables import Column, Row, read_table
 from lmkb.verification.services.client import AT_ONCE, connect
 from lmkb.verification.services.wikidata import Wikidata, wikidata
 from lmkb.verification.settings import SourceSettings
-from lmkb.verification.sources.choice import language_code, service_or_file
+from lmkb.verification.sources.choice import base_language, service_or_file
 
 _COLUMNS = (
     Column("entity", "name", "label", "subject"),
@@ -27,6 +28,7 @@ _COLUMNS = (
 _NOT_FOUND = ("", "-", "na", "n/a", "#n/a", "nan", "none", "null", "not found")
 # A count is whole, so a point or comma before three digits can only group them.
 _COUNT = re.compile(r"\+?(\d{1,3}(?:[ ,.'’\u00a0\u202f]\d{3}){1,3}|\d{1,12})(?:[.,]00?)?")
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,16})?[eE]\+?0?\d")
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def statement_counts(
     distinct, table = list(dict.fromkeys(names)), service_or_file(source, ("wikidata",))
     if isinstance(table, Path):
         return _from_table(distinct, table)
-    return run_sync(_from_wikidata(distinct, settings, language_code(language), links))
+    return run_sync(_from_wikidata(distinct, settings, base_language(language), links))
 
 
 async def _from_wikidata(
@@ -105,10 +107,13 @@ def _from_table(names: list[str], table: Path) -> dict[str, int | None]:
     """A name is taken as it is spelt, and else in the one other spelling that the table has."""
     keys = {name: name_key(name) for name in names}
     alike: dict[str, dict[str, int | None]] = {key: {} for key in keys.values()}
+    row = None
     for row in read_table(table, _COLUMNS):
         name, count = row["entity"], _count(row, table)
         if alike.get(name_key(name), {}).setdefault(name, count) != count:
             raise InputError(f"{table} gives {name!r} a second count on line {row.line}: keep one.")
+    if row is None:
+        raise InputError(f"{table} has no rows: give a table of entities and their counts.")
 
     def count_of(name: str) -> int | None:
         found = alike[keys[name]]
@@ -121,6 +126,8 @@ def _from_table(names: list[str], table: Path) -> dict[str, int | None]:
 def _count(row: Row, table: Path) -> int | None:
     if (cell := row["statements"].strip()).lower() in _NOT_FOUND:
         return None
+    if _SCIENTIFIC.fullmatch(cell) and (count := Decimal(cell.replace(",", "."))) % 1 == 0:
+        return int(count)
     if not (found := _COUNT.fullmatch(cell)):
         raise InputError(
             f"{table} has {cell[:40]!r} as a count on line {row.line}: "

@@ -48,7 +48,12 @@ class StatementMatcher:
     plain: bool
 
     def check(self, assertion: Assertion, subject: str, stated: Sequence[Statement]) -> Finding:
-        relevant = [each for each in stated if each.is_about(assertion.fact.predicate)]
+        fact = assertion.fact
+        # The very spelling spares a subject with thousands of statements most of the work.
+        for each in stated:
+            if fact.object in each.values and not each.deprecated and each.is_about(fact.predicate):
+                return Finding("supported", _quote(subject, [each]))
+        relevant = [each for each in stated if each.is_about(fact.predicate)]
         held = [(each, self._agreement(assertion, each)) for each in relevant]
         agreeing = [each for each, found in held if found in ("same", "vaguer")]
         if sound := [each for each in agreeing if not each.deprecated]:

@@ -1,12 +1,11 @@
 """The names of things: a bare name, and what is added to tell it from its namesakes."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
 from lmkb.core.names import canonical, folded
-from lmkb.core.spelling.words import Agreement, joined, vocabulary, words
+from lmkb.core.spelling.words import Agreement, joined, usual_forms, vocabulary, words
 
 KINDS = vocabulary(
     "river language mount inc incorporated corp corporation co company ltd limited llc plc "
@@ -81,7 +80,7 @@ def without_brackets(text: str) -> str:
 
 @lru_cache(50_000)
 def read_name(text: str, language: str = "en") -> Name:
-    text = unicodedata.normalize("NFKC", canonical(text)).replace("_", " ")
+    text = usual_forms(canonical(text)).replace("_", " ")
     outside = without_brackets(text)
     core, kinds = _without_kind(outside)
     whole, bare = _keys(text, language), _keys(outside, language) | _keys(core, language)

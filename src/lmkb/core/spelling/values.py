@@ -5,11 +5,10 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from lmkb.core.names import folded
 from lmkb.core.spelling.dates import Date, read_dates
 from lmkb.core.spelling.numbers import Quantity, read_numbers
 from lmkb.core.spelling.things import read_name, without_brackets
-from lmkb.core.spelling.words import Agreement
+from lmkb.core.spelling.words import Agreement, plain
 
 Reading = TypeVar("Reading", Date, Quantity)
 
@@ -50,7 +49,7 @@ def value_key(text: str, language: str = "en") -> Hashable | None:
 
 
 def agreement(claim: str, truth: str, language: str = "en") -> Agreement:
-    if folded(claim) == folded(truth):
+    if plain(claim) == plain(truth):
         return "same"
     ours, theirs = readings(claim, language), readings(truth, language)
     if ours.numbers and theirs.numbers and not (ours.dates and theirs.dates):

@@ -32,6 +32,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(
     rf"[{_UNSPACED}][{_MARKS}]?|&|(?:[^\W_{_UNSPACED}]|[{_MARKS}\u00ad])+(?:[+#]+(?!\w))?"
 )
+_RAISED = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹₀-₉¼-¾⅐-⅞])")
 _SPELT_OUT = {"&": "and", "st": "saint", "mt": "mount", "ft": "fort", "univ": "university"} | {
     "jr": "junior",
     "sr": "senior",
@@ -47,7 +48,12 @@ class Word(NamedTuple):
 
 def plain(text: str) -> str:
     """Folded, with ASCII digits and dashes."""
-    return folded(text) if text.isascii() else folded(text).translate(_PLAIN)
+    return folded(text) if text.isascii() else folded(usual_forms(text)).translate(_PLAIN)
+
+
+def usual_forms(text: str) -> str:
+    """Wide letters and the like in their usual forms. 10² does not become 102, nor 1½ 11/2."""
+    return unicodedata.normalize("NFKC", _RAISED.sub("^", text))
 
 
 def find_words(text: str) -> Iterator[Word]:

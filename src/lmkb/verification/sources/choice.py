@@ -36,7 +36,7 @@ def service_or_file(source: PathLike, services: tuple[str, ...] = SERVICES) -> s
     )
 
 
-def language_code(language: object) -> str:
+def base_language(language: object) -> str:
     """It becomes part of a host's name, and comes from a file that anyone may have written."""
     found = re.match(r"[a-z]{2,3}\b", str(language or "").lower())
     return found[0] if found else "en"

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
 
+from lmkb.core.errors import InputError
 from lmkb.core.spelling import name_key, same_predicate
 from lmkb.core.spelling.things import read_name
 from lmkb.formats.open import open_run
@@ -110,6 +111,8 @@ class Reference:
 @contextmanager
 def open_reference(path: Path, matcher: StatementMatcher) -> Iterator[Reference]:
     with open_run(path) as run, closing(Reference(run, matcher)) as reference:
+        if not run.count("triples"):
+            raise InputError(f"{path} has no triples to check against: give a file that has some.")
         yield reference
 
 
