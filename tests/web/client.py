@@ -44,7 +44,7 @@ class Document(HTMLParser):
     def handle_starttag(self, tag, attrs):
         self.tags.append((tag, dict(attrs)))
         wanted = ("href", "src", "action")
-        self.addresses += [value for key, value in attrs if key in wanted and value != "#"]
+        self.addresses += [value for key, value in attrs if key in wanted and value[0] != "#"]
 
     def handle_data(self, data):
         self.texts.append(data)

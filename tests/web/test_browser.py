@@ -58,7 +58,8 @@ def test_search_as_you_type(page, explorer):
 
 def test_entity_page_and_one_click_to_the_reply(page, explorer):
     visit(page, explorer, "entity", name="Marie Curie")
-    expect(page.locator("#facts dd", has_text="Skłodowska")).to_contain_text("supported×3\n91%")
+    marks = page.locator("#facts dd", has_text="Skłodowska").locator(".marks span")
+    expect(marks).to_have_text(["supported", "×3", "91%"])
     expect(page.locator("#abstentions")).to_contain_text("shoeSize")
     expect(page.locator("#rejected")).to_contain_text("Einstein")
     page.locator("#facts dd", has_text="Polonium").get_by_label("Where this came from").click()

@@ -17,7 +17,7 @@ _DROP_THE_REST = """
     UPDATE entity SET parent = NULL WHERE parent NOT IN (SELECT id FROM entity);
     UPDATE name SET is_entity = NULL WHERE id NOT IN used;
     DELETE FROM predicate;
-    INSERT INTO predicate SELECT predicate, count(*) FROM fact GROUP BY predicate;
+    INSERT INTO predicate (id, facts) SELECT predicate, count(*) FROM fact GROUP BY predicate;
     DELETE FROM subclass WHERE class NOT IN (
         WITH RECURSIVE above (id) AS (
             SELECT id FROM used UNION SELECT parent FROM subclass JOIN above ON class = id)

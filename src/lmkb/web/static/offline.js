@@ -53,7 +53,7 @@
       const seen = new Set();
       return (await names())
         .filter(({ folded }) => parts.every((part) => ` ${folded}`.includes(part)))
-        .sort((a, b) => rank(a, wanted) - rank(b, wanted) || b.facts - a.facts)
+        .sort((a, b) => rank(a, wanted) - rank(b, wanted) || b.facts - a.facts || a.name.length - b.name.length)
         .filter(({ kind, name }) => !seen.has(kind + name) && seen.add(kind + name));
     },
 

@@ -16,7 +16,8 @@ def examples(source: Source, vocabulary: Vocabulary) -> Iterator[tuple[str, str]
     run, short, iri = source.run, vocabulary.short, vocabulary.iri
     name = starting_point(source)
     if name is None or not run.count_facts(subject=name):
-        yield "Some triples", "SELECT * WHERE {\n  ?subject ?predicate ?object\n}\nLIMIT 100"
+        anything = f"  ?subject ?predicate ?object\n  {_FACTS_ONLY}\n"
+        yield "Some facts", f"SELECT * WHERE {{\n{anything}}}\nLIMIT 100"
         return
     entity = short(iri("entity", name))
     about = f"  {entity} ?predicate ?object\n  {_FACTS_ONLY}\n"

@@ -41,6 +41,12 @@
       return this.reach ? 12 : this.isEntity ? 7 : 5;
     }
 
+    /** The label goes on the side that has fewer lines. */
+    get labelY() {
+      const above = !this.reach && this.neighbours.reduce((sum, other) => sum + other.y - this.y, 0) > 0;
+      return above ? -this.radius - 7 : this.radius + 16;
+    }
+
     restyle() {
       this.element.classList.toggle("expanded", this.reach > 0);
       this.element.ariaExpanded = this.reach > 0;
@@ -49,9 +55,7 @@
     }
 
     draw() {
-      // The label goes on the side that has fewer lines.
-      const above = !this.reach && this.neighbours.reduce((sum, other) => sum + other.y - this.y, 0) > 0;
-      this.label.setAttribute("y", above ? -this.radius - 7 : this.radius + 16);
+      this.label.setAttribute("y", this.labelY);
       this.element.setAttribute("transform", `translate(${this.x} ${this.y})`);
     }
   };

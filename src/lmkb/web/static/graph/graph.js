@@ -7,7 +7,8 @@
   const control = (action) => root.querySelector(`[data-action=${action}]`);
   const viewport = new Viewport(svg, svg.querySelector(".scene"));
   const layout = new Layout();
-  const STEP = innerWidth < 700 ? 8 : 14;
+  const PER_CLICK = innerWidth < 700 ? 8 : 14;
+  const STEP_MS = 5;
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
 
   let nodes = new Map();
@@ -42,7 +43,7 @@
     connect();
     select(nodes.has(selected.name) ? selected : start);
     viewport.following = true;
-    animate(0.8);
+    animate(1);
   }
 
   /** A place near a node: all round the first one, and fanning outwards from later ones. */
@@ -56,7 +57,8 @@
     const byEnds = new Map();
     for (const node of nodes.values()) node.neighbours = [];
     for (const node of [...nodes.values()].filter((each) => each.reach)) {
-      for (const fact of node.around.edges) {
+      const own = (fact) => fact.subject === node.name;
+      for (const fact of node.around.edges.toSorted((a, b) => own(b) - own(a))) {
         const ends = [fact.subject, fact.object].sort();
         const [from, to] = ends.map((name) => nodes.get(name));
         if (!from || !to || from === to) continue;
@@ -76,14 +78,15 @@
   function animate(heat) {
     layout.warm(heat);
     cancelAnimationFrame(frame);
+    let last = performance.now() - STEP_MS;
     const tick = () => {
+      // Steps follow the clock, so that a slow screen skips frames instead of dragging on.
+      const steps = calm ? Infinity : (performance.now() - last) / STEP_MS;
       const all = [...nodes.values()];
-      do {
-        layout.step(all, edges);
-        layout.step(all, edges);
-      } while (calm && !layout.settled);
+      last = performance.now();
+      for (let done = 0; done < steps && !layout.settled; done++) layout.step(all, edges);
       for (const each of [...all, ...edges]) each.draw();
-      if (viewport.following) viewport.approach(all, layout.settled ? 1 : 0.14);
+      if (viewport.following) viewport.approach(all, layout.settled ? 1 : 1 - 0.96 ** steps);
       root.toggleAttribute("data-settled", layout.settled);
       if (!layout.settled) frame = requestAnimationFrame(tick);
     };
@@ -93,7 +96,9 @@
   function highlight(centre) {
     const near = new Set([centre]);
     for (const { from, to, element } of edges) {
-      if (element.classList.toggle("near", from === centre || to === centre)) near.add(from).add(to);
+      if (!element.classList.toggle("near", from === centre || to === centre)) continue;
+      near.add(from).add(to);
+      element.parentNode.append(element); // Its label then lies above the other lines.
     }
     for (const node of nodes.values()) node.element.classList.toggle("near", near.has(node));
   }
@@ -129,7 +134,7 @@
   function createNode(name, isEntity, place) {
     const node = new Node(name, isEntity, place);
     const { element } = node;
-    const open = () => (node.reach ? select(node) : expand(node, STEP));
+    const open = () => (node.reach ? select(node) : expand(node, PER_CLICK));
     element.addEventListener("pointerdown", (event) => drag(node, event, open));
     element.addEventListener("keydown", (event) => {
       if (event.key === "Enter" || event.key === " ") open();
@@ -167,7 +172,7 @@
     animate(0.03);
   }
 
-  control("more").onclick = () => expand(selected, selected.reach + STEP);
+  control("more").onclick = () => expand(selected, selected.reach + PER_CLICK);
   control("collapse").onclick = () => expand(selected, 0);
   control("literals").onchange = rebuild;
   control("in").onclick = () => viewport.zoom(1.3);
@@ -181,7 +186,7 @@
     // An entity that leads to no other would otherwise stand alone.
     control("literals").checked ||= !neighboursOf(start).length;
     viewport.approach([start], 1);
-    await expand(start, STEP);
+    await expand(start, PER_CLICK);
   }
 
   begin(new URLSearchParams(location.search).get("name") ?? JSON.parse(root.dataset.start))

@@ -47,8 +47,8 @@ lmkb.Viewport = class {
   /** Move a share of the way to the view that shows these nodes, clear of the panels. */
   approach(nodes, share) {
     const narrow = this.svg.clientWidth < 960;
-    const [top, bottom, side] = narrow ? [70, 165, 8] : [50, 60, 40];
-    const width = this.svg.clientWidth - 2 * side;
+    const [top, bottom, start, end] = narrow ? [70, 165, 8, 8] : [30, 40, 300, 40];
+    const width = this.svg.clientWidth - start - end;
     const height = this.svg.clientHeight - top - bottom;
     const left = Math.min(...nodes.map((node) => node.x - node.width / 2));
     const right = Math.max(...nodes.map((node) => node.x + node.width / 2));
@@ -56,7 +56,8 @@ lmkb.Viewport = class {
     const low = Math.max(...nodes.map((node) => node.y + 30));
     const scale = Math.min(width / (right - left), height / (low - high), 1.2);
     this.scale += (scale - this.scale) * share;
-    this.x += (side + (width - (left + right) * scale) / 2 - this.x) * share;
+    const centred = (this.svg.clientWidth - (left + right) * scale) / 2;
+    this.x += (Math.max(centred, start - left * scale) - this.x) * share;
     this.y += (top + (height - (high + low) * scale) / 2 - this.y) * share;
     this.#apply();
   }
