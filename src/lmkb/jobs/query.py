@@ -9,6 +9,7 @@ from typing import Any
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import PathLike
+from lmkb.core.wording import counted
 from lmkb.formats.open import run_file
 from lmkb.web.settings import QuerySettings
 from lmkb.web.sparql.answers import XSD, Term
@@ -48,7 +49,8 @@ def query(run: PathLike, sparql: str, **settings: Any) -> QueryResult:
     ):
         answer = engine.ask(sparql)
     if answer.truncated:
-        log.warning(f"The result was cut at {len(answer.rows):,} rows: raise --max-rows for more.")
+        kept = counted(len(answer.rows), "row")
+        log.warning(f"The result was cut at {kept}: raise --max-rows for more.")
     return QueryResult(
         variables=answer.variables,
         rows=[dict(zip(answer.variables, map(_value, row), strict=True)) for row in answer.rows],

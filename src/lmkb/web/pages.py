@@ -31,8 +31,9 @@ _JINJA.globals["meanings"] = {**guards.REASONS, **scope.REASONS}
 class Links(Protocol):
     """Where pages lie, as seen from the page in hand."""
 
-    live: bool
-    """Whether a server stands behind the pages."""
+    @property
+    def live(self) -> bool:
+        """Whether a server stands behind the pages."""
 
     def page(self, route: str, /, **parameters: str | int | None) -> str: ...
 

@@ -2,6 +2,8 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from lmkb.core.wording import counted, dollars
+
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'"
@@ -18,7 +20,7 @@ def environment(package: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters.update(number=_number, percent=_percent, dollars=_dollars, counted=_counted)
+    jinja.filters.update(number=_number, percent=_percent, dollars=dollars, counted=counted)
     return jinja
 
 
@@ -28,13 +30,3 @@ def _number(value: float) -> str:
 
 def _percent(share: float) -> str:
     return f"{share:.0%}"
-
-
-def _dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.{4 if 0 < amount < 1 else 2}f}"
-
-
-def _counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -91,7 +91,7 @@ def as_ntriples(answer: Answer) -> str:
 
 def _graph_writer(media_type: str) -> Callable[[Answer], str]:
     def write(answer: Answer) -> str:
-        triples = parse(as_ntriples(answer), RdfFormat.N_TRIPLES)
+        triples = parse(as_ntriples(answer), RdfFormat.N_TRIPLES, lenient=True)
         return (serialize(triples, format=RdfFormat.from_media_type(media_type)) or b"").decode()
 
     return write
