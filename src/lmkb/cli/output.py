@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lmkb.core.names import printable
+from lmkb.core.wording import counted as counted
+from lmkb.core.wording import dollars as dollars
 
 _NUMBER = re.compile(r"[-+$]?\d[\d.,%± ]*|-|")
 _WIDEST_COLUMN = 48
@@ -66,13 +68,3 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}"
     return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -7,5 +7,5 @@ from lmkb.store.summary import Info, summarise
 
 def info(run: PathLike) -> Info:
     """A run's counts, layers, usage and ending."""
-    with open_run(run) as opened:
+    with open_run(run, quiet=True) as opened:
         return summarise(opened)
