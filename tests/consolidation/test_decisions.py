@@ -56,7 +56,7 @@ def test_the_merges_of_one_consolidation_can_be_forced_on_another():
 def test_doubtful_pairs_are_written_as_a_file_to_fill_in():
     assert consolidated(WORLD, doubtful="mine.csv").doubtful == 2
     blank = Path("mine.csv").read_text()
-    filled = table(blank.replace("Norva (Oslo),Norva,,", "Norva (Oslo),Norva,same,"))
+    filled = table(blank.replace("(Oslo),Norva,qualifier,", "(Oslo),Norva,qualifier,same"))
     assert one("Norva", "Norva (Oslo)") < groups(consolidated(WORLD, decisions=filled))
 
 

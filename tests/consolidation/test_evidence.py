@@ -53,6 +53,9 @@ def test_predicates_merge_on_shared_pairs(first, second, value):
         ("president", "vicePresident"),
         ("father", "parent"),
         ("language", "officialLanguage"),
+        ("spokenLanguage", "officialLanguage"),
+        ("grandson", "grandchild"),
+        ("openingDate", "completionDate"),
         ("founded", "foundedIn"),
     ],
 )

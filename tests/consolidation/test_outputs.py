@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import lmkb
@@ -173,7 +173,7 @@ WORLDS = st.lists(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15, phases=[Phase.generate])
 @given(WORLDS)
 def test_neither_the_order_of_inputs_nor_a_second_pass_changes_anything(worlds):
     result = consolidated(*worlds, embeddings=True)

@@ -124,6 +124,13 @@ def test_case_inside_a_symbol_needs_more_than_a_common_predicate(first, second):
     assert not groups(consolidated({"X": [("has", first)], "Y": [("has", second)]}))
 
 
+@pytest.mark.parametrize(("owner", "merges"), [("museum", False), ("old kings", True)])
+def test_a_lone_word_loses_its_s_only_among_subjects_of_one_sort(owner, merges):
+    world = {"A": [("instanceOf", "king"), ("house", "x")]}
+    world["B"] = [("instanceOf", owner), ("houses", "y")]
+    assert bool(groups(consolidated(world))) is merges
+
+
 def test_a_name_and_a_common_noun_stay_apart():
     world = {"Ann": [("likes", "Turkey")], "Bob": [("likes", "turkey")], "Turkey": FIRM}
     assert not groups(consolidated(world))
@@ -179,6 +186,16 @@ def test_a_place_qualifier_must_be_where_the_place_lies():
     right, wrong = ({"Bob": [("bornIn", f"Lyon, {tail}")]} for tail in ("France", "Texas"))
     assert groups(consolidated(first, right)) == one("Lyon", "Lyon, France")
     assert not groups(consolidated(first, wrong))
+
+
+def test_letters_that_look_like_a_legal_form_stay_on_a_product_or_a_town():
+    phone = [("instanceOf", "smartphone"), ("maker", "Norva")]
+    assert not groups(consolidated({"Nophone": phone}, {"Nophone SE": phone}))
+    towns = (
+        {"Ann": [("bornIn", "Aurora")], "Aurora": []},
+        {"Bob": [("bornIn", "Aurora, CO")], "Aurora, CO": []},
+    )
+    assert not groups(consolidated(*towns))
 
 
 def test_a_title_goes_from_a_full_name():

@@ -11,11 +11,13 @@ Sort = Literal["legal form", "title", "qualifier", "place qualifier"]
 
 _LONGEST_NAME = 200
 _FORM = (
-    r"AG|SE|KGaA|KG|GmbH|OHG|e\.? ?V|S\.?A\.?S?|S\.?p\.?A|S\.?r\.?l|S\.?L|N\.?V|B\.?V|AB|ASA"
-    r"|A/S|Oyj?|K\.K|[PO]?JSC|A\.Ş"
-    r"|(?i:inc|incorporated|corp|corporation|co|ltd|limited|llc|llp|plc|pty|pte)"
+    r"(?:AG|SE|KGaA|KG|GmbH|OHG|e\.? ?V|S\.?A\.?S?|S\.?p\.?A|S\.?r\.?l|S\.?L|N\.?V|B\.?V|AB|ASA"
+    r"|A/S|Oyj?|K\.K|[PO]?JSC|A\.Ş|Co)"
 )
-_LEGAL_FORM = re.compile(rf"(.*?[^\s,&])((?:,? (?:& )?(?:{_FORM})\.?)+)")
+# Only these follow a comma, or else "Reno, NV" would be a firm.
+_ENGLISH_FORM = r"(?i:inc|incorporated|corp|corporation|ltd|limited|llc|llp|plc|pty|pte)"
+_LEGAL_FORM = re.compile(rf"(.*?[^\s,&])((?:(?: (?:& )?{_FORM}|,? {_ENGLISH_FORM})\.?)+)")
+_ALSO_OF_PRODUCTS = ("SE", "SL", "SA", "SAS", "AB", "Limited")
 _BRACKETS = re.compile(r"([^()]+?) ?\(([^()]+)\)")
 _ADDRESS = re.compile(r"([^,()]+), ([^,()]+(?:, [^,()]+)?)")
 _LONG_FORMS = {"incorporated": "inc", "corporation": "corp", "limited": "ltd"}
@@ -25,6 +27,11 @@ class Addition(NamedTuple):
     sort: Sort
     bare: str
     added: str
+
+    @property
+    def may_mark_a_product(self) -> bool:
+        """As the SE of a telephone does."""
+        return self.added.strip() in _ALSO_OF_PRODUCTS
 
     def key(self, language: Language) -> str:
         return squeezed(tuple(_LONG_FORMS.get(x, x) for x in words(self.added, language)))

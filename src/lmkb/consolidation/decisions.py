@@ -55,8 +55,9 @@ def _decision(row: Row, place: str) -> Decision:
 
 def write_doubts(target: Path, doubts: Iterable[Proposal]) -> None:
     """As a file of decisions that waits to be filled in."""
-    rows = sorted((x.first.kind, x.second.name, x.first.name, "", x.reason) for x in doubts)
-    write_table(target, ["kind", "name", "canonical", "decision", "reason"], rows)
+    rows = sorted((x.first.kind, x.second.name, x.first.name, x.reason) for x in doubts)
+    header = "kind", "name", "canonical", "reason", "decision"
+    write_table(target, header, ((*row, None) for row in rows))
 
 
 def impose(graph: Graph, decisions: Sequence[Decision]) -> None:

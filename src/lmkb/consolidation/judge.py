@@ -78,7 +78,7 @@ class Judge:
                     await for_each(range(len(items)), ask_about, min(self._at_once, len(items)))
             except LimitReached as limit:
                 self._exhausted = True
-                log.warning(f"The model is asked no further: {limit}")
+                log.warning(f"The model is asked no further, because of {limit}.")
         self.unanswered += answers.count(None)
         return answers
 

@@ -36,6 +36,8 @@ class Language:
     mutual: frozenset[str] = frozenset()
     plural_only: frozenset[str] = frozenset()
     aliases: frozenset[str] = frozenset()
+    firms: frozenset[str] = frozenset()
+    endings: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()
     value_words: frozenset[str] = frozenset()
     spellings: Mapping[str, str] = field(default_factory=dict)

@@ -17,34 +17,7 @@ from lmkb.consolidation.spelling import by_spelling
 from lmkb.consolidation.vetoes import veto
 
 
-async def merge_names(graph: Graph, embed: Embed | None, judge: Judge | None) -> list[Proposal]:
-    """Merge all that can be, and return the pairs that remain doubtful."""
-    doubts = _settle(graph, embed)
-    asked: set[tuple[Cluster, Cluster]] = set()
-    while judge and (fresh := [doubt for doubt in doubts if doubt[:2] not in asked]):
-        asked.update(doubt[:2] for doubt in fresh)
-        _apply(graph, _agreed(graph, fresh, await judge.are_same(fresh)), [])
-        doubts = _settle(graph, embed)
-    return doubts
-
-
-def _agreed(
-    graph: Graph, doubts: Sequence[Proposal], verdicts: Sequence[bool | None]
-) -> Iterator[Proposal]:
-    """Every no is recorded first, so that no chain of yeses gets round it."""
-    agreed = []
-    for doubt, same in zip(doubts, verdicts, strict=True):
-        space = graph.space(of_predicates=doubt.first.is_predicate)
-        if same:
-            agreed.append((space, doubt.first.name, doubt.second.name, doubt))
-        elif same is not None:
-            space.keep_apart(doubt.first.name, doubt.second.name)
-    for space, first, second, doubt in agreed:
-        for pair in space.pair(first, second):
-            yield Proposal(*pair, f"model-labelled, on {doubt.reason}", True, doubt.likeness)
-
-
-def _settle(graph: Graph, embed: Embed | None) -> list[Proposal]:
+def settle(graph: Graph, embed: Embed | None) -> list[Proposal]:
     """Make every merge that is proven, and return the doubtful ones that no veto rules out."""
     doubts: list[Proposal] = []
     while True:
@@ -63,6 +36,34 @@ def _settle(graph: Graph, embed: Embed | None) -> list[Proposal]:
     for doubt in doubts:
         distinct.setdefault(frozenset((doubt.first, doubt.second)), doubt)
     return [doubt for doubt in distinct.values() if not veto(graph, doubt)]
+
+
+async def decide(
+    graph: Graph, doubts: list[Proposal], embed: Embed | None, judge: Judge
+) -> list[Proposal]:
+    """Put the doubts to a model, and those that its merges raise. Return what remains."""
+    asked: set[tuple[Cluster, Cluster]] = set()
+    while fresh := [doubt for doubt in doubts if doubt[:2] not in asked]:
+        asked.update(doubt[:2] for doubt in fresh)
+        _apply(graph, _agreed(graph, fresh, await judge.are_same(fresh)), [])
+        doubts = settle(graph, embed)
+    return doubts
+
+
+def _agreed(
+    graph: Graph, doubts: Sequence[Proposal], verdicts: Sequence[bool | None]
+) -> Iterator[Proposal]:
+    """Every no is recorded first, so that no chain of yeses gets round it."""
+    agreed = []
+    for doubt, same in zip(doubts, verdicts, strict=True):
+        space = graph.space(of_predicates=doubt.first.is_predicate)
+        if same:
+            agreed.append((space, doubt.first.name, doubt.second.name, doubt))
+        elif same is not None:
+            space.keep_apart(doubt.first.name, doubt.second.name)
+    for space, first, second, doubt in agreed:
+        for pair in space.pair(first, second):
+            yield Proposal(*pair, f"model-labelled, on {doubt.reason}", True, doubt.likeness)
 
 
 def _apply(graph: Graph, proposals: Iterable[Proposal], doubts: list[Proposal]) -> int:

@@ -27,7 +27,7 @@ def close_pairs(texts: Sequence[str], embed: Embed, least: float) -> list[tuple[
     with needs_extra("embeddings", "Without --no-embeddings, consolidate"):
         import faiss
     vectors = embed(texts)
-    cosines, found = _index(faiss, vectors).search(vectors, _NEIGHBOURS + 1)
+    cosines, found = _search(faiss, vectors)
     rows, columns = np.nonzero((found >= 0) & (cosines >= least))
     others = found[rows, columns]
     low, high = np.minimum(rows, others), np.maximum(rows, others)
@@ -36,7 +36,7 @@ def close_pairs(texts: Sequence[str], embed: Embed, least: float) -> list[tuple[
     return [(first, second) for first, second in dict.fromkeys(pairs) if first != second]
 
 
-def _index(faiss: Any, vectors: Vectors) -> Any:
+def _search(faiss: Any, vectors: Vectors) -> Any:
     if len(vectors) <= _EXACT_UP_TO:
         index = faiss.IndexFlatIP(vectors.shape[1])
     else:
@@ -46,6 +46,6 @@ def _index(faiss: Any, vectors: Vectors) -> Any:
     faiss.omp_set_num_threads(1)  # With more, the index's shape would depend on their timing.
     try:
         index.add(vectors)
+        return index.search(vectors, _NEIGHBOURS + 1)
     finally:
         faiss.omp_set_num_threads(threads)
-    return index

@@ -17,6 +17,10 @@ def by_additions(graph: Graph) -> Iterator[Proposal]:
     yield from _Additions(graph).proposals()
 
 
+def _is_of_firms(kind: Cluster) -> bool:
+    return not kind.language.firms.isdisjoint(in_singular(kind.words(), kind.language))
+
+
 class _Additions:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -49,10 +53,14 @@ class _Additions:
             return bool(overlap.shared) and self._only_describes(overlap.first, addition.added)
         if addition.sort == "place qualifier":
             return self._lies_in(overlap, addition.added)
-        if overlap.telling or (addition.sort == "legal form" and overlap.same_class):
+        things = overlap.first, overlap.second
+        classes = {each for thing in things for each in self.graph.classes_of(thing)}
+        is_firm = addition.sort == "legal form" and any(map(_is_of_firms, classes))
+        if addition.may_mark_a_product and classes and not is_firm:
+            return False
+        if overlap.telling or (is_firm and overlap.same_class):
             return True
         # Without facts of its own, a name is what it is used as.
-        things = overlap.first, overlap.second
         if all(any(thing.facts()) for thing in things):
             return False
         return bool(overlap.shared) or (all(x.is_entity for x in things) and overlap.used_alike)

@@ -11,7 +11,8 @@ from lmkb.consolidation.graph import Cluster, Graph
 from lmkb.consolidation.ledger import kept_apart, merges_into
 from lmkb.consolidation.pool import stated_aliases
 from lmkb.core import progress
-from lmkb.core.records import Claim, Entity, Fact, State, Triple, Verdict
+from lmkb.core.records import Claim, Entity, Fact, Triple, Verdict
+from lmkb.core.states import BEST_KNOWN_FIRST
 from lmkb.store import merges, notes
 from lmkb.store.evidence import subjects_of
 from lmkb.store.files import build_run
@@ -21,14 +22,6 @@ from lmkb.store.run import Run
 from lmkb.store.writer import Writer
 
 _INHERITED = ("topic", "language", "settings", "detail")
-_BEST_STATE_FIRST: tuple[State, ...] = (
-    "answered",
-    "empty",
-    "refused",
-    "failed",
-    "held_back",
-    "waiting",
-)
 
 
 def rewrite(
@@ -127,7 +120,7 @@ class _Copy:
             self.writer.trace_depths(dict.fromkeys(map(self.thing, seeds)))
 
     def _entity(self, name: str, entities: Sequence[Entity]) -> Entity:
-        best = min(entities, key=lambda each: _BEST_STATE_FIRST.index(each.state))
+        best = min(entities, key=lambda each: BEST_KNOWN_FIRST.index(each.state))
         first = min(entities, key=lambda each: (each.depth is None, each.depth))
         parent = first.parent and self.thing(first.parent)
         parent = None if parent == name else parent

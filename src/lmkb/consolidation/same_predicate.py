@@ -5,6 +5,7 @@ agree as well, and what one name adds to the other must only say what sort of th
 """
 
 from lmkb.consolidation.graph import Cluster, Graph, common_language, shared_edges
+from lmkb.consolidation.language import Language
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.wording import gist
 from lmkb.core.spelling import is_value
@@ -14,7 +15,7 @@ _LEAST_AGREEMENT = 0.5
 _MANY_SUBJECTS = 5
 _HIGH_AGREEMENT = 0.8
 _NEARLY_ALL = 0.85
-_STEM = 5
+_STEM = 4
 _CLIPPED = 3
 
 
@@ -57,30 +58,32 @@ def _take_the_same_values(first: Cluster, second: Cluster) -> bool:
 
 
 def _words_agree(graph: Graph, first: Cluster, second: Cluster, *, amply: bool) -> bool:
-    """With ample evidence, each of two names may also have one word of its own."""
-    ours, theirs = (_words(each) - each.language.prepositions for each in (first, second))
-    our_own, their_own = _unmatched(ours, theirs), _unmatched(theirs, ours)
-    if our_own == ours:
+    """With ample evidence, one word may differ from another that only names the sort of value."""
+    language = first.language
+    ours, theirs = (_words(each) - language.prepositions for each in (first, second))
+    our_own, their_own = _unmatched(ours, theirs, language), _unmatched(theirs, ours, language)
+    if ours - our_own <= language.value_words:
         return False
-    if amply and len(our_own) == len(their_own) == 1:
+    unexplained = (our_own | their_own) - language.value_words
+    if amply and len(our_own) == len(their_own) == 1 and len(unexplained - language.labels) < 2:
         return True
-    return all(
-        _names_a_class(graph, word, first, second)
-        for word in (our_own | their_own) - first.language.value_words
-    )
+    return all(_names_a_class(graph, word, first, second) for word in unexplained)
 
 
-def _unmatched(ours: set[str], theirs: set[str]) -> set[str]:
+def _unmatched(ours: set[str], theirs: set[str], language: Language) -> set[str]:
     """The words with no relative on the other side, as "founder" has in "founded".
 
     Beside a common word, a clipped one is a relative too: "max temp" and "max temperature".
     """
-    least = _CLIPPED if ours & theirs else _STEM
+
+    def stems(word: str) -> set[str]:
+        cut = {word.removesuffix(ending) for ending in language.endings}
+        return {stem for stem in (word, *cut) if len(stem) >= _STEM}
 
     def related(word: str, other: str) -> bool:
-        length = min(len(word), len(other), _STEM)
-        same_start = length >= least and word[:length] == other[:length]
-        return same_start or word.replace("ing", "ed") == other.replace("ing", "ed")
+        short, long = sorted((word, other), key=len)
+        clipped = bool(ours & theirs) and len(short) >= _CLIPPED and long.startswith(short)
+        return clipped or not stems(word).isdisjoint(stems(other))
 
     return {x for x in ours - theirs if not any(related(x, other) for other in theirs - ours)}
 

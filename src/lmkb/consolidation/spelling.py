@@ -14,6 +14,7 @@ from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.values import value_of
 from lmkb.consolidation.wording import (
     gist,
+    head_of,
     in_singular,
     squeezed,
     tokens,
@@ -93,12 +94,15 @@ def _take_each_others_place(overlap: Overlap) -> bool:
 
 def _could_be_symbols(first: str, second: str) -> bool:
     """Whether case differs where it makes another word: mW and MW, US and us, 5 m and 5 M."""
+    ours = tokens(first)
     theirs = {token.lower(): token for token in tokens(second) if len(token) <= _SHORT}
-    return any(
-        token != (other := theirs.get(token.lower(), token))
-        and (token[1:] != other[1:] or (place and len(token) == 1))
-        for place, token in enumerate(tokens(first))
-    )
+    for before, token in zip(("", *ours), ours, strict=False):
+        if token != (other := theirs.get(token.lower(), token)):
+            only_capitalised = {token, other} == {token.lower(), token.capitalize()}
+            is_unit = before[:1].isdigit() and len(token) <= 2
+            if not only_capitalised or is_unit or (before and len(token) == 1):
+                return True
+    return False
 
 
 def _english(key: Callable[[Cluster], Hashable | None]) -> Callable[[Cluster], Hashable | None]:
@@ -150,10 +154,25 @@ def _without_helpers(predicate: Cluster) -> Hashable:
 
 
 def _not_noun_and_verb(overlap: Overlap) -> bool:
+    """A lone word's s may make a verb of it: a king's house, but a museum houses."""
     first, second = overlap.first, overlap.second
     parts = gist(first.words(), first.language)
-    ambiguous = len(parts) == 1 and parts[0] in first.language.nouns_and_verbs
-    return not ambiguous or first.words()[-1] == second.words()[-1] or bool(overlap.shared)
+    if len(parts) > 1 or first.words()[-1] == second.words()[-1] or overlap.shared:
+        return True
+    if parts[0] in first.language.nouns_and_verbs:
+        return False
+    ours, theirs = (_sorts_of_subject(overlap.graph, each) for each in (first, second))
+    return not (ours and theirs and ours.isdisjoint(theirs))
+
+
+def _sorts_of_subject(graph: Graph, predicate: Cluster) -> set[str]:
+    subjects = {edge.subject for edge in predicate.edges}
+    classes = {each for subject in subjects for each in graph.classes_of(subject)}
+    return {
+        each.language.singular(parts[head_of(parts, each.language)])
+        for each in classes
+        if (parts := each.words())
+    }
 
 
 def _predicate_unordered(predicate: Cluster) -> Hashable | None:

@@ -8,6 +8,8 @@ from lmkb.consolidation.judge import Judge
 from lmkb.consolidation.language import Words
 from lmkb.consolidation.neighbours import Embed, close_pairs
 from lmkb.consolidation.wording import gist, head_of, in_singular, without_articles
+from lmkb.store.notes import all_subclasses
+from lmkb.store.run import Run
 
 _LEAST_MEMBERS = 3
 _LEAST_COSINE = 0.4
@@ -30,27 +32,35 @@ class Forest:
         return name is not None
 
 
-def inherited(graph: Graph, subclasses: Iterable[tuple[str, str]]) -> Forest:
-    """What the inputs had, under the canonical names."""
+def forest_of(graph: Graph, runs: Iterable[Run], *, arrange: bool) -> Forest:
+    """The hierarchy that the runs had, under the canonical names, and optionally more."""
     forest, rename = Forest(), graph.things.canonical
-    for child, parent in sorted({(rename(child), rename(parent)) for child, parent in subclasses}):
-        forest.offer(child, parent)
+    known = {(rename(a), rename(b)) for run in runs for a, b in all_subclasses(run)}
+    for child_name, parent_name in sorted(known):
+        forest.offer(child_name, parent_name)
+    if arrange:
+        members = _members(graph)
+        classes = list(members)
+        for child, parent in (*_stated(classes), *_by_name(classes), *_by_members(members)):
+            forest.offer(child.name, parent.name)
     return forest
 
 
-async def arrange(graph: Graph, forest: Forest, embed: Embed | None, judge: Judge | None) -> None:
-    classes = [each for each in graph.things.clusters() if each.is_class]
-    members = {
+async def place_roots(graph: Graph, forest: Forest, embed: Embed | None, judge: Judge) -> None:
+    """Let a model choose a parent for each class that has none."""
+    members = _members(graph)
+    choices = list(_choices(sorted(members, key=lambda x: -len(members[x])), forest, embed))
+    for (child, _), chosen in zip(choices, await judge.parents(choices), strict=True):
+        if chosen:
+            forest.offer(child.name, chosen.name)
+
+
+def _members(graph: Graph) -> dict[Cluster, set[Cluster]]:
+    return {
         each: {edge.subject for edge in each.mentions() if graph.gives_class(edge)}
-        for each in classes
+        for each in graph.things.clusters()
+        if each.is_class
     }
-    for child, parent in (*_stated(classes), *_by_name(classes), *_by_members(members)):
-        forest.offer(child.name, parent.name)
-    if judge:
-        choices = list(_choices(sorted(classes, key=lambda x: -len(members[x])), forest, embed))
-        for (child, _), chosen in zip(choices, await judge.parents(choices), strict=True):
-            if chosen:
-                forest.offer(child.name, chosen.name)
 
 
 def _stated(classes: list[Cluster]) -> Iterator[tuple[Cluster, Cluster]]:

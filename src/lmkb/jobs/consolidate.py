@@ -5,19 +5,21 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from lmkb.consolidation import taxonomy as hierarchy
 from lmkb.consolidation.decisions import impose, read_decisions, write_doubts
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.judge import Judge
 from lmkb.consolidation.ledger import new_merges
-from lmkb.consolidation.merger import merge_names
+from lmkb.consolidation.merger import decide, settle
+from lmkb.consolidation.neighbours import Embed
 from lmkb.consolidation.outputs import Outputs
 from lmkb.consolidation.pool import pool
+from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.rewrite import rewrite
+from lmkb.consolidation.taxonomy import Forest, forest_of, place_roots
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
 from lmkb.core.options import flag
@@ -25,11 +27,11 @@ from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import open_run
 from lmkb.formats.tables import write_table
-from lmkb.models.asker import Asker
+from lmkb.models.asker import Asker, Spent, checked_endpoint
 from lmkb.models.embeddings.embedder import Embedder, default_model
 from lmkb.store.journal import cache_journal
 from lmkb.store.merges import Kind, Merge
-from lmkb.store.notes import all_subclasses
+from lmkb.store.run import Run
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +51,8 @@ class Consolidation:
     triples_after: int
     subclasses: int
     """Classes that have a parent."""
-    requests: int = 0
-    cost_usd: float | None = 0.0
+    requests: int
+    cost_usd: float | None
 
 
 def consolidate(
@@ -69,46 +71,9 @@ def consolidate(
 
     A model decides the doubtful pairs if `judge` is set or a `model` is given.
     """
-    model = ModelSettings.of(settings)
-    given = [name for name, value in settings.items() if value is not None]
-    judge = judge or "model" in given
-    if given and not judge:
-        raise InputError(f"{flag(given[0])} is for a model, and none is asked: add --model.")
-    work = partial(
-        consolidate_with,
-        runs=runs,
-        output=output,
-        decisions=decisions,
-        doubtful=doubtful,
-        embeddings=embeddings,
-        taxonomy=taxonomy,
-        force=force,
-    )
-
-    async def with_model() -> Consolidation:
-        with cache_journal("consolidate") as journal:
-            async with Asker(model, journal) as ask:
-                result = await work(Judge(ask, ask.concurrency))
-                return replace(result, requests=ask.spent.requests, cost_usd=ask.spent.cost)
-
-    return run_sync(with_model() if judge else work(None))
-
-
-async def consolidate_with(
-    judge: Judge | None,
-    runs: PathLike | Iterable[PathLike],
-    output: PathLike,
-    *,
-    decisions: PathLike | None = None,
-    doubtful: PathLike | None = None,
-    embeddings: bool = True,
-    taxonomy: bool = False,
-    force: bool = False,
-) -> Consolidation:
-    """As `consolidate`, for a job that has a model and a budget of its own."""
-    inputs = [
-        Path(x).expanduser() for x in ([runs] if isinstance(runs, str | os.PathLike) else runs)
-    ]
+    model = _model(settings, judge=judge)
+    given = [runs] if isinstance(runs, str | os.PathLike) else runs
+    inputs = [Path(path).expanduser() for path in given]
     decided = [] if decisions is None else read_decisions(decisions)
     outputs = Outputs.checked(inputs, output, doubtful, force=force, also_read=decisions)
     with ExitStack() as stack:
@@ -117,12 +82,14 @@ async def consolidate_with(
         impose(graph, decided)
         languages = (source.meta("language") for source in sources)
         embed = Embedder(default_model(languages)) if embeddings else None
-        doubts = await merge_names(graph, embed, judge)
-        forest = hierarchy.inherited(graph, (x for run in sources for x in all_subclasses(run)))
-        if taxonomy:
-            await hierarchy.arrange(graph, forest, embed, judge)
-        if judge and judge.unanswered:
-            log.warning(f"The model left {judge.unanswered:,} of the questions unanswered.")
+        # Outside the event loop, which would put off Ctrl-C until the next request.
+        doubts, spent = settle(graph, embed), Spent()
+        if model:
+            doubts, forest, spent = run_sync(
+                _consult(model, graph, doubts, sources, embed, taxonomy=taxonomy)
+            )
+        else:
+            forest = forest_of(graph, sources, arrange=taxonomy)
         outputs.make_folder()
         before = sum(source.count("triples") for source in sources)
         after = sum(
@@ -134,7 +101,46 @@ async def consolidate_with(
     if outputs.doubtful:
         write_doubts(outputs.doubtful, doubts)
     counts = Counter(merge.kind for merge in merges)
-    merged = {kind: counts[kind] for kind in get_args(Kind)}
     return Consolidation(
-        outputs.runs, outputs.merges, merged, len(doubts), before, after, len(forest.parents)
+        runs=outputs.runs,
+        merges=outputs.merges,
+        merged={kind: counts[kind] for kind in get_args(Kind)},
+        doubtful=len(doubts),
+        triples_before=before,
+        triples_after=after,
+        subclasses=len(forest.parents),
+        requests=spent.requests,
+        cost_usd=spent.cost,
     )
+
+
+def _model(settings: dict[str, Any], *, judge: bool) -> ModelSettings | None:
+    model = ModelSettings.of(settings)
+    given = [name for name, value in settings.items() if value is not None]
+    if judge or "model" in given:
+        checked_endpoint(model)
+        return model
+    if given:
+        raise InputError(f"{flag(given[0])} is for a model, and none is asked: add --model.")
+    return None
+
+
+async def _consult(
+    model: ModelSettings,
+    graph: Graph,
+    doubts: list[Proposal],
+    sources: list[Run],
+    embed: Embed | None,
+    *,
+    taxonomy: bool,
+) -> tuple[list[Proposal], Forest, Spent]:
+    with cache_journal("consolidate") as journal:
+        async with Asker(model, journal) as ask:
+            judge = Judge(ask, ask.concurrency)
+            doubts = await decide(graph, doubts, embed, judge)
+            forest = forest_of(graph, sources, arrange=taxonomy)
+            if taxonomy:
+                await place_roots(graph, forest, embed, judge)
+    if judge.unanswered:
+        log.warning(f"The model left {judge.unanswered:,} of the questions unanswered.")
+    return doubts, forest, ask.spent
