@@ -15,9 +15,9 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def open_run(path: PathLike) -> Iterator[Run]:
+def open_run(path: PathLike, *, quiet: bool = False) -> Iterator[Run]:
     """Open a run for reading. Its `path` is the given one, also where it had to be converted."""
-    with run_file(path) as file, read_run(file) as run:
+    with run_file(path, quiet=quiet) as file, read_run(file) as run:
         run.path = Path(path).expanduser()
         yield run
 
@@ -29,8 +29,11 @@ def files_of(path: PathLike) -> list[Path]:
 
 
 @contextmanager
-def run_file(path: PathLike) -> Iterator[Path]:
-    """The path itself if it is a run file, and otherwise a temporary run converted from it."""
+def run_file(path: PathLike, *, quiet: bool = False) -> Iterator[Path]:
+    """The path itself if it is a run file, and otherwise a temporary run converted from it.
+
+    What the conversion assumed is logged, unless the caller shows the run's notes itself.
+    """
     source = Path(path).expanduser()
     if source.is_file() and is_run_file(source):
         yield source
@@ -40,6 +43,6 @@ def run_file(path: PathLike) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="lmkb-") as folder:
         with build_run(converted := Path(folder, "run.db"), {}, force=False) as draft:
             fill(draft, source, ImportSettings())
-            for note in draft.meta("notes"):
+            for note in [] if quiet else draft.meta("notes"):
                 log.info("%s", note)
         yield converted

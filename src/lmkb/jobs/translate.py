@@ -126,8 +126,9 @@ async def translate_with(
 
 
 async def _fill(glossary: Glossary, ask: Asker, language: str, topic: str | None) -> None:
+    embedded = ask.endpoint.provider == "local"
     translators = {
-        predicates: Translator(ask, language, topic, predicates=predicates)
+        predicates: Translator(ask, language, topic, predicates=predicates, embedded=embedded)
         for predicates in (True, False)
     }
     groups = (

@@ -16,6 +16,7 @@ _GROUP_SIZES = (25, 5, 1)
 """Labels to a request: at first, and for those that were skipped or garbled."""
 _GROUP_CHARACTERS = 1200
 _ADDRESS = re.compile(r"(https?://|www\.)\S+|[^\s@]+@\w[\w-]*(\.[\w-]+)+")
+_GAP = r'[^"\\\x00-\x1f]+'
 _ROW = {
     "type": "object",
     "properties": {"original": {"type": "string"}, "translation": {"type": "string"}},
@@ -47,18 +48,23 @@ def in_groups(labels: Iterable[str], most: int = _GROUP_SIZES[0]) -> Iterator[li
 
 
 class Translator:
-    def __init__(self, ask: Ask, language: str, topic: str | None, *, predicates: bool) -> None:
+    def __init__(
+        self, ask: Ask, language: str, topic: str | None, *, predicates: bool, embedded: bool
+    ) -> None:
         prompts, name = load_prompts("translate", "en"), language_name(language)
         advice = prompts.render("predicates" if predicates else "names", language=name).strip()
         text = prompts.render("translate", language=name, topic=topic, advice=advice)
         self._ask, self._instructions = ask, Message("system", text)
+        self._embedded = embedded
         self.failure: str | None = None
         """Why a request last failed."""
 
     async def __call__(self, labels: Sequence[str], attempt: int = 0) -> dict[str, str]:
         """Translations by label. Equal replies lead to equal requests, so a journal can replay."""
-        listed = Message("user", json.dumps(labels, ensure_ascii=False))
-        request = Request("translate", (self._instructions, listed), _SCHEMA, sample=attempt)
+        listed = Message("user", _spelt(labels))
+        grammar = _grammar(labels) if self._embedded else None
+        messages = (self._instructions, listed)
+        request = Request("translate", messages, _SCHEMA, grammar=grammar, sample=attempt)
         try:
             found = _read(await self._ask(request), labels)
         except RequestFailed as failure:
@@ -69,6 +75,17 @@ class Translator:
             for more in await gather(self(group, attempt + 1) for group in groups):
                 found |= more
         return found
+
+
+def _grammar(labels: Sequence[str]) -> str:
+    """A small model cannot repeat labels reliably, so it only fills in the gaps between them."""
+    rows = [f'{{"original": {_spelt(label)}, "translation": "' for label in labels]
+    fixed = ['{"translations": [' + rows[0], *('"}, ' + row for row in rows[1:]), '"}]}']
+    return f"root ::= {' text '.join(map(_spelt, fixed))}\ntext ::= {_GAP}"
+
+
+def _spelt(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _read(reply: Reply, labels: Sequence[str]) -> dict[str, str]:

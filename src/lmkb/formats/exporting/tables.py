@@ -15,7 +15,7 @@ from lmkb.formats.tables.records import EXACT
 from lmkb.formats.tables.writing import needs_protection
 from lmkb.store import exporting
 
-_ROWS_IN_A_GROUP = 50_000
+_ROWS_IN_A_GROUP = 20_000
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _NODE_TYPES = {True: "instance", False: "literal", None: "undefined"}
 _SQL_TYPES: dict[type, str] = {int: "INTEGER", float: "REAL"}

@@ -16,7 +16,7 @@ MAX_LINE = 2**24
 """Characters in one row."""
 
 _BLOCK = 2**20
-_UNDECODED = re.compile("[\x00\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _FOREIGN_WORD = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 _END_OF_FILE = "\x1a"
 
@@ -49,7 +49,12 @@ def lines_of(path: Path, encoding: str, longest: int = MAX_LINE) -> Generator[st
                         f"Line {number} of {path} has over {longest:,} characters: "
                         "give one record to a line."
                     )
-                if ("\0" in line or not line.isascii()) and _UNDECODED.search(line):
+                if "\0" in line:
+                    raise InputError(
+                        f"Line {number} of {path} has a NUL byte, and so is not text: "
+                        "remove it, or save the table as CSV."
+                    )
+                if not line.isascii() and _UNDECODED.search(line):
                     raise _not_text(path, encoding, number)
                 if line != _END_OF_FILE:
                     yield line
