@@ -82,8 +82,8 @@ def test_another_model_inherits_no_price_and_another_provider_no_address():
     )
     found = {name: (x.base_url, x.price) for name, x in settings_of(file).items()}
     assert found["curie/run-01"] == ("http://127.0.0.1:1/v1", (1, 2))
-    assert found["m/openai-b-01"] == ("http://127.0.0.1:1/v1", None)
-    assert found["m/anthropic-c-01"] == (None, None)
+    assert found["m/b-01"] == ("http://127.0.0.1:1/v1", None)
+    assert found["m/c-01"] == (None, None)
 
 
 def test_flags_replace_the_base_but_not_a_variation():

@@ -31,6 +31,7 @@ RUN_KEYS = ("seed", *(x for x in CrawlSettings.options() if x not in (*SHARED, "
 _CASE_KEYS = (*RUN_KEYS, "name", "repeats", "runs")
 _LISTS = [name for name, spec in CrawlSettings.options().items() if spec.kind in (TEXTS, PRICE)]
 _OF_A_PROVIDER = ("base_url", "batch", "reasoning_effort", "extra")
+_KNOWN_BY_THEIR_END = ("model", "classifier_model", "prompts", "examples")
 _LONGEST_NAME = 60
 
 Settings = Mapping[str, Any]
@@ -113,11 +114,11 @@ def _cases(section: Section, kind: GroupKind, most: int) -> Iterator[_Case]:
             raise table.error("runs stands in for crawls, so it takes no repeats or lists.")
         for combination in itertools.product(*varied.values()):
             choice = dict(zip(varied, combination, strict=True))
-            seed = _spelt(choice["seed"]) if kind == "graphs" and "seed" in choice else ""
-            apart = [_spelt(x) for key, x in choice.items() if not (seed and key == "seed")]
+            seed = _spelt("seed", choice["seed"]) if kind == "graphs" and "seed" in choice else ""
+            apart = [_spelt(key, x) for key, x in choice.items() if not (seed and key == "seed")]
             label = " ".join([*_own_label(table, varied), *apart])
             if (label, seed) in seen:
-                remedy = "give each case a name, and each value once"
+                remedy = "give each value once, or use cases with a name each"
                 raise table.error(f"{f'{label} {seed}'.strip()!r} comes twice: {remedy}.")
             seen.add((label, seed))
             if len(seen) > most:
@@ -146,8 +147,8 @@ def _own_label(table: Section, varied: Settings) -> list[str]:
     """A case's name, or else its first value."""
     if name := table.get("name", text()):
         return [name]
-    firsts = (x for key, x in table.values.items() if key in RUN_KEYS and key not in varied)
-    return [_spelt(value) for value in itertools.islice(firsts, 1)]
+    own = [key for key in table.values if key in RUN_KEYS and key not in varied]
+    return [_spelt(key, table.values[key]) for key in own[:1]]
 
 
 def _runs(case: _Case, inherited: Settings, repeats: int) -> Iterator[tuple[str, Member]]:
@@ -158,7 +159,7 @@ def _runs(case: _Case, inherited: Settings, repeats: int) -> Iterator[tuple[str,
         language = chosen.get("language", "en").lower()
         paths = _existing(replace(case.section, values=case.own))
         for short, path in zip(short_names(paths), paths, strict=True):
-            stem = slug(short if slug(short) == slug(label) else f"{label} {short}")
+            stem = slug(short if folded(label) in folded(short) else f"{label} {short}")
             yield stem, Member("", case.label, path, own.get("model"), language)
         return
     with case.section.blamed():
@@ -203,9 +204,11 @@ def _in_counting_order(path: Path) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(path))
 
 
-def _spelt(value: Any) -> str:
+def _spelt(key: str, value: Any) -> str:
     if isinstance(value, list):
-        return " ".join(map(_spelt, value))
+        return " ".join(_spelt(key, each) for each in value)
+    if key in _KNOWN_BY_THEIR_END:
+        return Path(str(value)).name
     return f"{value:g}" if isinstance(value, float) else str(value).strip()
 
 

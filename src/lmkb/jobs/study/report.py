@@ -29,6 +29,9 @@ _SEMANTIC_MEASURES = (
 def write_study(study: Study, tables: Tables, holdings: Holdings) -> None:
     compared = [row.comparison for row in study.rows if row.comparison]
     warnings = [CONSOLIDATED] * any(each.consolidated for each in compared) + study.missing
+    if study.detail:
+        stop = f"Stopped at {study.detail}." if study.ending == "limit" else study.detail
+        warnings.append(f"{stop} The study can go on from here, and then renews this report.")
     sections = {
         "Termination": _termination(study, tables),
         "Reproducibility": _reproducibility(study, tables),
@@ -57,6 +60,7 @@ def _termination(study: Study, tables: Tables) -> Iterator[Part]:
             * bool(capped)
         )
         yield table
+        yield "Tables carry the numbers that they have in the miniGPTKB paper."
 
 
 def _reproducibility(study: Study, tables: Tables) -> Iterator[Part]:
