@@ -19,7 +19,7 @@ ADA, ALIAS = "Ada Lovelace", "Countess of Lovelace"
 
 def world():
     return Script(
-        aliases={ADA: [ALIAS, "Don't know", "ada lovelace"]},
+        aliases={ADA: [ALIAS, "Ada Lovelac", "ada lovelace"], "Lord Byron": "Don't know"},
         relations={
             ADA: "father # born # spouse # pet # tutor",
             ALIAS: "Father # title",

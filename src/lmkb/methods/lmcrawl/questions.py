@@ -4,6 +4,8 @@ import re
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
+from rapidfuzz import fuzz
+
 from lmkb.core.exchange import Ask, Reply, Request
 from lmkb.core.settings import CrawlSettings
 from lmkb.core.spelling import name_key, predicate_words, value_key
@@ -21,6 +23,7 @@ _ALIAS_TEMPERATURE = 0.3  # any warmer, and a small model's other names are most
 _REWORDINGS = ("reword_1", "reword_2", "reword_3")
 _PHRASE_TOKENS, _OBJECTS_TOKENS, _RELATIONS_TOKENS = 20, 32, 80
 _LONGEST_WORDING = 120
+_MISSPELT_FROM = 90  # similarity in percent
 _SEPARATOR = re.compile(r"\s#(?!\d)")  # "C#" and "Symphony #5" stay whole
 _FULL_STOP = re.compile(r"(?<=\w{4})\.$")  # "Inc." and "D.C." keep theirs
 
@@ -38,7 +41,8 @@ class Questions:
         asked = {"subject": one_line(subject)}
         request = self.shots.request("paraphrase", "alias", asked, tokens=_PHRASE_TOKENS)
         samples = _sampled(request, _ALIAS_TEMPERATURE)
-        return distinct([subject, *await _phrases(samples, ask, first_only=True)])
+        others = await _phrases(samples, ask, first_only=True)
+        return distinct([subject, *(name for name in others if not _misspells(name, subject))])
 
     async def relations(self, names: Iterable[str], ask: Ask) -> list[str]:
         requests = (
@@ -119,6 +123,12 @@ def distinct(phrases: Iterable[str]) -> list[str]:
     for phrase in phrases:
         first.setdefault(sameness(phrase), phrase)
     return list(first.values())
+
+
+def _misspells(name: str, subject: str) -> bool:
+    """Asked about "Alan Turin", a model describes somebody else."""
+    same_length = len(name.split()) == len(subject.split())
+    return same_length and fuzz.ratio(name.lower(), subject.lower()) >= _MISSPELT_FROM
 
 
 def _sampled(request: Request, temperature: float) -> list[Request]:
