@@ -70,12 +70,9 @@ def _complaint(
 
 
 def _readable(message: str) -> str:
-    place = re.match(r"error at (\d+):(\d+): (.*)", message, re.DOTALL)
-    if not place:
+    """Keep the place, and a reason given in words. The parser's lists of tokens mislead."""
+    found = re.match(r"error at (\d+):(\d+): (?:expected ([A-Z][a-z]+ .*))?", message)
+    if not found:
         return message[:_LONGEST_COMPLAINT]
-    line, column, expected = place.groups()
-    if "Prefix not found" in expected:
-        expected = "unknown prefix"
-    elif len(expected) > _LONGEST_COMPLAINT or "['" in expected:
-        expected = "unexpected text"
-    return f"line {line}, column {column}: {expected}"
+    reason = found[3] or "something is missing or misplaced, or a prefix is undeclared"
+    return f"near line {found[1]}, column {found[2]}: {reason[:_LONGEST_COMPLAINT]}"
