@@ -11,6 +11,7 @@ from lmkb.core.records import Claim, Entity
 from lmkb.store.files import build_run, write_run
 from lmkb.store.writer import Writer
 from tests.support.cli import cli, refusal
+from tests.support.large import large_run
 from tests.support.runs import CURIE, triples_of
 from tests.support.servers import Model, Response, asked
 from tests.support.verdicts import csv_of, evidence, facts_in, run_of, verdicts
@@ -114,6 +115,12 @@ def test_sources_add_up_in_any_order():
     assert after("yes", "silent") == after("silent", "yes") == "supported"
     assert after("no", "silent") == "contradicted"
     assert after("yes", "no") == after("no", "yes") == "unknown"
+
+
+def test_no_subject_of_a_large_run_is_missed():
+    large_run(Path("large.db"), triples=12_000)
+    result = lmkb.verify("large.db", csv_of([WARSAW]))
+    assert result.unknown == result.triples == 12_000
 
 
 def test_a_changed_file_is_read_again(run):

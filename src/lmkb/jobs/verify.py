@@ -17,7 +17,6 @@ from lmkb.formats.open import open_run
 from lmkb.models.asker import Asker, checked_endpoint
 from lmkb.store.files import copy_run, is_run_file, write_run
 from lmkb.store.journal import Journal, cache_journal
-from lmkb.store.run import Run
 from lmkb.verification.checking import Checker
 from lmkb.verification.judge import Judge
 from lmkb.verification.report import Verification
@@ -48,15 +47,6 @@ def verify(
     if result.unchecked:
         log.warning(f"{result.unchecked:,} facts could not be checked: run it again to retry them.")
     return result
-
-
-async def verify_run(
-    run: Run, against: PathLike, settings: VerifySettings, judge: Judge | None = None
-) -> Verification:
-    """As `verify`, for a job that has the run open for writing, and a budget of its own."""
-    settings = replace(settings, judge=judge is not None)
-    async with open_source(against, settings, base_language(run.meta("language"))) as source:
-        return await Checker(run, source, settings, judge, keep=True).check()
 
 
 def _read_settings(given: Mapping[str, Any]) -> tuple[VerifySettings, ModelSettings]:

@@ -58,7 +58,7 @@ def subjects_of(run: Run) -> Iterator[str]:
     query = """SELECT id, text FROM name WHERE id IN (
                    SELECT DISTINCT subject FROM fact WHERE subject > ? ORDER BY subject LIMIT ?)
                ORDER BY id"""
-    last = 0
+    last = -1
     while page := run.db.execute(query, (last, _PAGE)).fetchall():
         last = page[-1][0]
         yield from (text for _, text in page)
