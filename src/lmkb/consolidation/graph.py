@@ -56,7 +56,7 @@ class Cluster:
     is_class: bool = False
     item: str | None = None
     """Its Wikidata item."""
-    edges: set[Edge] = field(default_factory=set)
+    edges: set[Edge] = field(default_factory=set, repr=False)  # It would print the whole graph.
     lists: set[int] = field(default_factory=set)
     """Where one reply gave it among others: objects of a predicate, or a subject's predicates."""
     joins: tuple[Join, ...] = ()
