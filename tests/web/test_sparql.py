@@ -79,6 +79,7 @@ def test_results_are_capped_and_say_so(run):
 
 def test_bad_queries_get_one_sentence(run):
     assert "line 2, column" in refusal("query", run, "SELECT ?x\nWHERE { ?x ?y }")
+    assert "unbound" in refusal("query", run, "SELECT ?x { ?s ?p ?o } GROUP BY ?s")
     assert "empty" in refusal("query", run, " ")
     assert "Cannot read missing.rq" in refusal("query", run, "missing.rq")
     assert "time limit of 0.2 s" in refusal("query", run, RUNAWAY, "--timeout", "200ms")

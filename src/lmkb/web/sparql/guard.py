@@ -71,7 +71,7 @@ def _complaint(
 
 def _readable(message: str) -> str:
     """Keep the place, and a reason given in words. The parser's lists of tokens mislead."""
-    found = re.match(r"error at (\d+):(\d+): (?:expected ([A-Z][a-z]+ .*))?", message)
+    found = re.match(r"error at (\d+):(\d+): (?:.*?([A-Z][a-z]+ [a-zA-Z ]+))?", message)
     if not found:
         return message[:_LONGEST_COMPLAINT]
     reason = found[3] or "something is missing or misplaced, or a prefix is undeclared"
