@@ -54,9 +54,9 @@ def _termination(study: Study, tables: Tables) -> Iterator[Part]:
         ended = sum(run.terminated for run in runs)
         capped = sum(run.complete and run.ending == "limit" for run in runs)
         yield (
-            f"{ended} of the {len(runs)} runs terminated: they ended by themselves, with nothing "
-            "held back, refused or failed."
-            + f" {capped} stopped at a cap on subjects or depth."
+            "A run terminates if it ends by itself, with nothing held back, refused or failed. "
+            f"Of the {len(runs)} runs, {ended or 'none'} did."
+            + f" A cap on subjects or depth stopped {capped}."
             * bool(capped)
         )
         yield table
@@ -182,4 +182,4 @@ def _runs(study: Study) -> Iterator[Part]:
 
 
 def _titled(plot: Plot, name: str) -> Plot:
-    return replace(plot, title=f"{name} · {plot.title}")
+    return replace(plot, title=f"{name}: {plot.title.removeprefix('Entities: ')}")
