@@ -24,6 +24,7 @@ from tests.support.servers import Model, Response, knowing
         (["Paris", "--model", "vllm/a", "--batch"], "no batch API"),
         (["Paris", "--model", "vllm/a", "--max-cost", "1"], "--price"),
         (["Paris", "--extra", '{"api_key": "x"}'], "kept in the run file"),
+        (["Paris", "--extra", '{"a": [{"Authorization": "x"}]}'], "kept in the run file"),
         (["Paris", "--extra", '{"model": "x"}'], "may not set 'model'"),
         (["Paris", "--extra", "[1]"], "a JSON object"),
         ([" "], "A seed is empty"),
@@ -49,6 +50,7 @@ def test_bad_arguments_get_one_sentence_and_leave_no_file(arguments, expected):
     [
         (Response({"error": {"message": "Bad key sk-secret"}}, 401), "check OPENAI_API_KEY"),
         (Response({"error": {"code": "model_not_found"}}, 404), "has no model 'scripted'"),
+        (Response("<html>Welcome!</html>"), "is no model server"),
     ],
 )
 def test_a_refusal_at_the_first_request_leaves_things_as_they_were(monkeypatch, response, expected):

@@ -107,6 +107,24 @@ def test_a_slow_subject_holds_up_nobody_and_depth_is_still_the_shortest():
     assert lmkb.show("run.db", "Eve").path == ["Ann", "Slow", "Dee", "Eve"]
 
 
+def test_a_fact_that_a_deeper_subject_states_first_does_not_lengthen_the_way():
+    world = {"Ann": [("knows", "Bob"), ("knows", "Slow")], "Bob": [("knows", "Cy")], "Cy": []}
+    world |= {"Slow": [("owns", "Yacht")], "Yacht": []}
+
+    def script(body):
+        if classifies(body) and "Yacht" in asked(body):
+            wait_until(lambda: lmkb.show("run.db", "Slow").state == "answered")
+        elif not classifies(body) and asked(body) == "Slow":
+            wait_until(lambda: "Yacht" in map(asked, model.bodies))
+        elif not classifies(body) and asked(body) == "Cy":
+            return '[{"subject": "Slow", "predicate": "owns", "object": "Yacht"}]'
+        return knowing(world)(body)
+
+    with Model(script) as model:
+        lmkb.crawl("Ann", "run.db", **model.settings)
+    assert lmkb.show("run.db", "Yacht").path == ["Ann", "Slow", "Yacht"]
+
+
 def test_concurrency_is_reached_and_not_passed():
     seeds, inside, peak = [f"Seed {letter}" for letter in "abcdefghijkl"], set(), []
 

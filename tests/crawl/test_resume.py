@@ -8,7 +8,7 @@ import pytest
 import lmkb
 from tests.support.cli import cli, refusal, spawn
 from tests.support.runs import CURIE, triples, triples_of
-from tests.support.servers import Model, asked, knowing, wait_until
+from tests.support.servers import Model, Response, asked, knowing, wait_until
 
 
 @pytest.fixture
@@ -83,6 +83,17 @@ def test_what_shapes_the_result_cannot_change():
         lmkb.crawl("Marie Curie", "run.db", max_subjects=1, **model.settings)
         assert "--temperature shapes" in refusal("resume", "run.db", "--temperature", 1)
         assert cli("resume", "run.db", *model.flags, "--json").json["ending"] == "limit"
+
+
+def test_a_classifier_that_never_answered_can_be_corrected():
+    def script(body):
+        return Response({}, 404) if body["model"] == "typo" else knowing(CURIE)(body)
+
+    with Model(script) as model:
+        flags = ["--classifier-model", "openai/typo", *model.flags]
+        assert "no model 'typo'" in refusal("crawl", "Marie Curie", "-o", "run.db", *flags)
+        assert lmkb.resume("run.db", classifier_model="openai/right").terminated
+        assert "shapes the result" in refusal("resume", "run.db", "--classifier-model", "openai/b")
 
 
 def test_a_key_goes_to_an_address_in_the_file_only_if_it_is_passed_again(monkeypatch):

@@ -5,9 +5,9 @@ import pytest
 
 import lmkb
 from tests.support.batches import AnthropicBatches, OpenAIBatches
-from tests.support.cli import cli, spawn
+from tests.support.cli import cli, refusal, spawn
 from tests.support.runs import CURIE, triples, triples_of
-from tests.support.servers import knowing, wait_until
+from tests.support.servers import Response, knowing, wait_until
 
 CRAWL = ["crawl", "Marie Curie", "-o", "run.db", "--batch", "--poll", 0.01, "--price", "2,8"]
 
@@ -85,6 +85,46 @@ def test_an_open_batch_waits_for_tomorrow(server):
     server.ready = True
     cli("resume", "run.db", "--max-time", "1h")
     assert_whole_and_paid_once(server)
+
+
+def refuse(server, when, status):
+    usual = server.respond
+    server.respond = lambda sent: Response({"error": {}}, status) if when(sent) else usual(sent)
+    return usual
+
+
+def test_no_batch_follows_one_that_could_not_be_collected(server):
+    seeds = [f"Seed {number}" for number in range(60)]
+    usual = refuse(server, lambda sent: sent.method == "GET", 500)
+    cli(*CRAWL, *seeds, *server.flags, "--max-cost", 0.04, "--patience", 0.2, status=1)
+    assert len(server.batches) == 1
+    before = len(server.received)
+    cli("resume", "run.db", status=1)
+    assert len(server.received) - before < 40
+    server.respond = usual
+    assert lmkb.resume("run.db").cost_usd <= 0.04
+
+
+def test_a_wrong_key_leaves_the_old_output_alone(server, run):
+    refuse(server, lambda sent: True, 401)
+    assert "refused access" in refusal(*CRAWL, *server.flags, "--force")
+    assert triples(run) == triples_of(CURIE)
+
+
+def test_a_batch_that_the_provider_has_lost_can_be_abandoned(server):
+    refuse(server, lambda sent: sent.path.endswith("batches/0"), 404)
+    assert "--abandon-batches" in cli(*CRAWL, *server.flags, status=1).err
+    assert "without --cluster" in refusal("resume", "run.db", "--no-batch", "--cluster", "local:1")
+    assert cli("resume", "run.db", "--abandon-batches", "--json").json["terminated"]
+
+
+def test_a_batch_refused_for_one_line_fails_only_that_line():
+    with OpenAIBatches(knowing(CURIE)) as server:
+        usual = server.finish
+        refused = {"status": "failed", "errors": {"data": [{"line": 2, "message": "Bad line."}]}}
+        server.finish = lambda lines: usual(lines) if server.batches else refused
+        info = cli(*CRAWL, "Zork", *server.flags, "--json").json
+    assert (info["failed"], info["triples"]) == (1, 16)
 
 
 def test_a_cost_cap_holds(server):

@@ -8,7 +8,7 @@ import pytest
 import lmkb
 from tests.support.cli import cli
 from tests.support.runs import CURIE, triples, triples_of
-from tests.support.servers import Model, asked, completion, knowing
+from tests.support.servers import Model, Response, asked, completion, knowing
 
 SEEDS = [f"Seed {number}" for number in range(400)]
 FACT = json.dumps({"facts": [{"predicate": "is", "object": "small", "is_ne": False}]})
@@ -68,6 +68,27 @@ def test_a_reply_that_the_budgets_cap_cut_off_is_asked_again_with_more_room():
     with Metered(lambda subject: 6000) as model:
         info = lmkb.crawl("Ur", "run.db", replies="lean", max_total_tokens=10**6, **model.settings)
     assert (info.triples, info.requests, info.output_tokens) == (1, 2, 4096 + 6000)
+
+
+@pytest.mark.parametrize(("most", "loop_requests"), [(16_384, 3), (3000, 1)])
+def test_the_budgets_cap_stays_within_what_the_model_takes(most, loop_requests):
+    with Metered(lambda subject: 10**9 if subject == "Loop" else 50) as model:
+        too_large = Response({"error": {"message": "max_tokens is too large"}}, 400)
+        model.script = lambda body: too_large if body["max_tokens"] > most else model.write(body)
+        limits = {"max_total_tokens": 10**6, "concurrency": 1}
+        info = lmkb.crawl(
+            ["Loop", *SEEDS[:5]], "run.db", replies="lean", **limits, **model.settings
+        )
+    assert (info.ending, info.answered, info.failed) == ("finished", 5, 1)
+    assert info.requests == 5 + 2 * loop_requests
+
+
+def test_replies_that_the_server_breaks_off_are_paid_for():
+    with Model(lambda body: completion("{", "abort", (100, 900))) as model:
+        limits = {"max_total_tokens": 5000, "patience": 1}
+        info = lmkb.crawl("Ur", "run.db", **limits, **model.settings)
+    assert info.ending == "limit"
+    assert info.input_tokens + info.output_tokens == 1000 * len(model.received) <= 5000
 
 
 def test_a_budget_too_small_for_one_request_sends_none():

@@ -7,7 +7,15 @@ import pytest
 import lmkb
 from tests.support.cli import cli
 from tests.support.runs import CURIE, triples, triples_of
-from tests.support.servers import Model, Response, asked, classifies, completion, knowing
+from tests.support.servers import (
+    Model,
+    Response,
+    asked,
+    classifies,
+    completion,
+    knowing,
+    wait_until,
+)
 
 KNOWS = knowing(CURIE)
 SEEDS = [f"Seed {number}" for number in range(60)]
@@ -122,6 +130,18 @@ def test_several_requests_that_always_fail_are_no_outage_if_others_got_through()
     with Model(script) as model:
         info = lmkb.crawl(SEEDS, "run.db", concurrency=4, patience=2, **model.settings)
     assert (info.ending, info.failed) == ("finished", 3)
+
+
+def test_a_late_reply_from_before_an_outage_gets_nobody_blamed():
+    def script(body):
+        if asked(body) != SEEDS[0]:
+            return error(500)
+        wait_until(lambda: len(model.received) > 10)
+        return KNOWS(body)
+
+    with Model(script) as model:
+        info = lmkb.crawl(SEEDS, "run.db", concurrency=8, patience=2, **model.settings)
+    assert (info.ending, info.failed) == ("paused", 0)
 
 
 def test_requests_that_all_fail_do_not_use_up_the_frontier():

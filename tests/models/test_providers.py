@@ -74,15 +74,6 @@ def test_chosen_settings_are_sent():
         ),
         (
             refusing(
-                "No endpoints found that can handle the requested parameters.",
-                status=404,
-                when=lambda b: b["response_format"]["type"] == "json_schema",
-            ),
-            [],
-            ["refuses a JSON schema"],
-        ),
-        (
-            refusing(
                 "Unsupported parameter: use 'max_completion_tokens' instead.",
                 param="max_tokens",
                 when=lambda b: b.get("max_completion_tokens") != 99,
@@ -111,6 +102,26 @@ def test_what_a_server_refuses_is_dropped_once_aloud_and_on_record(script, flags
     for words, note in zip(said, second.json["notes"], strict=True):
         assert words in note
         assert (first.err + second.err).count(words) == 1
+
+
+@pytest.mark.parametrize(
+    ("lacks", "said"),
+    [
+        (["temperature"], ["takes no temperature"]),
+        (["json_schema"], ["refuses a JSON schema"]),
+        (["response_format", "temperature"], ["JSON schema", "no temperature", "JSON mode"]),
+    ],
+)
+def test_where_openrouter_does_not_say_what_it_lacks_no_more_is_dropped(lacks, said):
+    script = refusing(
+        "No endpoints found that can handle the requested parameters.",
+        status=404,
+        when=lambda body: any(f'"{name}"' in json.dumps(body) for name in lacks),
+    )
+    with Model(script) as model:
+        info = lmkb.crawl("Marie Curie", "run.db", model="openrouter/a", base_url=model.base_url)
+    assert info.triples == 16
+    assert all(words in note for words, note in zip(said, info.notes, strict=True))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 Purpose = Literal["elicit", "classify", "paraphrase", "translate", "judge"]
-Finish = Literal["stop", "length", "refused"]
+Finish = Literal["stop", "length", "refused", "broken"]
 
 
 class Message(NamedTuple):
@@ -54,7 +54,8 @@ class Usage:
 class Reply:
     text: str
     finish: Finish = "stop"
-    """`length` means cut off. With `refused`, the text is the refusal, if there was one."""
+    """`length` means cut off. With `refused`, the text is the refusal, if there was one.
+    `broken` is a billed reply that the server gave up on; `ask` never returns one."""
     model: str | None = None
     """The model as the server named it."""
     usage: Usage | None = None

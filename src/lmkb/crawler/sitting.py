@@ -14,7 +14,8 @@ from lmkb.crawler.engine import Engine, Stop
 from lmkb.crawler.watch import report
 from lmkb.methods.choice import method_for
 from lmkb.methods.prompts import Prompts
-from lmkb.models.asker import Asker, checked_endpoint
+from lmkb.models.asker import Asker
+from lmkb.models.checks import checked_endpoint
 from lmkb.models.pool import Pool
 from lmkb.models.providers import provider_for
 from lmkb.store.files import pause_for

@@ -27,8 +27,10 @@ from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import open_run
 from lmkb.formats.tables import write_table
-from lmkb.models.asker import Asker, Spent, checked_endpoint
+from lmkb.models.asker import Asker
+from lmkb.models.checks import checked_endpoint
 from lmkb.models.embeddings.embedder import Embedder, default_model
+from lmkb.models.meter import Spent
 from lmkb.store.journal import cache_journal
 from lmkb.store.merges import Kind, Merge
 from lmkb.store.run import Run

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from lmkb.core.errors import InputError
@@ -12,8 +13,10 @@ from lmkb.core.tasks import run_sync
 from lmkb.crawler.sitting import Sitting
 from lmkb.jobs.planning import chosen_settings, gather_seeds, meta_of
 from lmkb.methods.prompts import Prompts
+from lmkb.store import batches
 from lmkb.store.files import write_run
 from lmkb.store.frontier import Frontier
+from lmkb.store.journal import Journal
 from lmkb.store.run import Run
 from lmkb.store.summary import Info, summarise
 
@@ -29,6 +32,7 @@ def resume(
     retry_failed: bool = False,
     release: str | Iterable[str] = (),
     overrule_runaway: bool = False,
+    abandon_batches: bool = False,
     **settings: Any,
 ) -> Info:
     """Go on with a crawl, perhaps with more seeds or other limits, and return the run's figures.
@@ -48,6 +52,8 @@ def resume(
             log.info(f"Released {count:,} ({which}).")
         if retry_failed:
             frontier.retry_failed()
+        if abandon_batches:
+            batches.abandon_batches(opened)
         if overrule_runaway:
             opened.set_meta(runaway_overruled=True)
         elif opened.ending == "runaway" and sitting.settings.guards:
@@ -69,6 +75,9 @@ def plan_resumption(run: Run, chosen: Mapping[str, Any]) -> Sitting:
             "or --cluster off to go on without one."
         )
     before, settings = CrawlSettings.of(stored), CrawlSettings.of({**stored, **chosen})
+    has_answered = {bill.model for bill in Journal(run).spending()}
+    if before.classifier_model and before.classifier_model not in has_answered:
+        before = replace(before, classifier_model=settings.classifier_model)  # It may be a typo.
     for name, spec in CrawlSettings.options().items():
         if spec.fixed and getattr(before, name) != getattr(settings, name):
             raise InputError(

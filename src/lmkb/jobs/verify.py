@@ -14,7 +14,8 @@ from lmkb.core.options import flag
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import open_run
-from lmkb.models.asker import Asker, checked_endpoint
+from lmkb.models.asker import Asker
+from lmkb.models.checks import checked_endpoint
 from lmkb.store.files import copy_run, is_run_file, write_run
 from lmkb.store.journal import Journal, cache_journal
 from lmkb.verification.checking import Checker

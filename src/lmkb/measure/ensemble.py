@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from lmkb.core import progress
-from lmkb.core.records import Claim, Entity, State, Triple
+from lmkb.core.records import Claim, Entity, Triple
+from lmkb.core.states import BEST_KNOWN_FIRST
 from lmkb.measure.compare import any_consolidated
 from lmkb.store import overlap
 from lmkb.store.files import build_run
@@ -21,14 +22,6 @@ from lmkb.store.writer import Writer
 CopyReply = Callable[[int, int | None], int | None]
 
 _REMEMBERED_REPLIES = 50_000
-_BEST_KNOWN_FIRST: tuple[State, ...] = (
-    "answered",
-    "empty",
-    "refused",
-    "failed",
-    "held_back",
-    "waiting",
-)
 
 
 def write_ensemble(
@@ -104,7 +97,7 @@ def _add_label(writer: Writer, use: Use, labels: list[Label]) -> None:
     states = {label.state: label.reason for label in labels if label.state}
     literals = sum(label.state is None for label in labels)
     if states and (use.as_subject or (use.as_object and 2 * literals <= len(labels))):
-        state = min(states, key=_BEST_KNOWN_FIRST.index)
+        state = min(states, key=BEST_KNOWN_FIRST.index)
         writer.add_entity(Entity(use.name, None, None, state, states[state], use.reply))
     elif literals and use.as_object:
         writer.add_literal(use.name)

@@ -1,51 +1,27 @@
 """The one way to a model: look in the journal, or else send, pay and write down."""
 
 import asyncio
-import logging
-import re
-from collections import defaultdict
-from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from typing import Self
 
-from lmkb.core.errors import InputError, Paused
-from lmkb.core.exchange import Reply, Request, Usage
-from lmkb.core.names import storable
+from lmkb.core.errors import InputError, Paused, RequestFailed
+from lmkb.core.exchange import Reply, Request
 from lmkb.core.settings import ModelSettings
 from lmkb.models.batches.batcher import Batcher
-from lmkb.models.budget import Need
-from lmkb.models.endpoint import Endpoint
-from lmkb.models.order import Order, Ticket
+from lmkb.models.channel import ATTEMPTS, back_off
+from lmkb.models.checks import checked_endpoint
+from lmkb.models.compromises import Compromises, smallest_first
+from lmkb.models.meter import Meter
 from lmkb.models.pool import Pool
-from lmkb.models.prices import BATCH_SHARE, tariff_for
-from lmkb.models.provider import Call, Misdirected, Unsupported
-from lmkb.models.sizes import Sizes, most_input, usual_input, usual_tokens
-from lmkb.store.journal import Entry, Journal, Spending
+from lmkb.models.prices import tariff_for
+from lmkb.models.provider import Call, Misdirected, TooLong, Unsupported
+from lmkb.models.sizes import MOST_OUTPUT, SMALLEST_CAP, usual_input
+from lmkb.models.ticket import Ticket
+from lmkb.store.batches import count_open_batches
+from lmkb.store.journal import Entry, Journal
 
-log = logging.getLogger(__name__)
-
-_STEPS_DOWN = {
-    "json_schema": "refuses a JSON schema, so the prompt describes it instead",
-    "json_object": "refuses JSON mode, so replies come as plain text",
-    "temperature": "takes no temperature, so it samples at its own default",
-    "logprobs": "gives no log-probabilities, so facts have no confidence",
-}
-_OWN_FIELDS = re.compile(r"model|messages|prompt|stream|n|max_(completion_)?tokens|temperature")
-_SECRET_FIELDS = re.compile(r"(.*[_-])?(api.?key|secret|password|authorization|token)", re.I)
-# Writing to a provider's cache can cost up to this many times the price of plain input.
-_DEAREST_INPUT = 1.25
-_LEAST_OUTPUT = 32
-_MOST_OUTPUT = 32_768
-
-
-@dataclass
-class Spent:
-    """What one `Asker` has sent, leaving out what the journal answered."""
-
-    requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float | None = 0.0
+_FAILURES_IN_A_ROW = 25
 
 
 class Asker:
@@ -63,18 +39,23 @@ class Asker:
         trusted: bool = True,
     ) -> None:
         self.settings, self.journal = settings, journal
-        self.endpoint = checked_endpoint(settings, trusted=trusted)
-        self.tariff = tariff_for(self.endpoint, settings.price)
-        self.spent = Spent(cost=0.0 if self.tariff else None)
+        self.endpoint = endpoint = checked_endpoint(settings, trusted=trusted)
         self._pool, self._owns_pool = pool or Pool(settings), pool is None
         self._budget = self._pool.budget
-        if self._budget.max_cost is not None and not self.tariff:
+        tariff = tariff_for(endpoint, settings.price)
+        if self._budget.max_cost is not None and not tariff:
+            labels_only = getattr(settings, "classifier_model", None) == settings.model
             raise InputError(
-                f"The price of {self.endpoint.model} is unknown, so --max-cost cannot hold: give "
-                "it as --price IN,OUT in dollars per million tokens."
+                f"The price of {endpoint.model} is unknown, so --max-cost cannot hold: give it as "
+                f"--{'classifier-' * labels_only}price IN,OUT in dollars per million tokens."
             )
-        self._without = frozenset(journal.run.meta("refused", {}).get(self.endpoint.model, ()))
-        self._sizes: defaultdict[str, Sizes] = defaultdict(Sizes)
+        if settings.cluster and count_open_batches(journal.run):
+            raise InputError("The run has open batches: collect them first, without --cluster.")
+        self._compromises = Compromises(journal.run, endpoint.model)
+        self._meter = Meter(endpoint, tariff, journal, self._budget, self._compromises)
+        self.spent = self._meter.spent
+        self._most_output = endpoint.dialect.default_cap or MOST_OUTPUT
+        self._failures_in_a_row = 0
         self._under_way: dict[bytes, asyncio.Event] = {}
         self._closing = AsyncExitStack()
 
@@ -82,9 +63,10 @@ class Asker:
         if self._owns_pool:
             await self._closing.enter_async_context(self._pool)
         self._channel = await self._pool.channel(self.endpoint)
-        self._batcher = Batcher(self._channel, self.journal, self.settings, self._keep)
+        self._batcher = Batcher(self._channel, self.journal, self.settings, self._meter.keep)
         self._closing.push_async_callback(self._batcher.close)
-        self._price_the_past()
+        is_cache = self.journal.run.meta("kind") == "cache"
+        self._has_history = self._meter.price_the_past() and not is_cache
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -114,25 +96,29 @@ class Asker:
             async with self._budget.in_time():
                 reply = await self._fetch(entry, call)
         except Misdirected as error:
-            worked = self._channel.replies or self._has_history
+            worked = self._channel.replies or self.spent.requests or self._has_history
             raise (Paused if worked else InputError)(str(error)) from None
+        except RequestFailed as failure:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
+                raise Paused(f"Every request fails ({failure}): check the settings.") from None
+            raise
         finally:
             self._under_way.pop(entry.key).set()
+        self._failures_in_a_row = 0
         await asyncio.sleep(0)  # Replies that arrived together share a commit.
         self.journal.run.commit()
         return reply
 
     def _call(self, request: Request) -> Call:
         settings = self.settings
-        wanted = (
-            self.endpoint.provider == "local" if settings.logprobs is None else settings.logprobs
-        )
-        caps = [cap for cap in (settings.max_output_tokens, request.max_tokens) if cap]
+        is_free = self.endpoint.provider == "local"
+        logprobs = is_free if settings.logprobs is None else settings.logprobs
         return Call(
             request,
             settings.temperature if request.temperature is None else request.temperature,
-            caps[0] if caps else None,
-            wanted and request.purpose == "elicit",
+            settings.max_output_tokens or request.max_tokens,
+            logprobs and request.purpose == "elicit",
             settings.reasoning_effort,
             settings.extra,
         )
@@ -140,103 +126,56 @@ class Asker:
     async def _fetch(self, entry: Entry, call: Call) -> Reply:
         if await self._batcher.recover() and (known := self.journal.find(entry.key)):
             return known
-        request, least = call.request, _LEAST_OUTPUT
-        ticket = Ticket(entry, request.purpose, usual_input(request))
-        while self._budget.is_capped:
-            ceiling = call.max_tokens or _MOST_OUTPUT
-            async with self._budget.reserved(self._need(call, least, ceiling)) as cap:
-                capped = replace(ticket, provisional=cap < ceiling)
-                reply = await self._send(Order(capped, replace(call, max_tokens=cap)))
-            if reply.id is not None:
+        ticket = Ticket(entry, call.request.purpose, usual_input(call.request))
+        send = self._send_within_budget if self._budget.is_capped else self._send
+        for attempt in range(1, ATTEMPTS):
+            if (reply := await send(ticket, call)).finish != "broken":
                 return reply
-            least = cap + 1
-        return await self._send(Order(ticket, call))
+            await asyncio.sleep(back_off(attempt, self.settings.patience))
+        raise RequestFailed("the server keeps breaking off its reply")
 
-    async def _send(self, order: Order) -> Reply:
+    async def _send_within_budget(self, ticket: Ticket, call: Call) -> Reply:
+        """Send with an output cap that the budget covers, raised until the reply fits in it."""
+        usual = ceiling = call.max_tokens or self._most_output
+        cut: Reply | None = None
+        cut_at = 0
+        while cut is None or cut_at < ceiling:
+            need = self._meter.need(call.request, cut_at, ceiling, batched=self.settings.batch)
+            async with self._budget.reserved(need) as cap:
+                try:
+                    capped = replace(ticket, provisional=cap < ceiling)
+                    reply = await self._send(capped, replace(call, max_tokens=cap))
+                except TooLong:
+                    if call.max_tokens or cap <= SMALLEST_CAP:
+                        raise
+                    ceiling = cap // 2
+                    continue
+            if ceiling < usual:  # The cap was to blame, and not the prompt.
+                self._most_output = min(self._most_output, ceiling)
+            if reply.id is not None or reply.finish == "broken":
+                return reply
+            cut, cut_at = reply, cap
+        return replace(cut, id=self.journal.record(ticket.entry, cut))
+
+    async def _send(self, ticket: Ticket, call: Call) -> Reply:
+        """Send, doing without whatever the server refuses."""
         while True:
-            order = replace(order, call=replace(order.call, without=self._without))
             try:
-                if self.settings.batch:
-                    return await self._batcher.send(order)
-                reply = await self._channel.send(order.call)
-                return self._keep(order.ticket, reply, False)
+                return await self._send_without((), ticket, call)
             except Unsupported as refusal:
-                self._step_down(refusal.feature)
+                suspects = refusal.suspects
+            if len(suspects) == 1:
+                self._compromises.step_down(suspects)
+                continue
+            for dropped in smallest_first(suspects):
+                with suppress(Unsupported):
+                    reply = await self._send_without(dropped, ticket, call)
+                    self._compromises.step_down(dropped)
+                    return reply
+            raise RequestFailed("no provider takes the request's parameters; check --extra")
 
-    def _need(self, call: Call, least: int, ceiling: int) -> Need:
-        sizes = self._sizes[call.request.purpose]
-        read = max(most_input(call.request), sizes.largest_input)
-        output = min(max(sizes.ample_output, 2 * least), ceiling)
-        return Need(
-            read,
-            output,
-            min(max(least, sizes.largest_output), output),
-            (self._cost(Usage(input_tokens=read), self.settings.batch) or 0) * _DEAREST_INPUT,
-            (self._cost(Usage(output_tokens=output), self.settings.batch) or 0) / output,
-        )
-
-    def _cost(self, usage: Usage, batched: bool) -> float | None:
-        return self.tariff(usage) * (BATCH_SHARE if batched else 1) if self.tariff else None
-
-    def _keep(self, ticket: Ticket, reply: Reply, batched: bool) -> Reply:
-        """Pay for a reply and journal it. One that the budget's own cap cut off gets no `id`."""
-        usage = reply.usage or self._estimate(ticket, reply)
-        cost = self._cost(usage, batched)
-        served_by = storable(reply.model or self.endpoint.name)
-        bill = Spending(self.endpoint.model, served_by, batched, 1, usage, cost)
-        self.journal.charge(bill)
-        self._budget.charge([bill])
-        self._sizes[ticket.purpose].observe(usage)
-        self.spent.requests += 1
-        self.spent.input_tokens += usage.input_tokens
-        self.spent.output_tokens += usage.output_tokens
-        self.spent.cost = None if cost is None else (self.spent.cost or 0) + cost
-        number = self.journal.record(ticket.entry, reply)
-        if ticket.provisional and reply.finish == "length":
-            self.journal.retire(ticket.entry.key)
-            return reply
-        return replace(reply, id=number)
-
-    def _estimate(self, ticket: Ticket, reply: Reply) -> Usage:
-        self._note("reports no usage, so tokens are estimated from the length of the text")
-        return Usage(ticket.input_tokens, usual_tokens(reply.text + (reply.reasoning or "")))
-
-    def _step_down(self, feature: str) -> None:
-        if feature not in self._without:
-            self._without |= {feature}
-            run = self.journal.run
-            refused = {**run.meta("refused", {}), self.endpoint.model: sorted(self._without)}
-            run.set_meta(refused=refused)
-            self._note(_STEPS_DOWN.get(feature, f"refuses {feature}, so that is not sent"))
-
-    def _note(self, predicament: str) -> None:
-        note, run = f"{self.endpoint.model} {predicament}.", self.journal.run
-        if note not in (notes := run.meta("notes", [])):
-            log.warning(note)
-            run.set_meta(notes=[*notes, note])
-
-    def _price_the_past(self) -> None:
-        """A price that is given late also applies to what was spent without one."""
-        bills = [bill for bill in self.journal.spending() if bill.model == self.endpoint.model]
-        self._has_history = bool(bills) and self.journal.run.meta("kind") != "cache"
-        for bill in bills:
-            if bill.cost is None and (cost := self._cost(bill.usage, bill.batched)) is not None:
-                self.journal.set_cost(bill, cost)
-
-
-def checked_endpoint(settings: ModelSettings, *, trusted: bool = True) -> Endpoint:
-    """The settings' endpoint, once it is clear that they suit it."""
-    endpoint = Endpoint.of(settings.model, settings.base_url, trusted=trusted)
-    if settings.batch and not endpoint.dialect.has_batches:
-        raise InputError(f"{endpoint.provider} has no batch API: leave out --batch.")
-    if settings.batch and settings.cluster:
-        raise InputError("--batch and --cluster exclude each other: leave one out.")
-    for name in settings.extra or ():
-        if _OWN_FIELDS.fullmatch(name):
-            raise InputError(f"--extra may not set {name!r}, which lmkb manages: leave it out.")
-        if _SECRET_FIELDS.fullmatch(name):
-            raise InputError(
-                f"--extra is kept in the run file, so {name!r} may not be in it: "
-                f"put the key in {endpoint.key_variable}."
-            )
-    return endpoint
+    async def _send_without(self, dropped: tuple[str, ...], ticket: Ticket, call: Call) -> Reply:
+        call = replace(call, without=self._compromises.without.union(dropped))
+        if self.settings.batch:
+            return await self._batcher.send(ticket, call)
+        return self._meter.keep(ticket, await self._channel.send(call), False)

@@ -1,6 +1,7 @@
 """Requests to one endpoint: deadlines, retries, and telling a bad request from an outage."""
 
 import asyncio
+import math
 import random
 import time
 from dataclasses import dataclass
@@ -24,7 +25,6 @@ from lmkb.models.sizes import usual_input
 
 ATTEMPTS = 8
 _ATTEMPTS_PER_TIMEOUT = 3
-_FAILURES_IN_A_ROW = 25
 
 
 def back_off(attempt: int, patience: float) -> float:
@@ -34,11 +34,11 @@ def back_off(attempt: int, patience: float) -> float:
 
 @dataclass(eq=False)
 class _Attempts:
-    """One request's failures, and how many replies others had got at the first and the last."""
+    """One request's failures, and when the first and the last were."""
 
     made: int = 0
-    replies_at_first: int = 0
-    replies_at_last: int = 0
+    first: float = math.inf
+    last: float = math.inf
     strikes: int = 0
 
 
@@ -58,7 +58,8 @@ class Channel:
         self._usual_seconds = 0.0
         self._failing_since: float | None = None
         self._failing: set[_Attempts] = set()
-        self._failures_in_a_row = 0
+        self._just_gave_up = False
+        self._last_good_request = -math.inf
         self._paused: Paused | None = None
 
     async def send(self, call: Call) -> Reply:
@@ -72,22 +73,13 @@ class Channel:
         except Paused as pause:
             self._paused = pause
             raise
-        except RequestFailed as failure:
-            self._failures_in_a_row += 1
-            if self._failures_in_a_row < _FAILURES_IN_A_ROW:
-                raise
-            self._paused = Paused(f"Every request fails ({failure}): check the settings.")
-            raise self._paused from None
         finally:
             self._failing.discard(attempts)
 
     async def _attempt(self, call: Call) -> Reply:
         # Providers charge the rate limit for the output cap, whatever is used of it.
         tokens = max(usual_input(call.request), call.max_tokens or 0)
-        async with self.gate.entered(tokens):
-            if self._paused:
-                raise self._paused
-            self._budget.check_time(self._usual_seconds)
+        async with self.gate.entered(tokens, self._check_worth_sending):
             began = time.monotonic()
             try:
                 async with asyncio.timeout(self._deadline):
@@ -104,22 +96,27 @@ class Channel:
         self._usual_seconds += (time.monotonic() - began - self._usual_seconds) / min(
             self.replies, 10
         )
-        self._failing_since, self._failures_in_a_row = None, 0
+        self._failing_since, self._just_gave_up = None, False
+        self._last_good_request = max(self._last_good_request, began)
         self._failing.clear()
         return reply
+
+    def _check_worth_sending(self) -> None:
+        if self._paused:
+            raise self._paused
+        self._budget.check_time(self._usual_seconds)
 
     def _wait_or_give_up(self, trouble: Passing, attempts: _Attempts) -> float:
         now = time.monotonic()
         self._failing_since = self._failing_since or now
         self._failing.add(attempts)
-        if not attempts.made:
-            attempts.replies_at_first = attempts.replies_at_last = self.replies
         attempts.made += 1
         if isinstance(trouble, Unreachable) and not self.replies and attempts.made > 1:
             raise trouble.from_the_start()
         if self._is_to_blame(trouble, attempts):
             attempts.strikes += _ATTEMPTS_PER_TIMEOUT if isinstance(trouble, TimedOut) else 1
             if attempts.strikes >= ATTEMPTS:
+                self._just_gave_up = True
                 raise RequestFailed(str(trouble))
         elif now + (trouble.wait or 0) - self._failing_since > self._patience:
             raise Paused(
@@ -128,14 +125,14 @@ class Channel:
             )
         if trouble.wait is not None:
             self.gate.hold(min(trouble.wait, self._patience))
-        attempts.replies_at_last = self.replies
+        attempts.first, attempts.last = min(attempts.first, now), now
         return back_off(attempts.made, self._patience)
 
     def _is_to_blame(self, trouble: Passing, attempts: _Attempts) -> bool:
-        """Others get through meanwhile, or it fails alone in a way that a request can cause."""
+        """Later requests get through, or it fails alone in a way that a request can cause."""
         if isinstance(trouble, Throttled | Unreachable):
             return False
         if isinstance(trouble, Unavailable):
-            return self.replies > attempts.replies_at_last
-        alone = len(self._failing) == 1 and self.replies > 0 and not self._failures_in_a_row
-        return alone or self.replies > attempts.replies_at_first
+            return self._last_good_request > attempts.last
+        alone = len(self._failing) == 1 and self.replies > 0 and not self._just_gave_up
+        return alone or self._last_good_request > attempts.first

@@ -33,13 +33,16 @@ class Gate:
         return int(self._narrowed or self.capacity())
 
     @asynccontextmanager
-    async def entered(self, tokens: int) -> AsyncIterator[None]:
+    async def entered(self, tokens: int, check: Callable[[], None]) -> AsyncIterator[None]:
+        """`check` may raise, before and after the wait, to call the request off."""
         async with self._queue:
+            check()
             while self._inside >= self.width:
                 self._left.clear()
                 await self._left.wait()
             while (wait := max(self._next_request, self._next_token) - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
+            check()
             self._next_request = self._next_token = time.monotonic()
             self._next_request += self._seconds_per_request
             self.count_tokens(tokens)

@@ -6,7 +6,7 @@ Retries, limits, cost and the journal are not its business; `Asker` does them on
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from lmkb.core.errors import Paused
+from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.exchange import Reply, Request
 
 
@@ -41,7 +41,7 @@ class Unavailable(Passing):
 
 
 class Unreachable(Unavailable):
-    """Nothing answers at the address."""
+    """No model server answers at the address."""
 
     def from_the_start(self) -> "Misdirected":
         return Misdirected(f"Cannot connect ({self}): start the server, or check --base-url.")
@@ -56,11 +56,15 @@ class Misdirected(Paused):
 
 
 class Unsupported(Exception):
-    """The server refuses a feature, such as `temperature` or `json_schema`."""
+    """The server refuses a feature, such as `temperature`, or some among several."""
 
-    def __init__(self, feature: str) -> None:
-        super().__init__(feature)
-        self.feature = feature
+    def __init__(self, *suspects: str) -> None:
+        super().__init__(*suspects)
+        self.suspects = suspects
+
+
+class TooLong(RequestFailed):
+    """The prompt, or the output cap, is more than the model takes."""
 
 
 class Provider(Protocol):

@@ -4,7 +4,7 @@ from lmkb.core.exchange import Request, Usage
 
 _BYTES_PER_TOKEN = 4
 _FRAMING = 16
-_FIRST_CAP, _SMALLEST_CAP = 4096, 256
+_FIRST_CAP, SMALLEST_CAP, MOST_OUTPUT = 4096, 256, 32_768
 _ENOUGH_REPLIES = 10
 
 
@@ -36,5 +36,5 @@ class Sizes:
     @property
     def ample_output(self) -> int:
         """An output cap that few replies will meet."""
-        floor = _SMALLEST_CAP if self._replies >= _ENOUGH_REPLIES else _FIRST_CAP
+        floor = SMALLEST_CAP if self._replies >= _ENOUGH_REPLIES else _FIRST_CAP
         return max(floor, 2 * self.largest_output)

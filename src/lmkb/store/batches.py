@@ -35,6 +35,10 @@ def drop_batch(run: Run, batch: Batch) -> None:
     run.commit()
 
 
+def abandon_batches(run: Run) -> None:
+    run.db.execute("DELETE FROM batch")
+
+
 def open_batches(run: Run, model: str) -> list[Batch]:
     query = "SELECT key, created, lines, file_id, remote_id FROM batch WHERE model = ?"
     return [

@@ -59,8 +59,10 @@ class Frontier:
             (answer.outcome, answer.detail, answer.reply, self._id_of(subject)),
         ).fetchone()
         labels: dict[int, bool | None] = {}
+        (newest,) = self._db.execute("SELECT coalesce(max(id), 0) FROM fact").fetchone()
         for claim in answer.claims:
-            writer.add_fact(claim, asked=subject)
+            if (fact := writer.add_fact(claim, asked=subject)) <= newest:
+                self._credit_if_shallower(fact, subject, depth, claim.reply)
             target = self._id_of(claim.object)
             labels[target] = labels.get(target) or claim.is_entity
         for claim, reason in answer.rejected:
@@ -72,6 +74,14 @@ class Frontier:
         for reply in answer.repaired:
             self._journal.mark_repaired(reply)
         self._meet(labels, self._id_of(subject), depth + 1)
+
+    def _credit_if_shallower(self, fact: int, subject: str, depth: int, reply: int | None) -> None:
+        """Where two subjects' replies state one fact, it lies on the shorter way from a seed."""
+        self._db.execute(
+            """UPDATE fact SET asked = nullif(?, subject), reply = ?, stated = NULL WHERE id = ?
+               AND ? < (SELECT depth FROM entity WHERE id = coalesce(asked, subject))""",
+            (self._id_of(subject), reply, fact, depth),
+        )
 
     def _meet(self, labels: Mapping[int, bool | None], parent: int, depth: int) -> None:
         known = self._db.execute(

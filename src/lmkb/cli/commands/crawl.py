@@ -63,6 +63,9 @@ def resume(
     overrule_runaway: Annotated[
         bool, typer.Option("--overrule-runaway", help="Go on although the crawl is not closing.")
     ] = False,
+    abandon_batches: Annotated[
+        bool, typer.Option("--abandon-batches", help="Forget the open batches, and pay again.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Go on with a crawl, perhaps with more seeds or higher limits.
@@ -77,6 +80,7 @@ def resume(
         "retry_failed": retry_failed,
         "release": release or (),
         "overrule_runaway": overrule_runaway,
+        "abandon_batches": abandon_batches,
         **settings,
     }
     attend(lambda: lmkb.resume(run, seeds or (), **options), run, settings, json=json)

@@ -21,7 +21,7 @@ from lmkb.jobs.study.design import BUDGETS, SHARED, Crawl, GroupKind, Member
 from lmkb.jobs.study.section import Section
 from lmkb.measure.inputs import MAX_RUNS, short_names
 from lmkb.methods.choice import method_for, prompts_for, resolved
-from lmkb.models.asker import checked_endpoint
+from lmkb.models.checks import checked_endpoint
 from lmkb.models.prices import tariff_for
 
 MAX_GRAPHS = 5000

@@ -16,7 +16,8 @@ from lmkb.jobs.study.design import Check, Crawl, Group, Member, Translator
 from lmkb.jobs.study.holdings import Holdings
 from lmkb.jobs.study.standing import is_complete
 from lmkb.jobs.translate import translate_with, unfinished_work
-from lmkb.models.asker import Asker, checked_endpoint
+from lmkb.models.asker import Asker
+from lmkb.models.checks import checked_endpoint
 from lmkb.models.pool import Pool
 from lmkb.models.providers import provider_for
 from lmkb.store.files import create_run, write_run

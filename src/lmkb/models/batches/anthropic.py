@@ -6,7 +6,7 @@ import anthropic
 import httpx2
 from anthropic.types.messages import MessageBatch
 
-from lmkb.models.batches.api import CLOCK_SKEW, Results, Undecided, json_lines
+from lmkb.models.batches.api import CLOCK_SKEW, Lost, Results, Undecided, json_lines
 from lmkb.models.providers.trouble import Trouble
 from lmkb.store.batches import Batch
 
@@ -51,7 +51,10 @@ class AnthropicBatches:
         return None
 
     async def results(self, batch: Batch) -> Results | None:
-        remote = await self._batches.retrieve(str(batch.remote_id))
+        try:
+            remote = await self._batches.retrieve(str(batch.remote_id))
+        except anthropic.NotFoundError:
+            raise Lost from None
         if remote.processing_status != "ended":
             return None
         results = {}
@@ -68,7 +71,10 @@ class AnthropicBatches:
         """It leaves nothing but the batch itself, which the user may want to see."""
 
     async def _rows(self, remote: MessageBatch) -> list[dict[str, Any]]:
-        if not remote.results_url:  # Results are kept for only so long.
+        # Not by `results_url`, so that the key goes to no other address.
+        path = f"/v1/messages/batches/{remote.id}/results"
+        try:
+            response = await self._client.get(path, cast_to=httpx2.Response)
+        except anthropic.NotFoundError:  # Results are kept for only so long.
             return []
-        response = await self._client.get(remote.results_url, cast_to=httpx2.Response)
         return list(json_lines(response.content))

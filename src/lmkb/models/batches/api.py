@@ -18,6 +18,10 @@ class QueueFull(Exception):
     """The provider has no room for the batch until others end."""
 
 
+class Lost(Exception):
+    """The provider does not know the batch."""
+
+
 class Undecided(Exception):
     """It cannot be told yet whether the batch was created."""
 

@@ -16,8 +16,8 @@ from lmkb.core.exchange import Reply
 from lmkb.core.settings import ModelSettings
 from lmkb.models.batches.api import QueueFull, Results
 from lmkb.models.channel import ATTEMPTS, Channel
-from lmkb.models.order import Order, Ticket
-from lmkb.models.provider import Passing, Unsupported
+from lmkb.models.provider import Call, Passing, Unsupported
+from lmkb.models.ticket import Ticket
 from lmkb.store.batches import Batch, drop_batch, open_batches
 from lmkb.store.journal import Journal
 
@@ -58,6 +58,7 @@ class Batcher:
         self._recovering = asyncio.Lock()
         self._queue: deque[_Waiting] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
+        self._halted: Exception | None = None
         self._packing: asyncio.Task[None] | None = None
         # The provider's cap on queued tokens is not published per account, so it is learnt.
         self._room, self._queued_tokens, self._full_queues = math.inf, 0, 0
@@ -80,23 +81,31 @@ class Batcher:
             return False
         async with self._recovering:
             while self._left_open:
+                self._check_not_halted()
                 batch = self._left_open[-1]
                 try:
                     results = await self._courier.recover(batch)
                 except QueueFull:
                     results = {}
+                except Paused as pause:
+                    self._halted = pause
+                    raise
                 self._settle(batch, results, [[] for _ in batch.lines])
                 self._left_open.pop()
         return True
 
-    async def send(self, order: Order) -> Reply:
+    async def send(self, ticket: Ticket, call: Call) -> Reply:
+        self._check_not_halted()
         provider = self._courier.provider
-        body, features = provider.body(order.call)
-        waiting = _Waiting(
-            order.ticket, provider.path(order.call), body, features, len(json.dumps(body))
-        )
+        body, features = provider.body(call)
+        waiting = _Waiting(ticket, provider.path(call), body, features, len(json.dumps(body)))
         self._enqueue([waiting])
         return await waiting.reply
+
+    def _check_not_halted(self) -> None:
+        """A batch that is left open will still be billed, so no other may follow it."""
+        if self._halted:
+            raise self._halted
 
     def _enqueue(self, requests: list[_Waiting]) -> None:
         self._queue.extend(requests)
@@ -141,12 +150,15 @@ class Batcher:
         try:
             again = await self._deliver(requests)
         except Exception as error:
-            for waiting in (*requests, *self._queue):
-                _resolve(waiting, error)
-            self._queue.clear()
+            self._halted, again = error, requests
         finally:
             self._queued_tokens -= sum(waiting.ticket.input_tokens for waiting in requests)
-        self._enqueue(again)
+        if not self._halted:
+            self._enqueue(again)
+            return
+        for waiting in (*again, *self._queue):
+            _resolve(waiting, self._halted)
+        self._queue.clear()
 
     async def _deliver(self, requests: list[_Waiting]) -> list[_Waiting]:
         """Send one batch, and return the requests that need another."""

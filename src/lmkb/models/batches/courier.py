@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.settings import ModelSettings
-from lmkb.models.batches.api import BatchApi, QueueFull, Results, Undecided
+from lmkb.models.batches.api import BatchApi, Lost, QueueFull, Results, Undecided
 from lmkb.models.channel import back_off
 from lmkb.models.provider import Misdirected, Passing, Throttled, Unreachable
 from lmkb.models.providers.sdk import SdkProvider
-from lmkb.store.batches import Batch, add_batch, note_remote_id
+from lmkb.store.batches import Batch, add_batch, drop_batch, note_remote_id
 from lmkb.store.run import Run
 
 T = TypeVar("T")
@@ -32,20 +32,28 @@ class Courier:
         """Send a new batch and wait for its results."""
         batch.file_id = await self._patiently(partial(self.api.upload, lines))
         add_batch(self._run, batch)
-        tried = False
+        may_exist = False
 
         async def create_once() -> str:
-            nonlocal tried
-            if tried and (found := await self.api.find(batch)):
+            nonlocal may_exist
+            if may_exist and (found := await self.api.find(batch)):
                 return found
-            tried = True
+            may_exist = True
             try:
                 with self.provider.connecting():
                     return await self.api.create(batch, lines)
             except Throttled:
                 raise QueueFull from None
+            except (Paused, RequestFailed, Unreachable):
+                may_exist = False
+                raise
 
-        batch.remote_id = await self._patiently(create_once)
+        try:
+            batch.remote_id = await self._patiently(create_once)
+        except Paused:
+            if not may_exist:
+                drop_batch(self._run, batch)
+            raise
         note_remote_id(self._run, batch)
         log.info(f"Sent a batch of {len(lines):,}; it is safe to stop now and resume later.")
         return await self._results(batch)
@@ -66,8 +74,14 @@ class Courier:
                 await self.api.tidy(batch)
 
     async def _results(self, batch: Batch) -> Results:
-        while (results := await self._patiently(partial(self.api.results, batch))) is None:
-            await asyncio.sleep(self._settings.poll)
+        try:
+            while (results := await self._patiently(partial(self.api.results, batch))) is None:
+                await asyncio.sleep(self._settings.poll)
+        except Lost:
+            raise Paused(
+                f"The provider does not know the open batch {batch.remote_id}: use the key that "
+                "sent it, or resume with --abandon-batches to send its requests again."
+            ) from None
         return results
 
     async def _patiently(self, step: Callable[[], Awaitable[T]]) -> T:

@@ -7,7 +7,7 @@ from typing import Any
 import openai
 from openai.types import Batch as RemoteBatch
 
-from lmkb.models.batches.api import CLOCK_SKEW, QueueFull, Results, json_lines
+from lmkb.models.batches.api import CLOCK_SKEW, Lost, QueueFull, Results, json_lines
 from lmkb.models.providers.trouble import Trouble
 from lmkb.store.batches import Batch
 
@@ -46,16 +46,22 @@ class OpenAIBatches:
             page = await page.get_next_page()
 
     async def results(self, batch: Batch) -> Results | None:
-        remote = await self._client.batches.retrieve(str(batch.remote_id))
+        try:
+            remote = await self._client.batches.retrieve(str(batch.remote_id))
+        except openai.NotFoundError:
+            raise Lost from None
         if remote.status not in _ENDED:
             return None
         errors = (remote.errors and remote.errors.data) or []
         if any(error.code == "token_limit_exceeded" for error in errors):
             raise QueueFull
         if remote.status == "failed" and errors:
-            # The input as a whole was refused, so every line gets that answer.
-            refusal = Trouble(400, errors[0].model_dump())
-            return {f"{batch.key}-{index}": refusal for index in range(len(batch.lines))}
+            # Nothing ran. An error that names no line concerns them all.
+            return {
+                f"{batch.key}-{index}": Trouble(400, error.model_dump())
+                for error in errors
+                for index in ([error.line - 1] if error.line else range(len(batch.lines)))
+            }
         results = {}
         for file_id in filter(None, (remote.output_file_id, remote.error_file_id)):
             for row in json_lines(await self._download(file_id)):

@@ -77,15 +77,7 @@ async def _send(endpoint: Endpoint, call: Call, deadline: float) -> Reply | Exce
 async def _opened(endpoint: Endpoint) -> Provider:
     provider = provider_for(endpoint)
     await provider.open()
-    await dask().get_worker().plugin_add(_Closer(provider), name=f"lmkb-{id(provider)}")
+    closer = dask().WorkerPlugin()  # The model stays loaded for as long as the worker lives.
+    closer.teardown = lambda worker: provider.close()
+    await dask().get_worker().plugin_add(closer, name=f"lmkb-{id(provider)}")
     return provider
-
-
-class _Closer:
-    """A worker plugin: the model stays loaded for as long as the worker lives."""
-
-    def __init__(self, provider: Provider) -> None:
-        self._provider = provider
-
-    async def teardown(self, worker: Any) -> None:
-        await self._provider.close()

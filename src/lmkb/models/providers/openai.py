@@ -70,17 +70,20 @@ class OpenAI(SdkProvider):
         choice = body["choices"][0]
         message = choice.get("message") or {}
         reason = str(choice.get("finish_reason"))
-        if reason in _BROKEN_OFF or choice.get("error"):
-            raise Passing(f"the server broke off its reply ({reason})")
+        usage = _usage(body.get("usage"))
         text = _text(message.get("content")) or _text(choice.get("text"))
         finish: Finish = "length" if reason == "length" else "stop"
-        if message.get("refusal") or reason.startswith("content_filter"):
+        if reason in _BROKEN_OFF or choice.get("error"):
+            if not usage:
+                raise Passing(f"the server broke off its reply ({reason})")
+            finish = "broken"
+        elif message.get("refusal") or reason.startswith("content_filter"):
             text, finish = _text(message.get("refusal")) or text or reason, "refused"
         return Reply(
             text,
             finish,
             model=_text(body.get("model")) or None,
-            usage=_usage(body.get("usage")),
+            usage=usage,
             tokens=_tokens(choice.get("logprobs")),
             reasoning=_text(message.get("reasoning") or message.get("reasoning_content")) or None,
         )

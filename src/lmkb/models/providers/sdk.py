@@ -15,7 +15,7 @@ import httpx2
 
 from lmkb.core.exchange import Reply, Usage
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.provider import Call, Passing, Unavailable, Unreachable
+from lmkb.models.provider import Call, Passing, Unreachable
 from lmkb.models.providers.trouble import Trouble
 
 Json = dict[str, Any]
@@ -73,7 +73,7 @@ class SdkProvider(ABC):
         """Turn any response, a batch's line too, into a reply or the right exception."""
         if response.status == 200:
             if not isinstance(response.body, dict):
-                raise Unavailable("the server's reply is not JSON")
+                raise Unreachable(f"what answers at {self.endpoint.address} is no model server")
             if not response.body.get("error"):
                 return self._read(response.body)
             code = response.error.get("code")

@@ -11,7 +11,7 @@ from typing import Any
 from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.names import storable
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.provider import Misdirected, Passing, Throttled, Unavailable, Unsupported
+from lmkb.models.provider import Misdirected, Passing, Throttled, TooLong, Unavailable, Unsupported
 
 _MONEY = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|(spend|usage|billing_hard)[_ ]limit"
@@ -22,7 +22,7 @@ _NO_MODEL = re.compile(
     r"model_not_found|(invalid|unknown|not a valid|no such) model"
     r"|\bmodel\b.{0,120}(not found|not exist)"
 )
-_TOO_LONG = re.compile(r"context[_ ](length|size|window)|too long|too large")
+_TOO_LONG = re.compile(r"context[_ ](length|size|window)|too long|too large|maximum allowed")
 _REFUSES = re.compile(r"unsupported|not support|unknown|unrecognized|not permitted|not allowed")
 _SCHEMA = re.compile(r"response_format|json[_ ](schema|object|mode)|schema|structured.output")
 _NO_ROUTE_FOR_PARAMETERS = "requested parameters"
@@ -73,8 +73,8 @@ class Trouble:
         said, status = self.described(key), self.status
         if status == 402 or (status < 500 and _MONEY.search(self.words)):
             return Paused(f"The account has no credit left ({said}): add some, or raise its cap.")
-        if status in (400, 404, 422, 501) and (feature := self._refused_feature(sent)):
-            return Unsupported(feature)
+        if status in (400, 404, 422, 501) and (suspects := self._refused_features(sent)):
+            return Unsupported(*suspects)
         if status in (401, 403) or "api key not valid" in self.words:
             return Misdirected(
                 f"{endpoint.address} refused access ({said}): {_key_remedy(endpoint)}."
@@ -82,23 +82,21 @@ class Trouble:
         if status in (404, 405) or (status == 400 and _NO_MODEL.search(self.words)):
             return Misdirected(
                 f"{endpoint.address} has no model {endpoint.name!r} ({said}): "
-                "check --model and --base-url."
+                "check the model's name and the address."
             )
         if status == 429:
             return Throttled(said, wait=self._retry_after())
         if status in (408, 409) or status >= 500:
             kind = Unavailable if status in (502, 503, 529) else Passing
             return kind(said, wait=self._retry_after())
-        return RequestFailed(said)
+        return (TooLong if _TOO_LONG.search(self.words) else RequestFailed)(said)
 
-    def _refused_feature(self, sent: Collection[str]) -> str | None:
+    def _refused_features(self, sent: Collection[str]) -> Collection[str]:
         # The parameter that the server names comes first: its message may mention others.
         for words in (str(self.error.get("param")).lower(), self.words):
             if feature := self._feature_in(words, sent):
-                return feature
-        if _NO_ROUTE_FOR_PARAMETERS in self.words:
-            return next(iter(sent), None)
-        return None
+                return [feature]
+        return sent if _NO_ROUTE_FOR_PARAMETERS in self.words else []
 
     def _feature_in(self, words: str, sent: Collection[str]) -> str | None:
         for feature in sent:

@@ -3,7 +3,6 @@
 from dataclasses import astuple, dataclass
 from typing import Any
 
-from lmkb.models.provider import Call
 from lmkb.store.journal import Entry
 
 
@@ -26,9 +25,3 @@ class Ticket:
     def from_json(cls, value: list[Any]) -> "Ticket":
         (key, *entry), *rest = value
         return cls(Entry(bytes.fromhex(key), *entry), *rest)
-
-
-@dataclass(frozen=True, slots=True)
-class Order:
-    ticket: Ticket
-    call: Call

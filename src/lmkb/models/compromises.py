@@ -1,0 +1,45 @@
+"""What a server would not do. Each is said once a run, and recorded in it."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+from lmkb.store.run import Run
+
+log = logging.getLogger(__name__)
+
+_STEPS_DOWN = {
+    "json_schema": "refuses a JSON schema, so the prompt describes it instead",
+    "json_object": "refuses JSON mode, so replies come as plain text",
+    "temperature": "takes no temperature, so it samples at its own default",
+    "logprobs": "gives no log-probabilities, so facts have no confidence",
+}
+
+
+class Compromises:
+    def __init__(self, run: Run, model: str) -> None:
+        self._run, self._model = run, model
+        self.without: frozenset[str] = frozenset(run.meta("refused", {}).get(model, ()))
+
+    def step_down(self, features: Iterable[str]) -> None:
+        for feature in features:
+            self.without |= {feature}
+            refused = {**self._run.meta("refused", {}), self._model: sorted(self.without)}
+            self._run.set_meta(refused=refused)
+            self.note(_STEPS_DOWN.get(feature, f"refuses {feature}, so that is not sent"))
+
+    def note(self, predicament: str) -> None:
+        note = f"{self._model} {predicament}."
+        if note not in (notes := self._run.meta("notes", [])):
+            log.warning(note)
+            self._run.set_meta(notes=[*notes, note])
+
+
+def smallest_first(features: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """The ways to do without some of these features, for a server that does not say which."""
+    features = [*features, *["json_object"] * ("json_schema" in features)]
+    for size in range(1, len(features) + 1):
+        for dropped in combinations(features, size):
+            skips_a_step = "json_schema" in features and "json_schema" not in dropped
+            if not (skips_a_step and "json_object" in dropped):
+                yield dropped
