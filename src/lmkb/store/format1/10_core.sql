@@ -72,6 +72,7 @@ CREATE TABLE subclass (
     parent INTEGER REFERENCES name,
     PRIMARY KEY (class, parent)
 ) WITHOUT ROWID;
+CREATE INDEX subclass_by_parent ON subclass (parent);
 
 -- An entity's Wikidata item, such as Q42.
 CREATE TABLE link (name INTEGER PRIMARY KEY REFERENCES name, item TEXT NOT NULL);

@@ -1,1 +1,0 @@
-CREATE INDEX subclass_by_parent ON subclass (parent);
