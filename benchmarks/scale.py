@@ -44,7 +44,7 @@ def run(scratch):
     for name, arguments in {
         "export to CSV": ["export", large, "-o", scratch / "large.csv"],
         "lexical compare with the tenth": ["compare", large, tenth, "--lexical"],
-        "ensemble with the tenth": ["ensemble", large, tenth, "-k", 1, "-o", scratch / "both.db"],
+        "ensemble with the tenth": ["ensemble", large, tenth, "-k", 2, "-o", scratch / "both.db"],
     }.items():
         done = lmkb(*arguments)
         figure = f"{done.seconds:.0f} s, {done.megabytes:.0f} MB"

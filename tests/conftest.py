@@ -18,6 +18,8 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
     """Each test has its own folder and cache, and none of the developer's keys or addresses."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LMKB_CACHE", str(tmp_path_factory.mktemp("cache")))
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        monkeypatch.setenv("LMKB_THREADS", "1")  # llama.cpp's threads crawl on shared cores.
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL", "_AUTH_TOKEN", "LMKB_CONTACT")):
             monkeypatch.delenv(name)
