@@ -9,16 +9,15 @@ import typer
 
 from lmkb.cli import output
 from lmkb.cli.live import showing_progress
-from lmkb.cli.output import counted
 from lmkb.cli.summary import print_info
 from lmkb.core.errors import Paused
 from lmkb.core.options import flag
+from lmkb.core.wording import counted, dollars, listed
 from lmkb.store.files import is_run_file, read_run
 from lmkb.store.summary import Info
 
 # A run file alone is not trusted with these, so the command to resume repeats them.
 _REPEATED = ("base_url", "classifier_base_url", "cluster")
-_SEEDS_NAMED = 5
 
 
 def attend(job: Callable[[], Info], run: Path, given: Mapping[str, Any], *, json: bool) -> None:
@@ -46,11 +45,9 @@ def _problems(info: Info, path: Path, resume: str) -> Iterator[str]:
         seeds = [seed for seed in map(run.entity, info.seeds) if seed]
     unknown = [repr(seed.name) for seed in seeds if seed.state in ("empty", "refused")]
     if unknown:
-        more = len(unknown) - _SEEDS_NAMED
-        names = ", ".join(unknown[:_SEEDS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
         refused = any(seed.state == "refused" for seed in seeds)
         yield (
-            f"The model {'refused or ' * refused}does not know {names}"
+            f"The model {'refused or ' * refused}does not know {listed(unknown)}"
             f"{' within this topic' * bool(info.topic)}: check the spelling, or try another seed."
         )
     if info.refused:
@@ -74,7 +71,7 @@ def _advice(info: Info, resume: str) -> str | None:
         f"Stopped at {info.detail}, with {counted(info.waiting, 'entity', 'entities')} waiting"
     )
     if info.frontier_cost_usd:
-        waiting += f", which would cost about {output.dollars(info.frontier_cost_usd)} to ask"
+        waiting += f", which would cost about {dollars(info.frontier_cost_usd)} to ask"
     name, _, value = str(info.detail).partition(" ")
     return f"{waiting}. Go on with: {resume} {name} {_raised(name, value)}"
 

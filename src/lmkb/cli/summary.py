@@ -1,12 +1,10 @@
 """A run's figures, for a person."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from lmkb.cli import output
-from lmkb.cli.output import counted, dollars
+from lmkb.core.wording import counted, dollars, listed
 from lmkb.store.summary import Info, Reason
-
-_LISTED = 5
 
 
 def trend(shrinking: bool | None) -> str:
@@ -34,12 +32,12 @@ def print_info(info: Info) -> None:
 
 def _rows(info: Info) -> Iterator[tuple[str, str | None]]:
     yield "Ending", _ending(info)
-    yield "Seeds", _listed(info.seeds)
+    yield "Seeds", listed(info.seeds)
     yield "Topic", info.topic
-    yield "Sources", _listed(info.sources) and f"{info.kind} of {_listed(info.sources)}"
+    yield "Sources", listed(info.sources) and f"{info.kind} of {listed(info.sources)}"
     if model := info.settings.get("model"):
         others = [name for name in info.served_by if name not in model]
-        yield "Model", model + (f" (served as {_listed(others)})" if others else "")
+        yield "Model", model + (f" (served as {listed(others)})" if others else "")
     sizes = [
         counted(info.triples, "triple"),
         counted(info.entities, "entity", "entities"),
@@ -87,11 +85,6 @@ def _ending(info: Info) -> str:
     if info.terminated:
         return "finished: it terminated by itself, with nothing held back or failed"
     return "finished, but not terminated: something was held back, refused or failed"
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _LISTED
-    return ", ".join(names[:_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _rate(rate: float | None) -> str | None:

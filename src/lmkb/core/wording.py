@@ -1,5 +1,9 @@
 """Amounts as people read them, in the terminal and in pages alike."""
 
+from collections.abc import Sequence
+
+_NAMED = 5
+
 
 def dollars(amount: float | None) -> str:
     if amount is None:
@@ -9,3 +13,9 @@ def dollars(amount: float | None) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few names, and the count of the rest."""
+    more = len(names) - _NAMED
+    return ", ".join(names[:_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -8,11 +8,9 @@ from typing import Any
 from lmkb.core.records import Answer, Entity
 from lmkb.store.journal import Journal
 from lmkb.store.run import NAME_ID, Run
-from lmkb.store.writer import Writer
+from lmkb.store.writer import OBJECTS_OF, Writer
 
 _PAGE = 50_000
-_OBJECTS_OF = """SELECT object FROM fact WHERE subject = :id AND asked IS NULL
-                 UNION SELECT object FROM fact WHERE asked = :id"""
 _WAITING = """SELECT n.text, e.depth, (SELECT text FROM name WHERE id = e.parent)
               FROM entity e CROSS JOIN name n ON n.id = e.id
               WHERE e.state = 'waiting' AND e.depth < :below"""
@@ -106,7 +104,7 @@ class Frontier:
             number, depth, parent = ways.popleft()
             query = "UPDATE entity SET depth = ?, parent = ? WHERE id = ? AND depth > ?"
             if self._db.execute(query, (depth, parent, number, depth)).rowcount:
-                children = self._db.execute(_OBJECTS_OF, {"id": number})
+                children = self._db.execute(OBJECTS_OF, {"id": number})
                 ways.extend((child, depth + 1, number) for (child,) in children)
 
     def unlabelled(self, after: int, count: int) -> list[tuple[int, str]]:
@@ -178,7 +176,7 @@ class Frontier:
         """Return a subject's objects that were held back for this reason, to be judged anew."""
         self._db.execute(
             f"""UPDATE entity SET state = 'waiting', reason = NULL
-                WHERE id IN ({_OBJECTS_OF}) AND reason = :reason AND +state = 'held_back'""",
+                WHERE id IN ({OBJECTS_OF}) AND reason = :reason AND +state = 'held_back'""",
             {"id": self._id_of(subject), "reason": reason},
         )
 

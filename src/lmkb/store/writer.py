@@ -8,6 +8,10 @@ from lmkb.core.records import Claim, Entity, Verdict
 from lmkb.store.notes import Origin
 from lmkb.store.run import Run
 
+OBJECTS_OF = """SELECT object FROM fact WHERE subject = :id AND asked IS NULL
+                UNION SELECT object FROM fact WHERE asked = :id"""
+"""SQL for the names that one subject's reply leads to."""
+
 _REMEMBERED_NAMES = 50_000
 
 
@@ -113,11 +117,8 @@ class Writer:
 
     def _adopt(self, parent: int, depth: int) -> list[int]:
         rows = self.db.execute(
-            """UPDATE entity SET depth = :depth, parent = :parent
-               WHERE depth IS NULL AND id IN (
-                   SELECT object FROM fact WHERE subject = :parent AND asked IS NULL
-                   UNION SELECT object FROM fact WHERE asked = :parent)
-               RETURNING id""",
-            {"parent": parent, "depth": depth},
+            f"""UPDATE entity SET depth = :depth, parent = :id
+                WHERE depth IS NULL AND id IN ({OBJECTS_OF}) RETURNING id""",
+            {"id": parent, "depth": depth},
         )
         return [child for (child,) in rows]
