@@ -14,6 +14,7 @@ from lmkb.measure.inputs import open_runs
 from lmkb.models.embeddings.encoder import encode
 from lmkb.models.embeddings.files import ENGLISH_MODEL, locate
 from lmkb.store.files import build_run
+from lmkb.store.metadata import Metadata
 from lmkb.store.writer import Writer
 from tests.support.servers import SHARED
 
@@ -76,7 +77,7 @@ def two_word_names(count):
 
 
 def tree_run(path, names):
-    with build_run(path, {"language": "en"}, force=False) as run:
+    with build_run(path, Metadata(language="en"), force=False) as run:
         writer = Writer(run)
         for number, name in enumerate(names):
             writer.add_entity(Entity(name, None, state="answered"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.harness import Result, lmkb
 from lmkb.core.records import Claim, Entity
 from lmkb.store.files import build_run
+from lmkb.store.metadata import Metadata
 from lmkb.store.writer import Writer
 
 SIZES = (10_000, 100_000)
@@ -37,7 +38,7 @@ def write_runs(folder: Path, entities: int) -> set[tuple[str, str]]:
         ("a.db", dict(zip(names, names, strict=True)), "supplier"),
         ("b.db", variants, "hasSupplier"),
     ):
-        with build_run(folder / file, {"language": "en"}, force=False) as run:
+        with build_run(folder / file, Metadata(language="en"), force=False) as run:
             writer = Writer(run)
             for number, name in enumerate(names):
                 if subject := renamed.get(name):

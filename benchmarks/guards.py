@@ -19,6 +19,7 @@ from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.guards import Guards
 from lmkb.methods.reading import read_facts
 from lmkb.store.files import build_run
+from lmkb.store.metadata import Metadata
 from tests.support.servers import SHARED, replay
 
 DATA = SHARED / "data" / "minigptkb"
@@ -102,7 +103,7 @@ def wikidata_labels():
 
 def names_alone(scratch):
     lists = {f"the queue of {x}": queue_of(x) for x in ("llama4", "teuken", "deepseek-r1")}
-    with build_run(scratch / "empty.db", {}, force=True) as empty:
+    with build_run(scratch / "empty.db", Metadata(), force=True) as empty:
         guards = Guards(empty, CrawlSettings())
         for title, names in (lists | {"the labels of LM-KBC": wikidata_labels()}).items():
             reasons = (guards.on_found(Entity(canonical(name), depth=1)) for name in names)

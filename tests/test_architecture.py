@@ -11,6 +11,7 @@ import lmkb
 SOURCE = Path(lmkb.__file__).parent
 LAYERS = [
     "core",
+    "text",
     "store",
     "formats",
     "models",
@@ -19,8 +20,11 @@ LAYERS = [
     "measure",
     "verification",
     "consolidation",
+    "sparql",
+    "reports",
     "web",
     "jobs",
+    "studies",
     "cli",
 ]
 HEAVY = {"openai", "anthropic", "numpy", "xllamacpp", "onnxruntime", "asyncio", "distributed"}

@@ -12,6 +12,7 @@ from lmkb.core.records import Claim, Entity
 from lmkb.store import notes
 from lmkb.store.files import build_run, read_run
 from lmkb.store.journal import Journal
+from lmkb.store.metadata import Metadata
 from lmkb.store.writer import Writer
 from tests.support.cli import cli, refusal
 from tests.support.merges import consolidated, groups, rows_of
@@ -69,10 +70,10 @@ def test_a_triple_leads_to_its_wording_and_reply_even_after_a_second_pass(inputs
             [fact] = run.facts(predicate="mayor")
             oldest = notes.origins_of(run, fact.id)[-1]
             assert oldest.triple == ("Norva AG", "hasMayor", "Ann")
-            assert run.meta("sources")[oldest.source] == str(inputs[0])
+            assert run.meta.sources[oldest.source] == str(inputs[0])
             assert "hasMayor" in Journal(run).exchange(oldest.reply).reply.text
             assert (fact.reply, fact.stated_subject) == (oldest.reply, "Norva AG")
-            assert run.meta("consolidated") is True
+            assert run.meta.consolidated is True
 
 
 def test_merged_names_stay_searchable_and_export_as_labels(inputs):
@@ -92,7 +93,7 @@ def test_merged_names_stay_searchable_and_export_as_labels(inputs):
     ],
 )
 def test_facts_that_merge_keep_sensible_figures(verdicts, verdict):
-    with build_run(Path("run.db"), {}, force=False) as run:
+    with build_run(Path("run.db"), Metadata(), force=False) as run:
         writer = Writer(run)
         writer.add_fact(Claim("Ur", "king", "Abi", support=2, confidence=0.9), verdict=verdicts[0])
         writer.add_fact(Claim("Ur", "hasKing", "Abi", support=3), verdict=verdicts[1])
@@ -103,7 +104,7 @@ def test_facts_that_merge_keep_sensible_figures(verdicts, verdict):
 
 
 def test_what_a_run_knows_beside_its_facts_is_carried_over():
-    with build_run(Path("run.db"), {"ending": "limit"}, force=False) as run:
+    with build_run(Path("run.db"), Metadata(ending="limit"), force=False) as run:
         writer = Writer(run)
         writer.add_entity(Entity("Old-Ur", 2, state="waiting"))
         writer.add_entity(Entity("Old Ur", 3, state="answered"))
@@ -123,7 +124,7 @@ def test_what_a_run_knows_beside_its_facts_is_carried_over():
 
 
 def test_names_with_different_wikidata_items_stay_apart():
-    with build_run(Path("run.db"), {}, force=False) as run:
+    with build_run(Path("run.db"), Metadata(), force=False) as run:
         for name, item in (("Old Ur", "Q1"), ("Old-Ur", "Q2")):
             Writer(run).add_link(name, item)
     assert not groups(lmkb.consolidate("run.db", "out", lexical=True))

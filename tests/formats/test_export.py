@@ -4,6 +4,7 @@ import json
 import sqlite3
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -60,7 +61,7 @@ def awkward(tmp_path):
 def annotated(run):
     """With one fact that has every figure, and with an alias, a link and a taxonomy."""
     with write_run(run) as opened:
-        opened.set_meta(sources=["a.db", "b.db"])
+        opened.meta = replace(opened.meta, sources=["a.db", "b.db"])
         writer = Writer(opened)
         claim = Claim("Warsaw", "river", "Vistula", "Warszawa", support=3, confidence=0.75)
         fact = writer.add_fact(claim, verdict="supported")

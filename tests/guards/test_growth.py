@@ -8,12 +8,13 @@ from lmkb.core.records import Entity
 from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.guards import Guards
 from lmkb.store.files import build_run
+from lmkb.store.metadata import Metadata
 from lmkb.store.writer import Writer
 
 
 def evidence(tmp_path, asked_by_layer, waiting, **settings):
     names = map(str, count())
-    with build_run(tmp_path / "run.db", {}, force=True) as run:
+    with build_run(tmp_path / "run.db", Metadata(), force=True) as run:
         writer = Writer(run)
         for depth, size in enumerate([*asked_by_layer, waiting]):
             state = "answered" if depth < len(asked_by_layer) else "waiting"

@@ -40,7 +40,7 @@ def test_each_triple_has_its_support_sources_and_replies():
     result = lmkb.ensemble(runs_of(WORLDS), "kb.db")
     assert (result.k, result.curve) == (2, [5, 4, 1])
     with read_run("kb.db") as run:
-        assert run.meta("sources") == ["0.db", "1.db", "2.db"]
+        assert run.meta.sources == ["0.db", "1.db", "2.db"]
         facts = {fact.object: fact for fact in run.facts()}
         support = {name: fact.support for name, fact in facts.items()}
         assert support == {"Hammurabi": 3, "Euphrates": 2, "Marduk": 2, "king": 2}
@@ -107,7 +107,7 @@ def test_consolidating_first_joins_split_votes():
     with read_run("kb.db") as run:
         (fact,) = run.facts()
         origins = origins_of(run, fact.id)
-        assert run.meta("sources") == ["0.db", "1.db", "2.db"]
+        assert run.meta.sources == ["0.db", "1.db", "2.db"]
         assert [origin.triple.predicate for origin in origins] == spellings
         assert "patron god" in Journal(run).exchange(origins[1].reply).reply.text
         assert {fact.predicate, *aliases_of(run, fact.predicate)} == set(spellings)

@@ -5,8 +5,8 @@ import pytest
 
 import lmkb
 from lmkb.measure.tables import CONSOLIDATED
-from lmkb.web.report.canvas import Axis
-from lmkb.web.report.plots import scatter_plot
+from lmkb.reports.canvas import Axis
+from lmkb.reports.plots import scatter_plot
 from tests.support.cli import cli, refusal
 from tests.support.runs import CURIE, small_run
 

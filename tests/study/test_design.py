@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import lmkb
-from lmkb.jobs.study.reading import read_design
+from lmkb.studies.reading import read_design
 from tests.support.cli import cli, refusal
 from tests.support.studies import ONE_TOPIC, design
 

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from lmkb.store.files import build_run
+from lmkb.store.metadata import Metadata
 
 FACTS_PER_ENTITY = 10
 _PREDICATES, _CLASSES, _CHILDREN = 200, 300, 3
@@ -47,7 +48,7 @@ def large_run(path: Path, triples=1_000_000) -> Path:
                 predicate = k if k < 2 else 2 + (n * 7 + k) % (_PREDICATES - 2)
                 yield n, predicates + predicate, value
 
-    meta = {"language": "en", "seeds": [entity_name(0)]}
+    meta = Metadata(language="en", seeds=[entity_name(0)])
     with build_run(path, meta, force=False) as run:
         insert = run.db.executemany
         rows = ((n, *row) for n, row in enumerate(names()))

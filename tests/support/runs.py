@@ -9,6 +9,7 @@ from lmkb.core.exchange import Message, Reply, Request, Usage
 from lmkb.core.records import Claim, Entity
 from lmkb.store.files import build_run
 from lmkb.store.journal import Entry, Journal
+from lmkb.store.metadata import Metadata
 from lmkb.store.writer import Writer
 
 CURIE = {
@@ -34,7 +35,7 @@ CURIE = {
 
 def small_run(path: Path, world=CURIE, **meta) -> Path:
     """A run in which each key of `world` is an entity with those facts. The first is the seed."""
-    with build_run(path, {"language": "en", **meta}, force=False) as run:
+    with build_run(path, Metadata(**{"language": "en", **meta}), force=False) as run:
         writer, journal = Writer(run), Journal(run)
         for subject, facts in world.items():
             request = Request(

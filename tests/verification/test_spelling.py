@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmkb.core.spelling import agreement, is_value, read_dates, same_predicate, value_key
+from lmkb.text import agreement, is_value, read_dates, same_predicate, value_key
 
 SAME = """
 MARIE CURIE | Marie Curie

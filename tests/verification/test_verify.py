@@ -13,6 +13,7 @@ import lmkb
 from lmkb.core import progress
 from lmkb.core.records import Claim, Entity
 from lmkb.store.files import build_run, write_run
+from lmkb.store.metadata import Metadata
 from lmkb.store.writer import Writer
 from tests.support.cli import cli, refusal
 from tests.support.large import large_run
@@ -197,7 +198,7 @@ def test_figures_by_depth_confidence_and_seed():
         ("B", "knows", "C", 0.5, False),
         ("C", "likes", "jam", None, True),
     ]
-    with build_run(Path("seeds.db"), {}, force=False) as run:
+    with build_run(Path("seeds.db"), Metadata(), force=False) as run:
         writer = Writer(run)
         for subject, predicate, value, confidence, _ in facts:
             writer.add_entity(Entity(subject, None, state="answered"))

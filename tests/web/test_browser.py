@@ -1,6 +1,7 @@
 """The explorer and the static site in Chromium."""
 
 import re
+from dataclasses import replace
 from urllib.parse import urlencode
 
 import pytest
@@ -128,7 +129,7 @@ def test_the_sparql_editor(page, explorer):
 
 def test_the_overview_follows_a_crawl(page, run):
     with lmkb.serve(run, port=0, wait=False) as explorer, write_run(run) as growing:
-        growing.set_meta(ending="running")
+        growing.meta = replace(growing.meta, ending="running")
         growing.commit()
         visit(page, explorer)
         expect(page.locator(".stats strong").first).to_have_text("16")

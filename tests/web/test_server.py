@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import socket
+from dataclasses import replace
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
@@ -108,7 +109,7 @@ def test_a_growing_run_is_followed_and_its_writer_never_waits(run):
         assert names(explorer, "radi") == []
         assert not fetch(explorer, "sparql", **ask).json["boolean"]
         with write_run(run) as growing:
-            growing.set_meta(ending="running")
+            growing.meta = replace(growing.meta, ending="running")
             writer = Writer(growing)
             writer.add_entity(Entity("Radium", 1, "Marie Curie", "answered"))
             writer.add_fact(Claim("Radium", "symbol", "Ra"))

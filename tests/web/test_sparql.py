@@ -15,7 +15,7 @@ from rdflib.query import Result
 from SPARQLWrapper import GET, JSON, POST, POSTDIRECTLY, SPARQLWrapper
 
 import lmkb
-from lmkb.web.sparql import dataset
+from lmkb.sparql import dataset
 from tests.support.cli import cli, refusal, spawn
 from tests.support.runs import small_run
 from tests.support.servers import Server

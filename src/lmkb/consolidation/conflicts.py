@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from lmkb.consolidation.graph import Cluster, Graph
-from lmkb.core.spelling import Date, read_dates
+from lmkb.text import Date, read_dates
 
 _LONGEST_VALUE = 4
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from lmkb.consolidation.language import MIXED, Language, Words
 from lmkb.consolidation.wording import is_plural, words
 from lmkb.core.names import canonical
-from lmkb.core.spelling import predicate_words
 from lmkb.store.merges import Kind, Merge
+from lmkb.text import predicate_words
 
 
 class Rank(IntEnum):

@@ -42,7 +42,7 @@ class _Reader:
         self.graph = graph
         self.run = run
         self.list_numbers = list_numbers
-        self.language = language_of(run.meta("language"))
+        self.language = language_of(run.meta.language)
         self.merges = list(merges.all_merges(run))
         self.renamed = {x.name: x.canonical for x in self.merges if x.kind != "predicate"}
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from lmkb.consolidation.graph import Cluster, Graph
 from lmkb.consolidation.ledger import kept_apart, merges_into
@@ -17,11 +16,10 @@ from lmkb.store import evidence, merges, notes
 from lmkb.store.evidence import subjects_of
 from lmkb.store.files import build_run
 from lmkb.store.journal import Journal
+from lmkb.store.metadata import Metadata
 from lmkb.store.notes import Origin
 from lmkb.store.run import Run
 from lmkb.store.writer import Writer
-
-_INHERITED = ("topic", "language", "settings", "detail")
 
 
 def rewrite(
@@ -39,15 +37,18 @@ def rewrite(
         return run.count("triples")
 
 
-def _meta(source: Run, graph: Graph) -> dict[str, Any]:
-    return {
-        **{key: source.meta(key) for key in _INHERITED},
-        "kind": "consolidation",
-        "consolidated": True,
-        "sources": [str(source.path), *source.meta("sources", [])],
-        "ending": "interrupted" if source.ending == "running" else source.ending,
-        "class_predicate": graph.predicates.canonical(source.class_predicate),
-    }
+def _meta(source: Run, graph: Graph) -> Metadata:
+    return Metadata(
+        topic=source.meta.topic,
+        language=source.meta.language,
+        settings=source.meta.settings,
+        detail=source.meta.detail,
+        kind="consolidation",
+        consolidated=True,
+        sources=[str(source.path), *source.meta.sources],
+        ending="interrupted" if source.ending == "running" else source.ending,
+        class_predicate=graph.predicates.canonical(source.class_predicate),
+    )
 
 
 class _Copy:
@@ -60,7 +61,7 @@ class _Copy:
         self.predicate = graph.predicates.canonical
         journal = Journal(target)
         self.reply = cache(lambda old: None if old is None else journal.copy(source, old))
-        self.is_derived = bool(source.meta("sources"))
+        self.is_derived = bool(source.meta.sources)
 
     def renamed(self, triple: Triple) -> Triple:
         """A fact that links two names of one thing keeps its object: X, also known as, Y."""
@@ -116,7 +117,7 @@ class _Copy:
             self.writer.add_literal(self.thing(name))
         for name in self.source.names("predicates"):
             self.writer.add_predicate(self.predicate(name))
-        if seeds := self.source.seeds():
+        if seeds := self.source.meta.seeds:
             self.writer.trace_depths(dict.fromkeys(map(self.thing, seeds)))
 
     def _entity(self, name: str, entities: Sequence[Entity]) -> Entity:

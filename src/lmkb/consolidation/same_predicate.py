@@ -8,7 +8,7 @@ from lmkb.consolidation.graph import Cluster, Graph, common_language, shared_edg
 from lmkb.consolidation.language import Language
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.wording import gist
-from lmkb.core.spelling import is_value
+from lmkb.text import is_value
 
 _LEAST_PAIRS = 2
 _LEAST_AGREEMENT = 0.5

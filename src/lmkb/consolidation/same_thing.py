@@ -14,7 +14,7 @@ from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.vetoes import gives_label
 from lmkb.consolidation.wording import head_of, without_articles
-from lmkb.core.spelling.words import plain
+from lmkb.text.words import plain
 
 _ADJECTIVE = re.compile("(?:[iecm]an|ese|ish|ic|ite)$")
 _RARE = 3

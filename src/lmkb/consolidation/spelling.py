@@ -21,7 +21,7 @@ from lmkb.consolidation.wording import (
     unordered,
     without_articles,
 )
-from lmkb.core.spelling.words import plain
+from lmkb.text.words import plain
 
 _SHORT = 4
 _PARTNERS = 8

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from lmkb.consolidation.graph import Cluster
 from lmkb.consolidation.language import Language
 from lmkb.consolidation.wording import words
-from lmkb.core.spelling import is_value, read_dates, read_numbers
+from lmkb.text import is_value, read_dates, read_numbers
 
 # 007 is not 7, version 3.10 is not 3.1, 10² is not 102, and a time of day is more than its date.
 _MORE_THAN_A_VALUE = re.compile(r"0\d+|\d+\.\d*0|\+.*|.*\d(?::\d|[²³¹⁰-⁹¼-¾⅐-⅞]).*")

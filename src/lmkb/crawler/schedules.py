@@ -5,7 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from lmkb.core.records import Answer
@@ -177,12 +177,12 @@ class Lockstep(Schedule):
         for count, entity in enumerate(self._frontier.waiting_by_name(below), 1):
             self._screen.lets_ask(entity)
             await _breathe(count)
-        self._frontier.run.set_meta(open_layers=below)
+        self._frontier.run.meta = replace(self._frontier.run.meta, open_layers=below)
         self._jobs, self._labelling = self._open_layer(), False
         return True
 
     def _open_layer(self) -> Iterator[Job]:
-        below = min(self._frontier.run.meta("open_layers", 0), self._below)
+        below = min(self._frontier.run.meta.open_layers, self._below)
         for entity in self._frontier.waiting_by_name(below):
             if self._subjects_left <= 0:
                 return

@@ -15,7 +15,7 @@ class Screen:
         self._frontier = frontier
         self._scope = Scope(run, settings)
         self._guards = Guards(run, settings) if settings.guards else None
-        self._watches_growth = bool(settings.topic) and not run.meta("runaway_overruled")
+        self._watches_growth = bool(settings.topic) and not run.meta.runaway_overruled
 
     def record(self, subject: str, answer: Answer) -> None:
         self._frontier.record(subject, self._scope.narrowed(answer))

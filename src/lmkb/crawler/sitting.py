@@ -62,17 +62,17 @@ class Sitting:
             stack.callback(asyncio.create_task(report(run)).cancel)
             method = method_for(self.settings, self.prompts)
             stop = await Engine(frontier, self.settings, method, askers[0], askers[-1]).crawl()
-            run.set_meta(ending=stop.ending, detail=stop.detail)
+            run.meta = replace(run.meta, ending=stop.ending, detail=stop.detail)
 
     @contextmanager
     def _ending_recorded(self, frontier: Frontier) -> Iterator[None]:
         run, began = frontier.run, time.monotonic()
-        earlier = run.meta("seconds", 0)
+        earlier = run.meta.seconds or 0
 
         def note_time() -> None:
-            run.set_meta(seconds=earlier + time.monotonic() - began)
+            run.meta = replace(run.meta, seconds=earlier + time.monotonic() - began)
 
-        run.set_meta(ending="running", detail=None)
+        run.meta = replace(run.meta, ending="running", detail=None)
         run.before_commit.append(note_time)
         run.commit()
         try:
@@ -85,7 +85,7 @@ class Sitting:
             with suppress(sqlite3.Error):  # The disk may be full.
                 run.rollback()
                 note_time()
-                run.set_meta(ending=stop.ending, detail=stop.detail)
+                run.meta = replace(run.meta, ending=stop.ending, detail=stop.detail)
                 run.commit()
             raise
         run.before_commit.remove(note_time)

@@ -11,6 +11,7 @@ from lmkb.core.files import PathLike, check_output
 from lmkb.formats.detect import SUFFIXES
 from lmkb.formats.options import ImportSettings
 from lmkb.store.files import build_run, is_run_file, read_run
+from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
 
 log = logging.getLogger(__name__)
@@ -54,8 +55,8 @@ def run_file(path: PathLike, *, quiet: bool = False) -> Iterator[Path]:
     from lmkb.formats.importing import fill
 
     with tempfile.TemporaryDirectory(prefix="lmkb-") as folder:
-        with build_run(converted := Path(folder, "run.db"), {}, force=False) as draft:
+        with build_run(converted := Path(folder, "run.db"), Metadata(), force=False) as draft:
             fill(draft, source, ImportSettings())
-            for note in [] if quiet else draft.meta("notes"):
+            for note in [] if quiet else draft.meta.notes:
                 log.info("%s", note)
         yield converted

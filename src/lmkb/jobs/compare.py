@@ -42,7 +42,7 @@ def compare(
         counts = None if popularity is None else popularity_of(opened, popularity, source)
         comparison = compare_runs(opened, embedder, similarity.threshold, counts)
         if page:
-            from lmkb.web.report.comparison import write_comparison
+            from lmkb.reports.comparison import write_comparison
 
             write_comparison(page, opened, comparison)
         return comparison
@@ -54,7 +54,7 @@ def popularity_of(
     """For each run, its entities' counts. The runs of one language are looked up together."""
     from lmkb.verification.popularity import statement_counts
 
-    languages = {name: run.meta("language", "en") for name, run in runs.items()}
+    languages = {name: run.meta.language or "en" for name, run in runs.items()}
     counts = {}
     for language in sorted(set(languages.values())):
         group = [run for name, run in runs.items() if languages[name] == language]

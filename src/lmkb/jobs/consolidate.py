@@ -105,7 +105,7 @@ def consolidate(
             stack.enter_context(source.snapshot())
         graph = pool(sources)
         impose(graph, decided)
-        languages = (source.meta("language") for source in sources)
+        languages = (source.meta.language for source in sources)
         embed = None if lexical else Embedder(default_model(languages))
         # Outside the event loop, which would put off Ctrl-C until the next request.
         doubts = settle(graph, embed)

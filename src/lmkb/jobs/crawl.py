@@ -1,6 +1,6 @@
 """Crawling from seeds into a new run file."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from lmkb.store.files import create_run, read_run
 from lmkb.store.frontier import Frontier
 from lmkb.store.journal import Journal
 from lmkb.store.lock import refuse_if_being_written
+from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
 from lmkb.store.summary import Info, summarise
 
@@ -38,7 +39,7 @@ def crawl(
     refuse_if_being_written(Path(output).expanduser())
     target = check_run_output(output, force=force, sources=filter(None, (seeds_file, config)))
     sitting = plan_crawl(chosen_settings(config, settings))
-    meta = {**meta_of(sitting), "seeds": names, "ending": "running"}
+    meta = meta_of(sitting, Metadata(seeds=names, ending="running"))
     with _on_trial(target, meta, force=force) as run:
         frontier = Frontier(run)
         frontier.add_seeds(names)
@@ -47,7 +48,7 @@ def crawl(
 
 
 @contextmanager
-def _on_trial(target: Path, meta: Mapping[str, Any], *, force: bool) -> Iterator[Run]:
+def _on_trial(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """A new run that is undone if its first request shows a wrong key or model."""
     real, is_ours = target.resolve(), False
     with remembered(real, Path(f"{real}-wal")) as restore:

@@ -11,6 +11,7 @@ from lmkb.formats.importing import fill
 from lmkb.formats.open import check_run_output
 from lmkb.formats.options import ImportSettings
 from lmkb.store.files import build_run, is_run_file
+from lmkb.store.metadata import Metadata
 from lmkb.store.summary import summarise
 
 
@@ -41,7 +42,7 @@ def import_run(
     target = check_run_output(output, force=force, sources=[file])
     if file.is_file() and is_run_file(file):
         raise InputError(f"{file} is a run file already: use it as it is, or copy it.")
-    with build_run(target, {}, force=force) as run:
+    with build_run(target, Metadata(), force=force) as run:
         fill(run, file, chosen)
         summary = summarise(run)
     return Imported(target, *(getattr(summary, field.name) for field in fields(Imported)[1:]))

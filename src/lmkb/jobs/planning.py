@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from lmkb.crawler.sitting import Sitting
 from lmkb.formats.seeds import read_seeds
 from lmkb.methods.choice import prompts_for, resolved
 from lmkb.models.endpoint import Endpoint
+from lmkb.store.metadata import Metadata
 
 MAX_SEED_CHARACTERS = 1000
 _FILE_ENDINGS = (".db", ".txt", ".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".toml")
@@ -66,15 +67,15 @@ def plan_crawl(chosen: Mapping[str, Any]) -> Sitting:
     return sitting
 
 
-def meta_of(sitting: Sitting) -> dict[str, Any]:
-    """What a run file records of how it is crawled."""
+def meta_of(sitting: Sitting, meta: Metadata) -> Metadata:
+    """A run's metadata, with how it is crawled."""
     settings = sitting.settings
-    return {
-        "kind": "crawl",
-        "settings": asdict(settings),
-        "prompts": dict(sitting.prompts),
-        "address": Endpoint.of(settings.model, settings.base_url).address or None,
-        "topic": settings.topic,
-        "language": settings.language,
-        "class_predicate": settings.class_predicate,
-    }
+    return replace(
+        meta,
+        settings=asdict(settings),
+        prompts=dict(sitting.prompts),
+        address=Endpoint.of(settings.model, settings.base_url).address or None,
+        topic=settings.topic,
+        language=settings.language,
+        class_predicate=settings.class_predicate,
+    )

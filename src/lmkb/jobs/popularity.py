@@ -33,14 +33,14 @@ def popularity(
     page = None if report is None else check_output(report, force=force, sources=inputs)
     with open_run(run) as opened:
         facts = _facts_per_entity(opened, classes)
-        language, links = opened.meta("language"), dict(all_links(opened))
+        language, links = opened.meta.language, dict(all_links(opened))
     if not facts:
         which = f"of the class {' or '.join(classes)}" if classes else "that was asked about"
         raise InputError(f"{run} has no entity {which}: give another run or class.")
     counts = statement_counts(facts, against, source, language=language, links=links)
     result = correlate([Point(name, counts[name], count) for name, count in facts.items()])
     if page:
-        from lmkb.web.report.popularity import write_popularity
+        from lmkb.reports.popularity import write_popularity
 
         write_popularity(page, opened.path.name, result)
     return replace(result, output=page)

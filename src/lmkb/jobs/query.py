@@ -12,8 +12,8 @@ from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import PathLike
 from lmkb.core.wording import counted
 from lmkb.formats.open import run_file
-from lmkb.web.settings import QuerySettings
-from lmkb.web.sparql.answers import XSD, Term
+from lmkb.sparql.answers import XSD, Term
+from lmkb.sparql.settings import QuerySettings
 
 Value = str | int | float | bool | None
 
@@ -41,8 +41,8 @@ def query(run: PathLike, sparql: str, **settings: Any) -> QueryResult:
     if not isinstance(sparql, str):
         raise InputError(f"A query is text, not {type(sparql).__name__}: give it as a string.")
     with needs_extra("rdf", "SPARQL"):
-        from lmkb.web.sparql.engine import Engine
-        from lmkb.web.sparql.results import as_ntriples
+        from lmkb.sparql.engine import Engine
+        from lmkb.sparql.results import as_ntriples
 
     with (
         run_file(run) as file,

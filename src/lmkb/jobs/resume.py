@@ -46,7 +46,9 @@ def resume(
         sitting = plan_resumption(opened, chosen_settings(config, settings))
         frontier = Frontier(opened)
         # A crawl may have been killed before its first commit.
-        frontier.add_seeds([*(seed for seed in opened.seeds() if not opened.entity(seed)), *names])
+        frontier.add_seeds(
+            [*(seed for seed in opened.meta.seeds if not opened.entity(seed)), *names]
+        )
         for which in read("release", TEXTS, release):
             if not (count := frontier.release(which)) and which != "all":
                 raise InputError(f"Nothing is held back as {which!r}: lmkb info lists the reasons.")
@@ -56,18 +58,18 @@ def resume(
         if abandon_batches:
             batches.abandon_batches(opened)
         if overrule_runaway:
-            opened.set_meta(runaway_overruled=True)
+            opened.meta = replace(opened.meta, runaway_overruled=True)
         elif opened.ending == "runaway" and sitting.settings.guards:
             return summarise(opened)
-        opened.set_meta(**meta_of(sitting))
+        opened.meta = meta_of(sitting, opened.meta)
         run_sync(sitting.work(frontier))
         return summarise(opened)
 
 
 def plan_resumption(run: Run, chosen: Mapping[str, Any]) -> Sitting:
-    if run.meta("kind") != "crawl" or not run.meta("prompts"):
+    if run.meta.kind != "crawl" or not run.meta.prompts:
         raise InputError(f"{run.path} was not made by a crawl, so there is nothing to resume.")
-    stored = run.meta("settings")
+    stored = run.meta.settings
     # Talking to a scheduler can run its code here, so only the user may name one.
     cluster = stored.get("cluster")
     if cluster and not cluster.startswith("local:") and "cluster" not in chosen:
@@ -85,6 +87,6 @@ def plan_resumption(run: Run, chosen: Mapping[str, Any]) -> Sitting:
                 f"{flag(name)} shapes the result, so it cannot change within a run "
                 f"(it was {getattr(before, name)!r}): leave it out, or start a new crawl."
             )
-    sitting = Sitting(settings, Prompts(run.meta("prompts")), frozenset(chosen))
+    sitting = Sitting(settings, Prompts(run.meta.prompts), frozenset(chosen))
     sitting.check()
     return sitting

@@ -61,11 +61,11 @@ def serve(runs: PathLike | Iterable[PathLike], *, wait: bool = True, **settings:
 
 def _start(paths: list[Path], settings: ServeSettings) -> Explorer:
     with needs_extra("web", "The explorer"):
+        from lmkb.sparql.engine import Engine
         from lmkb.web.server import listening
         from lmkb.web.server.app import build_app
         from lmkb.web.server.exhibit import Exhibit, names_for
         from lmkb.web.server.security import Gate
-        from lmkb.web.sparql.engine import Engine
 
     with ExitStack() as parts:
         listener = parts.enter_context(listening.listen(settings.host, settings.port))

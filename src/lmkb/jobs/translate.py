@@ -22,6 +22,7 @@ from lmkb.models.pool import Pool
 from lmkb.store.batches import count_open_batches
 from lmkb.store.files import build_run, create_run, write_run
 from lmkb.store.journal import Journal
+from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
 from lmkb.store.summary import summarise
 from lmkb.store.translating import Glossary, copy_journal, copy_translated
@@ -91,7 +92,7 @@ def translate(
 def unfinished_work(target: Path) -> Iterator[Journal]:
     """The journal of a translation into `target`. It is removed unless it would save money."""
     path, worth_keeping = target.with_name(f"{target.name}.unfinished"), True
-    meta = {"kind": "translation", "ending": "interrupted"}
+    meta = Metadata(kind="translation", ending="interrupted")
     try:
         with write_run(path) if path.exists() else create_run(path, meta, force=False) as run:
             try:
@@ -110,13 +111,13 @@ async def translate_with(
     ask: Asker, source: Run, target: Path, language: str, *, force: bool = False
 ) -> Translation:
     """Translate with an `Asker` whose journal is `unfinished_work(target)`."""
-    if source.meta("language") == language:
+    if source.meta.language == language:
         log.warning("%s seems to be in that language already.", source.path)
     with source.snapshot(), closing(Glossary(source, has_words)) as glossary:
         if own := CLASS_PREDICATES.get(language.partition("-")[0]):
             glossary.fix_predicate(source.class_predicate, own)
         try:
-            await _fill(glossary, ask, language, source.meta("topic"))
+            await _fill(glossary, ask, language, source.meta.topic)
         except LimitReached as limit:
             raise _CutShort(_report(ask, glossary, language, limit=str(limit))) from None
         translated, wanted = glossary.progress()
@@ -129,17 +130,19 @@ async def translate_with(
                 f"model gave no usable translation: {examples}."
             )
             log.warning("%s", notes[0])
-        meta = {
-            **{key: source.meta(key) for key in ("topic", "detail", "consolidated")},
-            "kind": "translation",
-            "ending": "interrupted" if source.ending == "running" else source.ending,
-            "language": language,
-            "class_predicate": own or glossary.final(source.class_predicate, True),
-            "seeds": list(map(glossary.final, source.seeds())),
-            "sources": [str(source.path)],
-            "settings": {"model": ask.settings.model, "temperature": ask.settings.temperature},
-            "notes": [*source.meta("notes", []), *ask.journal.run.meta("notes", []), *notes],
-        }
+        meta = Metadata(
+            topic=source.meta.topic,
+            detail=source.meta.detail,
+            consolidated=source.meta.consolidated,
+            kind="translation",
+            ending="interrupted" if source.ending == "running" else source.ending,
+            language=language,
+            class_predicate=own or glossary.final(source.class_predicate, True),
+            seeds=list(map(glossary.final, source.meta.seeds)),
+            sources=[str(source.path)],
+            settings={"model": ask.settings.model, "temperature": ask.settings.temperature},
+            notes=[*source.meta.notes, *ask.journal.run.meta.notes, *notes],
+        )
         with build_run(target, meta, force=force) as run:
             copy_journal(ask.journal.run, run)
             copy_translated(source, run, glossary)

@@ -63,7 +63,7 @@ def verify(
         opened = stack.enter_context(write_run(path) if in_place else open_run(path))
         if not (triples := opened.count("triples")):
             raise InputError(f"{path} has no triples to verify: give a run that has some.")
-        language = base_language(opened.meta("language"))
+        language = base_language(opened.meta.language)
         prepared = stack.enter_context(prepare_source(source, own, language))
         sample = None
         if own.sample and own.sample < triples:

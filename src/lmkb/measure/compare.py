@@ -85,7 +85,7 @@ def compare_runs(
 
 
 def any_consolidated(runs: Iterable[Run]) -> bool:
-    return any(run.meta("consolidated") for run in runs)
+    return any(run.meta.consolidated for run in runs)
 
 
 def triple_holders(runs: Sequence[Run]) -> Holders:

@@ -118,7 +118,11 @@ def _explain(entity: str, own: Run, other: Run, lookalikes: Lookalikes) -> Expla
     if twin := lookalikes.of(entity) or _rewording(entity, links, own, other):
         return "fuzzy match", twin, f"it is {twin!r} there"
     if not links:
-        return "no parent", None, "it is a seed" if entity in own.seeds() else "no fact leads to it"
+        return (
+            "no parent",
+            None,
+            "it is a seed" if entity in own.meta.seeds else "no fact leads to it",
+        )
     return _by_parents(links, own, other)
 
 

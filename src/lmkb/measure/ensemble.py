@@ -2,10 +2,9 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from lmkb.core import progress
 from lmkb.core.records import Claim, Entity, Triple
@@ -14,6 +13,7 @@ from lmkb.measure.compare import any_consolidated
 from lmkb.store import overlap
 from lmkb.store.files import build_run
 from lmkb.store.journal import Journal
+from lmkb.store.metadata import Metadata
 from lmkb.store.notes import Origin, all_aliases, origins_of
 from lmkb.store.overlap import Label, Use, Vote
 from lmkb.store.run import Run
@@ -63,19 +63,22 @@ def write_ensemble(
                     writer.add_alias(name, alias)
 
 
-def _meta(runs: Sequence[Run], k: int, sources: Sequence[str]) -> dict[str, Any]:
-    meta = {
-        "kind": "ensemble",
-        "sources": list(sources),
-        "settings": {"k": k},
-        "notes": [f"It holds the triples that are in at least {k} of {len(runs)} runs."],
-        "consolidated": any_consolidated(runs),
-        "class_predicate": statistics.mode(sorted(run.class_predicate for run in runs)),
-    }
-    for key in ("language", "topic"):
-        if len(values := {run.meta(key) for run in runs} - {None}) == 1:
-            meta[key] = values.pop()
-    return meta
+def _meta(runs: Sequence[Run], k: int, sources: Sequence[str]) -> Metadata:
+    return Metadata(
+        language=_shared(run.meta.language for run in runs),
+        topic=_shared(run.meta.topic for run in runs),
+        kind="ensemble",
+        sources=list(sources),
+        settings={"k": k},
+        notes=[f"It holds the triples that are in at least {k} of {len(runs)} runs."],
+        consolidated=any_consolidated(runs),
+        class_predicate=statistics.mode(sorted(run.class_predicate for run in runs)),
+    )
+
+
+def _shared(values: Iterable[str | None]) -> str | None:
+    given = set(values) - {None}
+    return given.pop() if len(given) == 1 else None
 
 
 def _add_fact(writer: Writer, triple: Triple, votes: list[Vote], copy: CopyReply) -> int:
@@ -105,7 +108,7 @@ def _add_label(writer: Writer, use: Use, labels: list[Label]) -> None:
 
 def _add_seeds(writer: Writer, runs: Sequence[Run], k: int) -> None:
     """A seed of k runs stays an entity even if none of its triples does."""
-    seeds = Counter(seed for run in runs for seed in run.seeds())
+    seeds = Counter(seed for run in runs for seed in run.meta.seeds)
     for seed, count in seeds.items():
         if count >= k and not writer.run.entity(seed):
             writer.add_entity(Entity(seed, 0, state="empty"))

@@ -65,7 +65,7 @@ def embedder_for(
     if settings.lexical:
         yield None
         return
-    name = settings.embedding_model or default_model(run.meta("language") for run in runs.values())
+    name = settings.embedding_model or default_model(run.meta.language for run in runs.values())
     if not settings.cluster:
         with needs_extra("embeddings", "Comparing without --lexical"):
             import tokenizers  # noqa: F401  (before the model is downloaded for nothing)

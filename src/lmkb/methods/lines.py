@@ -8,13 +8,13 @@ from lmkb.core.exchange import Ask, Reply
 from lmkb.core.names import folded
 from lmkb.core.records import Answer, Claim
 from lmkb.core.settings import CrawlSettings
-from lmkb.core.spelling import is_value
 from lmkb.methods.confidence import confidences
 from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.labelling import IS_NAME, ON_TOPIC
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.wording import WORDS_FOR_UNKNOWN, abstains, unquoted, whole_lines
+from lmkb.text import is_value
 
 _REPLY_TOKENS = 160
 _TOKENS_A_PREDICATE = 32

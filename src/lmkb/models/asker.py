@@ -65,7 +65,7 @@ class Asker:
         self._channel = await self._pool.channel(self.endpoint)
         self._batcher = Batcher(self._channel, self.journal, self.settings, self._meter.keep)
         self._closing.push_async_callback(self._batcher.close)
-        is_cache = self.journal.run.meta("kind") == "cache"
+        is_cache = self.journal.run.meta.kind == "cache"
         self._has_history = self._meter.price_the_past() and not is_cache
         return self
 

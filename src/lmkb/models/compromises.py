@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from lmkb.store.run import Run
@@ -19,20 +20,20 @@ _STEPS_DOWN = {
 class Compromises:
     def __init__(self, run: Run, model: str) -> None:
         self._run, self._model = run, model
-        self.without: frozenset[str] = frozenset(run.meta("refused", {}).get(model, ()))
+        self.without: frozenset[str] = frozenset(run.meta.refused.get(model, ()))
 
     def step_down(self, features: Iterable[str]) -> None:
         for feature in features:
             self.without |= {feature}
-            refused = {**self._run.meta("refused", {}), self._model: sorted(self.without)}
-            self._run.set_meta(refused=refused)
+            refused = {**self._run.meta.refused, self._model: sorted(self.without)}
+            self._run.meta = replace(self._run.meta, refused=refused)
             self.note(_STEPS_DOWN.get(feature, f"refuses {feature}, so that is not sent"))
 
     def note(self, predicament: str) -> None:
         note = f"{self._model} {predicament}."
-        if note not in (notes := self._run.meta("notes", [])):
+        if note not in (notes := self._run.meta.notes):
             log.warning(note)
-            self._run.set_meta(notes=[*notes, note])
+            self._run.meta = replace(self._run.meta, notes=[*notes, note])
 
 
 def smallest_first(features: Sequence[str]) -> Iterator[tuple[str, ...]]:

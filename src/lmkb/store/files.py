@@ -2,17 +2,18 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from lmkb.core.errors import InputError, Paused
 from lmkb.core.files import PathLike, check_output, whole_file
 from lmkb.core.version import __version__
 from lmkb.store import schema
 from lmkb.store.lock import sole_writer
+from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
 
 _CACHE_KIB = 48_000
@@ -28,6 +29,19 @@ def is_run_file(path: PathLike) -> bool:
             return _is_ours(db)
     except sqlite3.Error:
         return False
+
+
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """A value that changes whenever the run does."""
+    stamp: list[int] = []
+    for file in (path, Path(f"{path.resolve()}-wal")):
+        try:
+            status = file.stat()
+        except OSError:
+            continue
+        if status.st_size:
+            stamp += (status.st_ino, status.st_size, status.st_mtime_ns)
+    return tuple(stamp)
 
 
 @contextmanager
@@ -55,7 +69,7 @@ def write_run(path: PathLike) -> Iterator[Run]:
 
 
 @contextmanager
-def create_run(target: Path, meta: Mapping[str, Any], *, force: bool) -> Iterator[Run]:
+def create_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """Make a run file that grows in place, as a crawl's does."""
     with sole_writer(target):
         with _drafting(target, meta, force=force):
@@ -65,9 +79,9 @@ def create_run(target: Path, meta: Mapping[str, Any], *, force: bool) -> Iterato
 
 
 @contextmanager
-def build_run(target: Path, meta: Mapping[str, Any], *, force: bool) -> Iterator[Run]:
+def build_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """Make a run file that appears only once it is complete, as a derived run does."""
-    with sole_writer(target), _drafting(target, {"ending": "finished", **meta}, force=force) as run:
+    with sole_writer(target), _drafting(target, meta, force=force) as run:
         yield run
 
 
@@ -82,12 +96,12 @@ def copy_run(source: Run, target: Path, *, force: bool) -> Iterator[Run]:
 
 
 @contextmanager
-def _drafting(target: Path, meta: Mapping[str, Any], *, force: bool) -> Iterator[Run]:
+def _drafting(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     with _replacing(target, force=force) as db:
         schema.migrate(db)
         run = Run(target, db)
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        run.set_meta(**{"version": __version__, "created": now, **meta})
+        run.meta = replace(meta, version=__version__, created=now)
         yield run
         run.commit()
 

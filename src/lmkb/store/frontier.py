@@ -3,6 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lmkb.core.records import Answer, Entity
@@ -23,7 +24,9 @@ class Frontier:
         self._id_of = self._writer.id_of
 
     def add_seeds(self, seeds: Sequence[str]) -> None:
-        self.run.set_meta(seeds=list(dict.fromkeys([*self.run.seeds(), *seeds])))
+        self.run.meta = replace(
+            self.run.meta, seeds=list(dict.fromkeys([*self.run.meta.seeds, *seeds]))
+        )
         for seed in seeds:
             number = self._id_of(seed)
             if not self.run.entity(seed):

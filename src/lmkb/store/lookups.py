@@ -13,6 +13,7 @@ from lmkb.core.files import cache_folder
 from lmkb.core.settings import ModelSettings
 from lmkb.store.files import create_run, write_run
 from lmkb.store.journal import Journal, pack, unpack
+from lmkb.store.metadata import Metadata
 
 
 class Answers:
@@ -58,7 +59,9 @@ def cached_journal(job: str, settings: ModelSettings) -> Iterator[Journal]:
     """
     server = hashlib.sha256(repr((settings.model, settings.base_url)).encode()).hexdigest()[:12]
     path = cache_folder("journals") / f"{job}-{server}.db"
-    opened = write_run(path) if path.exists() else create_run(path, {"kind": "cache"}, force=False)
+    opened = (
+        write_run(path) if path.exists() else create_run(path, Metadata(kind="cache"), force=False)
+    )
     with opened as run:
         yield Journal(run)
 

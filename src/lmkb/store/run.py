@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from lmkb.core.records import Ending, Entity, Fact, State
 from lmkb.core.settings import FactFilter
 from lmkb.store.lock import is_being_written
+from lmkb.store.metadata import Metadata
 
 Category = Literal["entities", "literals", "predicates", "classes"]
 
@@ -53,6 +54,7 @@ class Run:
         self.path = path
         self.db = db
         self.before_commit: list[Callable[[], None]] = []
+        self._meta: Metadata | None = None
 
     def commit(self) -> None:
         if self.db.in_transaction:
@@ -63,34 +65,44 @@ class Run:
     def rollback(self) -> None:
         """Drop all since the last commit. A `Writer` remembers some of that, so none may go on."""
         self.before_commit.clear()
+        self._meta = None
         self.db.rollback()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Let all queries in the block see one state of a run that a crawl is still writing."""
         self.db.execute("SAVEPOINT snapshot")
+        self._meta = None
         try:
             yield
         finally:
             self.db.execute("RELEASE snapshot")
 
-    def meta(self, key: str, default: Any = None) -> Any:
-        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        value = json.loads(row[0]) if row else None
-        return default if value is None else value
+    @property
+    def meta(self) -> Metadata:
+        """Change it with `run.meta = replace(run.meta, ...)`, which writes what differs."""
+        if self._meta is None:
+            rows = self.db.execute("SELECT key, value FROM meta WHERE value != 'null'")
+            known = vars(Metadata())
+            self._meta = Metadata(**{key: json.loads(text) for key, text in rows if key in known})
+        return self._meta
 
-    def set_meta(self, **values: Any) -> None:
-        rows = [(key, json.dumps(value)) for key, value in values.items()]
-        self.db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", rows)
+    @meta.setter
+    def meta(self, new: Metadata) -> None:
+        old = vars(self.meta)
+        rows = [(key, json.dumps(value)) for key, value in vars(new).items() if value != old[key]]
+        self.db.executemany("INSERT OR REPLACE INTO meta (key, value) VALUES (?, ?)", rows)
+        self._meta = new
 
     @property
     def class_predicate(self) -> str:
-        return str(self.meta("class_predicate", "instanceOf"))
+        return self.meta.class_predicate or "instanceOf"
 
     @property
     def ending(self) -> Ending:
         """A crawl that was killed had no time to say so."""
-        ending: Ending = self.meta("ending", "finished")
+        self._meta = None  # A crawl in another process may have ended since it was read.
+        ending = self.meta.ending
         return "interrupted" if ending == "running" and not is_being_written(self.path) else ending
 
     def count(self, category: Category | Literal["triples"]) -> int:
@@ -106,9 +118,6 @@ class Run:
 
     def _parameters(self, category: Category) -> tuple[str, ...]:
         return (self.class_predicate,) if category == "classes" else ()
-
-    def seeds(self) -> list[str]:
-        return list(self.meta("seeds", []))
 
     def entity(self, name: str) -> Entity | None:
         row = self.db.execute(f"{_ENTITIES} WHERE n.text = ?", (name,)).fetchone()

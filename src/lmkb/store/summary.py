@@ -119,7 +119,7 @@ def summarise(run: Run) -> Info:
     ending = run.ending
     return Info(
         ending=ending,
-        detail=run.meta("detail"),
+        detail=run.meta.detail,
         terminated=ending == "finished" and not loose_ends,
         entities=states.total(),
         literals=run.count("literals"),
@@ -149,16 +149,16 @@ def summarise(run: Run) -> Info:
         # At half price, what batches cost is what they saved.
         batch_saving_usd=cost and sum(bill.cost or 0 for bill in spending if bill.batched),
         frontier_cost_usd=cost and cost / max(asked, 1) * states["waiting"],
-        seconds=run.meta("seconds"),
-        kind=run.meta("kind", "crawl"),
-        seeds=run.seeds(),
-        topic=run.meta("topic"),
-        language=run.meta("language"),
+        seconds=run.meta.seconds,
+        kind=run.meta.kind,
+        seeds=run.meta.seeds,
+        topic=run.meta.topic,
+        language=run.meta.language,
         served_by=sorted({bill.served_by for bill in spending}),
-        sources=run.meta("sources", []),
-        notes=run.meta("notes", []),
-        settings=run.meta("settings", {}),
-        version=run.meta("version"),
+        sources=run.meta.sources,
+        notes=run.meta.notes,
+        settings=run.meta.settings,
+        version=run.meta.version,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from lmkb.core.records import Claim, Entity, Verdict
@@ -106,7 +107,9 @@ class Writer:
 
     def trace_depths(self, seeds: Iterable[str]) -> None:
         """Record the seeds of a derived run, and give each entity its depth and first parent."""
-        self.run.set_meta(seeds=(known := [seed for seed in seeds if self.run.entity(seed)]))
+        self.run.meta = replace(
+            self.run.meta, seeds=(known := [seed for seed in seeds if self.run.entity(seed)])
+        )
         self.db.execute("UPDATE entity SET depth = NULL, parent = NULL")
         layer = [self.id_of(seed) for seed in known]
         self.db.executemany("UPDATE entity SET depth = 0 WHERE id = ?", [(id,) for id in layer])

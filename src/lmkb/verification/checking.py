@@ -10,12 +10,12 @@ from itertools import islice
 from lmkb.core import progress
 from lmkb.core.errors import LimitReached, Paused, RequestFailed
 from lmkb.core.records import Fact, Verdict
-from lmkb.core.spelling.words import words
 from lmkb.core.tasks import for_each, heed_ctrl_c
 from lmkb.store.evidence import Ledger, subjects_of
 from lmkb.store.notes import aliases_of, link_of
 from lmkb.store.run import Run
 from lmkb.store.writer import Writer
+from lmkb.text.words import words
 from lmkb.verification.judge import Judge
 from lmkb.verification.report import Tally, Verification
 from lmkb.verification.settings import VerifySettings

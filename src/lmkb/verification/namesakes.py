@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from lmkb.core.spelling.things import without_brackets
-from lmkb.core.spelling.words import words
+from lmkb.text.things import without_brackets
+from lmkb.text.words import words
 from lmkb.verification.source import Subject
 
 T = TypeVar("T")

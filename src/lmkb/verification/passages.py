@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lmkb.core.names import canonical
-from lmkb.core.spelling import predicate_words, supports
-from lmkb.core.spelling.predicates import stem
-from lmkb.core.spelling.things import KINDS, read_name
-from lmkb.core.spelling.values import readings
-from lmkb.core.spelling.words import Word, find_words, joined, vocabulary, words
+from lmkb.text import predicate_words, supports
+from lmkb.text.predicates import stem
+from lmkb.text.things import KINDS, read_name
+from lmkb.text.values import readings
+from lmkb.text.words import Word, find_words, joined, vocabulary, words
 from lmkb.verification.source import Assertion
 
 _LONGEST_VALUE = 7

@@ -11,11 +11,11 @@ from lmkb.core import progress
 from lmkb.core.errors import InputError, Paused, RequestFailed
 from lmkb.core.files import PathLike
 from lmkb.core.names import canonical
-from lmkb.core.spelling import name_key
-from lmkb.core.spelling.things import without_brackets
 from lmkb.core.statistics import Interval, correlation_interval, pearson, spearman
 from lmkb.core.tasks import for_each, run_sync
 from lmkb.formats.tables import Column, Row, read_table
+from lmkb.text import name_key
+from lmkb.text.things import without_brackets
 from lmkb.verification.services.client import AT_ONCE, connect
 from lmkb.verification.services.wikidata import Wikidata, wikidata
 from lmkb.verification.settings import SourceSettings

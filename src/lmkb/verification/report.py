@@ -104,7 +104,7 @@ class Tally:
         self._graphs_of: defaultdict[str, list[Counter[Verdict]]] = defaultdict(list)
         # Each seed has the graph that it would have grown alone, so graphs may overlap.
         two_hops = any(layer.depth == 1 and layer.asked for layer in layers_of(run))
-        for seed in run.seeds():
+        for seed in run.meta.seeds:
             self._add_graph(seed, 1, {seed})
             if two_hops:
                 self._add_graph(seed, 2, {seed, *_children(run, seed)})

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from rapidfuzz import fuzz
 
-from lmkb.core.spelling import (
+from lmkb.text import (
     Agreement,
     agreement,
     is_value,
@@ -16,8 +16,8 @@ from lmkb.core.spelling import (
     supports,
     value_key,
 )
-from lmkb.core.spelling.predicates import has_one_figure, has_one_name
-from lmkb.core.spelling.words import vocabulary, words
+from lmkb.text.predicates import has_one_figure, has_one_name
+from lmkb.text.words import vocabulary, words
 from lmkb.verification.namesakes import Fit
 from lmkb.verification.source import Assertion, Finding
 

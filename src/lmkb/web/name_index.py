@@ -68,7 +68,7 @@ class NameIndex:
             if not self.complete:
                 return
             with read_run(self._path) as run:
-                identity = self._path.stat().st_ino, run.meta("created")
+                identity = self._path.stat().st_ino, run.meta.created
                 last = browse.last_name(run)
             if identity != self._identity or last < self._indexed:
                 self._forget()

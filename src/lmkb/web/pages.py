@@ -5,10 +5,10 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, Protocol
 
 from lmkb.core.records import Fact
+from lmkb.core.templating import environment
 from lmkb.core.version import __version__
 from lmkb.crawler import guards, scope
 from lmkb.store import browse
-from lmkb.web.rendering import environment
 from lmkb.web.views.source import Source, View
 
 STATIC = Path(__file__).parent / "static"
@@ -30,6 +30,11 @@ def _by_predicate(facts: list[Fact]) -> dict[str, list[Fact]]:
         groups.setdefault(fact.predicate, []).append(fact)
     return groups
 
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'"
+)
 
 _JINJA = environment("lmkb.web")
 _JINJA.filters.update(file_name=_file_name, direction=_direction, by_predicate=_by_predicate)

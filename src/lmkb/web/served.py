@@ -5,24 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from lmkb.store.files import read_run
+from lmkb.store.files import read_run, stamp_of
 from lmkb.store.lock import is_being_written
 from lmkb.web.views.source import Source
-
-Stamp = tuple[int, ...]
-
-
-def stamp_of(path: Path) -> Stamp:
-    """A value that changes whenever the run does."""
-    stamp: list[int] = []
-    for file in (path, Path(f"{path.resolve()}-wal")):
-        try:
-            status = file.stat()
-        except OSError:
-            continue
-        if status.st_size:
-            stamp += (status.st_ino, status.st_size, status.st_mtime_ns)
-    return tuple(stamp)
 
 
 class ServedRun:

@@ -1,16 +1,9 @@
-"""What a user can say about queries and about the server."""
+"""What a user can say about the server."""
 
 from dataclasses import dataclass
 
-from lmkb.core.options import DURATION, TEXTS, Options, option, text, whole
-from lmkb.formats.options import DEFAULT_BASE
-
-
-@dataclass(frozen=True, kw_only=True)
-class QuerySettings(Options):
-    timeout: float = option(30.0, DURATION, "Stop a query after this long.", "SPARQL")
-    max_rows: int = option(10_000, whole(1), "Cut a result at this many rows.", "SPARQL")
-    base_iri: str = option(DEFAULT_BASE, text("IRI"), "How all IRIs begin.", "SPARQL")
+from lmkb.core.options import TEXTS, option, text, whole
+from lmkb.sparql.settings import QuerySettings
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,8 @@ from lmkb.cli.tables import TableFormat, chosen_form, print_tables
 from lmkb.core.encodings import encoding_of
 from lmkb.core.files import read_text
 from lmkb.core.names import printable
-from lmkb.web.settings import QuerySettings, ServeSettings
+from lmkb.sparql.settings import QuerySettings
+from lmkb.web.settings import ServeSettings
 
 if TYPE_CHECKING:
     from lmkb.jobs.query import QueryResult

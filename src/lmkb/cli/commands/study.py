@@ -14,7 +14,7 @@ from lmkb.core.settings import ModelSettings
 from lmkb.core.wording import counted, dollars
 
 if TYPE_CHECKING:
-    from lmkb.jobs.study.result import Study
+    from lmkb.studies.result import Study
 
 _AGAIN = "give the same command again"
 _UNITS = {"max_cost": " USD", "max_total_tokens": "", "max_time": " s"}
@@ -56,7 +56,7 @@ def study(
 
     Example: lmkb study examples/small.toml -o small
     """
-    from lmkb.jobs.study.tables import plan_table, tables_of
+    from lmkb.studies.tables import plan_table, tables_of
 
     modes = {"plan": plan, "crawl": not no_crawl, "retry_failed": retry_failed, "force": force}
     try:

@@ -71,7 +71,7 @@ def write_svg(selection: Selection, file: TextIO) -> None:
 
 def _middle(run: Run, around: str | None) -> str:
     if around is None:
-        if (name := next(iter(run.seeds()), None) or busiest_subject(run)) is None:
+        if (name := next(iter(run.meta.seeds), None) or busiest_subject(run)) is None:
             raise InputError(f"{run.path} has no facts to draw: give another run.")
         return name
     if not (run.entity(around) or run.count_facts(subject=around) + run.count_facts(object=around)):

@@ -39,7 +39,7 @@ class Selection:
         }
         self.columns = dict.fromkeys(Triple._fields, str) | self.extra_columns
         self._advance = advance
-        self._sources = run.meta("sources", [])
+        self._sources = run.meta.sources
         self._reply_text = lru_cache(16)(self._read_reply)
 
     def facts(self) -> Iterator[Fact]:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -87,9 +88,11 @@ def _read_nodes(db: _Database, target: Target) -> None:
             entities += 1
             waiting += state == "waiting"
             seeds += [name] * (depth == 0)
-    target.run.set_meta(seeds=seeds)
+    target.run.meta = replace(target.run.meta, seeds=seeds)
     if waiting > entities * _STRAGGLERS:
-        target.run.set_meta(ending="interrupted", detail=f"{waiting:,} entities were never asked")
+        target.run.meta = replace(
+            target.run.meta, ending="interrupted", detail=f"{waiting:,} entities were never asked"
+        )
 
 
 def _read_crawled_triples(db: _Database, table: str, target: Target) -> None:
@@ -114,7 +117,7 @@ def _read_predicates(db: _Database, target: Target) -> None:
     if _names_differ(db):
         target.run.commit()
         importing.list_only(target.run, listed)
-        target.run.set_meta(language="en")
+        target.run.meta = replace(target.run.meta, language="en")
         target.notes.append(
             f"In {target.source.name} only the lists of entities, literals and predicates are "
             "translated: its triples and classes keep their original language."

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from lmkb.core.errors import InputError
@@ -35,7 +36,9 @@ def read_folder(folder: Path, target: Target) -> None:
         target.label_by_position()
     target.trace_depths(list(asked)[:1])
     if waiting:
-        target.run.set_meta(ending="interrupted", detail=f"{len(waiting):,} entities still wait")
+        target.run.meta = replace(
+            target.run.meta, ending="interrupted", detail=f"{len(waiting):,} entities still wait"
+        )
     if not (folder / _TRIPLES).is_file():
         target.notes.append(f"{folder} has no {_TRIPLES}, so the run holds entities only.")
     if dropped := sum(1 for _ in _rows(folder / "batchResultParseErrors.jsonl", Column("line"))):

@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -90,7 +91,8 @@ def _read_export(statements: Iterator[Statement], vocabulary: Vocabulary, target
         other = name_of(value.value) if isinstance(value, NamedNode) else None
         text = storable(other[1] if other else value.value)
         if subject.value == vocabulary.base and predicate in settings:
-            target.run.set_meta(**{settings[predicate]: text})
+            stated: dict[str, Any] = {settings[predicate]: text}
+            target.run.meta = replace(target.run.meta, **stated)
         elif this := name_of(subject.value):
             name = storable(this[1])
             if relation := name_of(predicate):

@@ -1,5 +1,6 @@
 """The run that an import fills, whatever the source's format."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from lmkb.core.errors import InputError
@@ -55,12 +56,13 @@ class Target(Writer):
             raise InputError(
                 f"{self.source} has no predicate {given!r}: give another --class-predicate."
             )
-        predicate = given or run.meta("class_predicate") or self._usual_class_predicate()
+        predicate = given or run.meta.class_predicate or self._usual_class_predicate()
         spoken = next((code for code, own in CLASS_PREDICATES.items() if own == predicate), None)
-        run.set_meta(
+        run.meta = replace(
+            run.meta,
             kind="import",
             class_predicate=predicate,
-            language=settings.language or run.meta("language") or spoken,
+            language=settings.language or run.meta.language or spoken,
             sources=[str(self.source)],
             notes=self.notes,
         )

@@ -32,7 +32,7 @@ def statements(
     """Each fact once under its own predicate, and all that describes the names around them."""
     iri, class_predicate = vocabulary.iri, run.class_predicate
     yield vocabulary.base, terms.CONFORMS_TO, terms.THIS_MAPPING
-    if language := run.meta("language"):
+    if language := run.meta.language:
         yield vocabulary.base, terms.LANGUAGE, Text(language)
     for fact in run.facts(where) if facts is None else facts:
         yield (statement := _plain(fact, vocabulary))

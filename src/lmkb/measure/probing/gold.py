@@ -12,11 +12,11 @@ from itertools import chain, cycle, islice, zip_longest
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
 from lmkb.core.names import folded
-from lmkb.core.spelling import predicate_words
 from lmkb.core.wording import counted
 from lmkb.formats.importing.rows import TRIPLE_COLUMNS
 from lmkb.formats.tables import Column, read_table
 from lmkb.methods.lmcrawl.questions import in_words
+from lmkb.text import predicate_words
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmkb.core.records import Answer
-from lmkb.core.spelling import supports
 from lmkb.core.statistics import Interval, wilson
 from lmkb.measure.probing.gold import Pair
+from lmkb.text import supports
 
 _RESAMPLES = 2000
 

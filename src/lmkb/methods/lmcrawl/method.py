@@ -6,7 +6,6 @@ from dataclasses import replace
 from lmkb.core.exchange import Ask, Reply
 from lmkb.core.records import Answer, Claim
 from lmkb.core.settings import CrawlSettings
-from lmkb.core.spelling import is_value, predicate_words
 from lmkb.core.tasks import gather
 from lmkb.methods.fewshot import one_line
 from lmkb.methods.labelling import ON_TOPIC
@@ -17,6 +16,7 @@ from lmkb.methods.lmcrawl.votes import Ballot
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import without_reasoning
+from lmkb.text import is_value, predicate_words
 
 MOST_RELATIONS = 60
 """Of those that a model lists for one subject. Each costs up to 51 requests."""

@@ -8,7 +8,6 @@ from rapidfuzz import fuzz
 
 from lmkb.core.exchange import Ask, Reply, Request
 from lmkb.core.settings import CrawlSettings
-from lmkb.core.spelling import name_key, predicate_words, value_key
 from lmkb.core.tasks import gather
 from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.lmcrawl.examples import EXAMPLES_PROMPT
@@ -16,6 +15,7 @@ from lmkb.methods.lmcrawl.variants import Variant
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import without_reasoning
 from lmkb.methods.wording import abstains, is_bulleted, unbulleted, unquoted
+from lmkb.text import name_key, predicate_words, value_key
 
 _SAMPLES = 3
 _SAMPLING_TEMPERATURE = 0.8

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import chain
 
 from lmkb.core.errors import RequestFailed
-from lmkb.core.spelling import same_predicate
-from lmkb.core.spelling.predicates import has_one_name
 from lmkb.core.tasks import for_each
+from lmkb.text import same_predicate
+from lmkb.text.predicates import has_one_name
 from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, unplaced
 from lmkb.verification.services.client import AT_ONCE, Client
 from lmkb.verification.services.snaks import Snak

@@ -6,13 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from lmkb.core.errors import InputError
-from lmkb.core.spelling import name_key, same_predicate
-from lmkb.core.spelling.things import read_name
 from lmkb.formats.open import open_run
 from lmkb.store.evidence import subjects_of
 from lmkb.store.lookups import Index
 from lmkb.store.notes import aliases_of, all_aliases
 from lmkb.store.run import Run
+from lmkb.text import name_key, same_predicate
+from lmkb.text.things import read_name
 from lmkb.verification.namesakes import choose, unplaced
 from lmkb.verification.source import Finding, Report, Subject
 from lmkb.verification.statements import Statement, StatementMatcher

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from lmkb.core.errors import RequestFailed
-from lmkb.core.spelling import predicate_words
 from lmkb.core.tasks import for_each
+from lmkb.text import predicate_words
 from lmkb.verification.passages import Passage, PassageMatcher
 from lmkb.verification.services.client import AT_ONCE, Client
 from lmkb.verification.services.engines import Engine, Searcher

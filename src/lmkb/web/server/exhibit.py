@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 from lmkb.core.names import storable
+from lmkb.sparql.engine import Engine
 from lmkb.web.name_index import NameIndex
 from lmkb.web.served import ServedRun
-from lmkb.web.sparql.engine import Engine
 
 
 class Exhibit:

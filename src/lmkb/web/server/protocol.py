@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from lmkb.formats.tables.writing import escaped
-from lmkb.web.sparql.answers import NO_UPDATES, Answer, BadQuery, QueryFailed
-from lmkb.web.sparql.engine import Engine
-from lmkb.web.sparql.results import GRAPH_WRITERS, TABLE_WRITERS, as_csv
+from lmkb.sparql.answers import NO_UPDATES, Answer, BadQuery, QueryFailed
+from lmkb.sparql.engine import Engine
+from lmkb.sparql.results import GRAPH_WRITERS, TABLE_WRITERS, as_csv
 
 _MAX_BODY_BYTES = 4 * 2**20
 _FORM = "application/x-www-form-urlencoded"

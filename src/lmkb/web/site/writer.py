@@ -11,8 +11,7 @@ from lmkb.core.settings import FactFilter
 from lmkb.store import browse, notes
 from lmkb.store.narrow import narrowed
 from lmkb.store.run import Run
-from lmkb.web.pages import STATIC, render
-from lmkb.web.rendering import CONTENT_SECURITY_POLICY
+from lmkb.web.pages import CONTENT_SECURITY_POLICY, STATIC, render
 from lmkb.web.site.folder import whole_folder
 from lmkb.web.site.links import SiteLinks, file_of, slug
 from lmkb.web.views import entity, overview, vocabulary

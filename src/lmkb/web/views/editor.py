@@ -1,8 +1,8 @@
 """The SPARQL editor, with the result of its query."""
 
 from lmkb.formats.rdf import Vocabulary
-from lmkb.web.sparql.answers import BadQuery, QueryFailed, Term
-from lmkb.web.sparql.engine import Engine
+from lmkb.sparql.answers import BadQuery, QueryFailed, Term
+from lmkb.sparql.engine import Engine
 from lmkb.web.views.examples import examples
 from lmkb.web.views.source import Paging, Source, View
 

@@ -28,7 +28,7 @@ def overview(source: Source) -> View:
 
 
 def _seeds(source: Source) -> list[str]:
-    return [seed for seed in source.run.seeds() if source.run.entity(seed)]
+    return [seed for seed in source.run.meta.seeds if source.run.entity(seed)]
 
 
 def tallies(rows: list[browse.Tally]) -> list[View]:

@@ -11,7 +11,7 @@ def fact(source: Source, id: int) -> View:
     run = source.run
     if not (found := list(run.facts(id=id))):
         raise NotFound(f"{source.name} has no fact {id}: open it from its entity's page.")
-    sources, origins = dict(enumerate(run.meta("sources", []))), notes.origins_of(run, id)
+    sources, origins = dict(enumerate(run.meta.sources)), notes.origins_of(run, id)
     replies = filter(None, [found[0].reply, *(origin.reply for origin in origins)])
     return {
         "fact": found[0],

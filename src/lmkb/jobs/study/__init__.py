@@ -1,5 +1,0 @@
-"""Many runs from one file, under one budget, with the tables of both papers."""
-
-from lmkb.jobs.study.job import study
-
-__all__ = ["study"]

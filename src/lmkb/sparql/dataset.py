@@ -1,0 +1,70 @@
+"""A run as a triple store: in memory if it is small, and otherwise built once and kept."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from filelock import FileLock
+from pyoxigraph import RdfFormat, Store
+
+from lmkb.core.files import cache_folder, unwritable
+from lmkb.core.version import __version__
+from lmkb.formats.rdf import Vocabulary, ntriples
+from lmkb.store.files import read_run, stamp_of
+
+MOST_FACTS_IN_MEMORY = 100_000
+_LINES_AT_ONCE = 250_000
+
+
+@dataclass(frozen=True)
+class Dataset:
+    path: Path
+    vocabulary: Vocabulary
+    temporary: bool
+    """The run file is a conversion in a folder of its own, which its store may share."""
+
+    def load(self, place: Path | None) -> Store:
+        if not place:
+            store = Store()
+            for chunk in self._chunks():
+                store.load(chunk, RdfFormat.N_TRIPLES, lenient=True)
+            return store
+        try:
+            with FileLock(f"{place.parent}.lock"):
+                if not place.exists():
+                    self._build(place)
+                return Store.read_only(str(place))
+        except OSError as error:
+            raise unwritable(place, error) from None
+
+    def place(self) -> Path | None:
+        """The folder of the store for the run as it is now. A small run needs none."""
+        with read_run(self.path) as run:
+            if run.count("triples") <= MOST_FACTS_IN_MEMORY:
+                return None
+        stores = self.path.parent if self.temporary else cache_folder("sparql")
+        this_run = _digest(self.path.resolve(), self.vocabulary.base)
+        return stores / this_run / _digest(stamp_of(self.path), __version__)
+
+    def _build(self, place: Path) -> None:
+        shutil.rmtree(place.parent, ignore_errors=True)  # The store of an earlier state.
+        (draft := place.with_name("draft")).mkdir(parents=True)
+        store = Store(draft)
+        for chunk in self._chunks():
+            store.bulk_load(chunk, RdfFormat.N_TRIPLES, lenient=True)
+        store.optimize()
+        del store  # The only way to close it.
+        draft.rename(place)
+
+    def _chunks(self) -> Iterator[bytes]:
+        with read_run(self.path) as run:
+            lines = ntriples(run, self.vocabulary)
+            while chunk := "".join(islice(lines, _LINES_AT_ONCE)):
+                yield chunk.encode()
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=10).hexdigest()

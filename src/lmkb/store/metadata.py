@@ -1,0 +1,41 @@
+"""What a run file says about itself."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from lmkb.core.records import Ending
+
+RunKind = Literal["crawl", "import", "ensemble", "consolidation", "translation", "cache"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metadata:
+    """The `meta` table, a row to a field. A field without a row has its default."""
+
+    kind: RunKind = "crawl"
+    version: str = ""
+    """The release of lmkb that made the file."""
+    created: str | None = None
+    ending: Ending = "finished"
+    detail: str | None = None
+    seeds: list[str] = field(default_factory=list)
+    topic: str | None = None
+    language: str | None = None
+    class_predicate: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    sources: list[str] = field(default_factory=list)
+    """The files that a derived run was made from."""
+    consolidated: bool = False
+
+    prompts: dict[str, str] = field(default_factory=dict)
+    address: str | None = None
+    seconds: float | None = None
+    refused: dict[str, list[str]] = field(default_factory=dict)
+    """For each model, the features that its server would not take."""
+    open_layers: int = 0
+    """In lockstep, the number of layers that may be asked."""
+    runaway_overruled: bool = False
+    study_run: str | None = None
+    """Its name in the study that crawled it."""

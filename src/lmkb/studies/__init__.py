@@ -1,0 +1,1 @@
+"""Many runs from one file, under one budget, with the tables of both papers."""

@@ -1,0 +1,141 @@
+"""From the runs that a study has to its comparisons and ensembles."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from lmkb.core.errors import LmkbError, Paused
+from lmkb.jobs.compare import popularity_of
+from lmkb.jobs.consolidate import consolidate
+from lmkb.measure.compare import Comparison, compare_runs
+from lmkb.measure.ensemble import write_ensemble
+from lmkb.measure.inputs import embedder_for
+from lmkb.measure.metrics import elbow
+from lmkb.measure.popularity import Popularity
+from lmkb.measure.stability import disjoint_groups, stability_of
+from lmkb.store.run import Run
+from lmkb.studies.design import Group, Member
+from lmkb.studies.holdings import Holdings
+from lmkb.studies.members import slug
+from lmkb.studies.result import Row, RowKind, StudyRun, TopicEnsemble
+
+log = logging.getLogger(__name__)
+
+Files = Mapping[str, Path]
+
+
+class Measuring:
+    def __init__(self, holdings: Holdings, runs: list[StudyRun]) -> None:
+        self._holdings, self._folder, self._design = holdings, holdings.folder, holdings.design
+        self._runs = {run.name: run for run in runs}
+        self._first_runs: dict[str, Path] = {}
+        self.rows: list[Row] = []
+        self.ensembles: list[TopicEnsemble] = []
+        self.written: list[Path] = []
+        self.missing: list[str] = []
+        self.stops: list[LmkbError] = []
+
+    def measure(self) -> None:
+        for group in self._design.groups:
+            if group.kind != "graphs":
+                log.info(f"Comparing the runs of {group.name}.")
+                self._measure_group(group)
+        if len(self._first_runs) > 1:
+            partial = any(row.partial for row in self.rows if row.kind == "topic")
+            with self._opened(self._first_runs) as runs:
+                self.rows.insert(
+                    0, Row("Baseline", "baseline", None, False, partial, self._compare(runs))
+                )
+
+    def _measure_group(self, group: Group) -> None:
+        members = [each for each in group.members if self._counts(group, self._runs[each.name])]
+        partial = not all(self._runs[member.name].complete for member in group.members)
+        files = self._prepared(slug(group.name), {x.label: self._folder.run(x) for x in members})
+        comparison = self._compare_by_popularity(files)
+        kind: RowKind = "topic" if group.kind == "topic" else "variation"
+        row = Row(group.name, kind, group.topic, group.terminated_only, partial, comparison)
+        self.rows.append(row)
+        if kind == "topic" and comparison:
+            self._first_runs[group.name] = next(iter(files.values()))
+            if len(files) >= max(self._design.ensemble.k or 0, 2):
+                self.ensembles.append(self._ensemble(group.name, files, comparison.curve))
+        if group.translator:
+            self.rows.append(self._translated(group, members, row))
+
+    def _counts(self, group: Group, run: StudyRun) -> bool:
+        """A run that ended with nothing is a result. One that has nothing yet is not."""
+        return run.terminated if group.terminated_only else run.complete or run.triples > 0
+
+    def _translated(self, group: Group, members: list[Member], original: Row) -> Row:
+        found = {
+            x.label: file for x in members if (file := self._holdings.in_translation(group, x))
+        }
+        if lacking := len(members) - len(found):
+            self.missing.append(
+                f"{group.name} lacks the translation of {lacking} of its runs. To translate "
+                "unfinished runs as they stand, add --no-crawl."
+            )
+        files = self._prepared(f"{slug(group.name)}.translated", found)
+        return replace(
+            original,
+            name=f"{group.name} (translated)",
+            kind="translated",
+            partial=original.partial or lacking > 0,
+            comparison=self._compare_by_popularity(files),
+        )
+
+    def _prepared(self, name: str, files: Files) -> Files:
+        if not self._design.consolidate or not files:
+            return files
+        folder = self._folder.made_room_for(self._folder.root / "consolidated" / name)
+        lexical = self._design.similarity.lexical
+        merged = consolidate(files.values(), folder, lexical=lexical, force=True)
+        self.written += [*merged.runs, merged.merges]
+        return dict(zip(files, merged.runs, strict=True))
+
+    @contextmanager
+    def _opened(self, files: Files) -> Iterator[dict[str, Run]]:
+        with ExitStack() as stack:
+            runs = {name: stack.enter_context(self._holdings.open(x)) for name, x in files.items()}
+            for run in runs.values():
+                stack.enter_context(run.snapshot())
+            yield runs
+
+    def _compare_by_popularity(self, files: Files) -> Comparison | None:
+        with self._opened(files) as runs:
+            return self._compare(runs, self._popularity(runs)) if runs else None
+
+    def _compare(
+        self, runs: Mapping[str, Run], counts: list[Popularity] | None = None
+    ) -> Comparison:
+        settings = self._design.similarity
+        with embedder_for(runs, settings) as embedder:
+            return compare_runs(runs, embedder, settings.threshold, counts)
+
+    def _popularity(self, runs: Mapping[str, Run]) -> list[Popularity] | None:
+        if not (settings := self._design.popularity) or self.stops or len(runs) < 2:
+            return None
+        try:
+            return popularity_of(runs, settings.against, settings)
+        except Paused as pause:
+            self.stops.append(pause)
+            self.missing.append("The popularity of some entities could not be looked up.")
+            return None
+
+    def _ensemble(self, topic: str, files: Files, curve: list[int]) -> TopicEnsemble:
+        settings, similarity = self._design.ensemble, self._design.similarity
+        target = self._folder.made_room_for(self._folder.root / "ensembles" / f"{slug(topic)}.db")
+        k, stability = settings.k or elbow(curve), None
+        with self._opened(files) as runs:
+            sources = list(map(str, files.values()))
+            write_ensemble(list(runs.values()), k, target, sources=sources, force=True)
+            if settings.stability and len(runs) < 2 * max(k, 2):
+                self.missing.append(f"{topic} has too few runs for two ensembles with k = {k}.")
+            elif settings.stability:
+                with embedder_for(runs, similarity) as embedder:
+                    groups = disjoint_groups(list(runs), k)
+                    stability = stability_of(runs, k, groups, embedder, similarity.threshold)
+        self.written.append(target)
+        return TopicEnsemble(topic, target, k, curve, curve[k - 1], stability)

@@ -1,0 +1,226 @@
+"""From one table of a study's file to its runs: a run for each case, value and repeat."""
+
+import glob
+import itertools
+import math
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lmkb.core.errors import InputError
+from lmkb.core.names import folded
+from lmkb.core.options import PRICE, TEXTS, Kind, read, text, whole
+from lmkb.core.settings import DEFAULT_MAX_SUBJECTS, CrawlSettings, ModelSettings
+from lmkb.crawler.engine import LMCRAWL_DEPTH
+from lmkb.crawler.sitting import Sitting
+from lmkb.jobs.planning import gather_seeds, settings_in
+from lmkb.measure.inputs import MAX_RUNS, short_names
+from lmkb.methods.choice import method_for, prompts_for, resolved
+from lmkb.models.checks import checked_endpoint
+from lmkb.models.prices import tariff_for
+from lmkb.studies.design import BUDGETS, SHARED, Crawl, GroupKind, Member
+from lmkb.studies.section import Section
+
+MAX_GRAPHS = 5000
+REPEATS = whole(1, MAX_RUNS)
+RUN_KEYS = ("seed", *(x for x in CrawlSettings.options() if x not in (*SHARED, "lockstep")))
+
+_CASE_KEYS = (*RUN_KEYS, "name", "repeats", "runs")
+_LISTS = [name for name, spec in CrawlSettings.options().items() if spec.kind in (TEXTS, PRICE)]
+_OF_A_PROVIDER = ("base_url", "batch", "reasoning_effort", "extra")
+_KNOWN_BY_THEIR_END = ("model", "classifier_model", "prompts", "examples")
+_LONGEST_NAME = 60
+
+Settings = Mapping[str, Any]
+
+
+def overlaid(inherited: Settings, own: Settings) -> dict[str, Any]:
+    """Another model does not inherit a price, nor another provider an address."""
+    before, after = str(inherited.get("model", "")), str(own.get("model", ""))
+    dropped: list[str] = []
+    if before and after and before != after:
+        same_provider = before.partition("/")[0] == after.partition("/")[0]
+        dropped = ["price", *(() if same_provider else _OF_A_PROVIDER)]
+    return {**{key: value for key, value in inherited.items() if key not in dropped}, **own}
+
+
+def checked_settings(section: Section, values: Settings) -> dict[str, Any]:
+    """The settings of a run among `values`, each checked by itself."""
+    options, chosen = CrawlSettings.options(), {}
+    with section.blamed():
+        for key, value in settings_in(values, section.file.parent).items():
+            if key in RUN_KEYS:
+                chosen[key] = read(key, _SEED if key == "seed" else options[key].kind, value)
+    return chosen
+
+
+def check_model(settings: ModelSettings) -> None:
+    """What can be known of a model without its key."""
+    endpoint = checked_endpoint(settings)
+    if settings.max_cost is not None and not tariff_for(endpoint, settings.price):
+        raise InputError(
+            f"{endpoint.model} has no known price, so max_cost cannot hold: give one as "
+            "price = [IN, OUT] in dollars per million tokens, or [0, 0] if it is free."
+        )
+
+
+def slug(name: str) -> str:
+    """A name that is safe for a file on any disk."""
+    return "-".join(re.findall(r"\w+(?:\.\d+)*", folded(name)))[:_LONGEST_NAME] or _digest(name)
+
+
+@dataclass(frozen=True)
+class _Case:
+    section: Section
+    label: str
+    seed_label: str
+    """Set among graphs, where the seed is no part of the case."""
+    own: Settings
+
+
+def members_of(
+    name: str, kind: GroupKind, section: Section, inherited: Settings, repeats: int
+) -> list[Member]:
+    """A table of cases or lists has one run of each, unless it says otherwise."""
+    most = MAX_GRAPHS if kind == "graphs" else MAX_RUNS
+    cases = list(_cases(section, kind, most))
+    one_each = kind == "graphs" or any(case.label for case in cases)
+    repeats = section.get("repeats", REPEATS, 1 if one_each else repeats)
+    if kind == "graphs":  # Seed by seed, so that a budget leaves the cases comparable.
+        seeds = {seed: at for at, seed in enumerate(dict.fromkeys(x.seed_label for x in cases))}
+        cases.sort(key=lambda case: seeds[case.seed_label])
+    members: dict[str, Member] = {}
+    for case in cases:
+        for stem, member in _runs(case, inherited, case.section.get("repeats", REPEATS, repeats)):
+            if stem in members:  # Such as C and C++. The name must outlast a change of repeats.
+                file = "" if member.crawl else member.source
+                stem += f"-{_digest(f'{case.label} {case.seed_label} {file}')}"
+            members[stem] = replace(member, name=f"{slug(name)}/{stem}")
+        if len(members) > most:
+            raise _too_many(section, most)
+    files = [each.source.resolve() for each in members.values() if isinstance(each.source, Path)]
+    if twice := next((file for file in files if files.count(file) > 1), None):
+        raise section.error(f"{twice} is among the runs twice: keep one.")
+    return list(members.values())
+
+
+def _cases(section: Section, kind: GroupKind, most: int) -> Iterator[_Case]:
+    seen: set[tuple[str, str]] = set()
+    for table in section.cases(_CASE_KEYS):
+        values = section.among((*RUN_KEYS, "runs")) | dict(table.values)
+        varied = {} if kind == "topic" else _varied(table, values, most)
+        if "runs" in values and (varied or "repeats" in table.values or _repeats_runs(section)):
+            raise table.error("runs stands in for crawls, so it takes no repeats or lists.")
+        for combination in itertools.product(*varied.values()):
+            choice = dict(zip(varied, combination, strict=True))
+            seed = _spelt("seed", choice["seed"]) if kind == "graphs" and "seed" in choice else ""
+            apart = [_spelt(key, x) for key, x in choice.items() if not (seed and key == "seed")]
+            label = " ".join([*_own_label(table, varied), *apart])
+            if (label, seed) in seen:
+                remedy = "give each value once, or use cases with a name each"
+                raise table.error(f"{f'{label} {seed}'.strip()!r} comes twice: {remedy}.")
+            seen.add((label, seed))
+            if len(seen) > most:
+                raise _too_many(section, most)
+            yield _Case(table, label, seed, values | choice)
+
+
+def _repeats_runs(section: Section) -> bool:
+    return "runs" in section.values and "repeats" in section.values
+
+
+def _varied(table: Section, values: Settings, most: int) -> dict[str, list[Any]]:
+    varied = {
+        key: value
+        for key, value in values.items()
+        if key in RUN_KEYS and key not in _LISTS and isinstance(value, list)
+    }
+    if empty := next((key for key, value in varied.items() if not value), None):
+        raise table.error(f"The list for {empty} is empty: give a value, or leave it out.")
+    if math.prod(map(len, varied.values())) > most:
+        raise _too_many(table, most)
+    return varied
+
+
+def _own_label(table: Section, varied: Settings) -> list[str]:
+    """A case's name, or else its first value."""
+    if name := table.get("name", text()):
+        return [name]
+    own = [key for key in table.values if key in RUN_KEYS and key not in varied]
+    return [_spelt(key, table.values[key]) for key in own[:1]]
+
+
+def _runs(case: _Case, inherited: Settings, repeats: int) -> Iterator[tuple[str, Member]]:
+    own = checked_settings(case.section, case.own)
+    chosen = overlaid(inherited, own)
+    label = f"{case.label} {case.seed_label}".strip()
+    if "runs" in case.own:
+        language = chosen.get("language", "en").lower()
+        paths = _existing(replace(case.section, values=case.own))
+        for short, path in zip(short_names(paths), paths, strict=True):
+            stem = slug(short if folded(label) in folded(short) else f"{label} {short}")
+            yield stem, Member("", case.label, path, own.get("model"), language)
+        return
+    with case.section.blamed():
+        crawl = _crawl(chosen)
+    settings = crawl.sitting.settings
+    for repeat in range(1, repeats + 1):
+        member = Member("", case.label, crawl, settings.model, settings.language)
+        yield f"{slug(label or 'run')}-{repeat:02}", member
+
+
+def _crawl(chosen: dict[str, Any]) -> Crawl:
+    if not (seeds := chosen.pop("seed", None)):
+        raise InputError('There is nothing to start from: add seed = "NAME", or existing runs.')
+    settings = resolved(CrawlSettings.of({**chosen, "lockstep": True}))
+    # The caps are spelt out, so that a run that met one can be told from one that must go on.
+    if settings.method == "lmcrawl" and not settings.max_depth:
+        settings = replace(settings, max_depth=LMCRAWL_DEPTH)
+    if all(getattr(settings, name) is None for name in (*BUDGETS, "max_subjects", "max_depth")):
+        settings = replace(settings, max_subjects=DEFAULT_MAX_SUBJECTS)
+    sitting = Sitting(settings, prompts_for(settings), frozenset(chosen))
+    method_for(settings, sitting.prompts)
+    for model, _ in sitting.models():
+        check_model(model)
+    return Crawl(seeds, sitting)
+
+
+def _existing(section: Section) -> list[Path]:
+    paths = []
+    for pattern in section.get("runs", TEXTS):
+        folder, whole_path = section.file.parent, section.path(pattern)
+        expanded = str(Path(pattern).expanduser())
+        matches = glob.iglob(expanded, root_dir=folder, recursive=True)  # noqa: PTH207
+        found = [whole_path] if whole_path.exists() else [folder / each for each in matches]
+        if not found:
+            raise section.error(f"There is no file {whole_path}: check the path in runs.")
+        paths += sorted(found, key=_in_counting_order)
+    if not paths:
+        raise section.error("The list for runs is empty: give a path, or leave it out.")
+    return paths
+
+
+def _in_counting_order(path: Path) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(path))
+
+
+def _spelt(key: str, value: Any) -> str:
+    if isinstance(value, list):
+        return " ".join(_spelt(key, each) for each in value)
+    if key in _KNOWN_BY_THEIR_END:
+        return Path(str(value)).name
+    return f"{value:g}" if isinstance(value, float) else str(value).strip()
+
+
+def _digest(name: str) -> str:
+    return f"{zlib.crc32(name.encode(errors='replace')):08x}"
+
+
+def _too_many(section: Section, most: int) -> InputError:
+    return section.error(f"This gives over {most:,} runs: split it, or lower repeats.")
+
+
+_SEED = Kind(lambda x: tuple(gather_seeds(TEXTS.read(x), None)), "", "a name in quotes")

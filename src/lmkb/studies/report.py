@@ -1,0 +1,187 @@
+"""A study's report: the papers' tables, with the plots that go with them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+
+from lmkb.measure.tables import CONSOLIDATED, Table
+from lmkb.reports import agreement
+from lmkb.reports.page import Plot, Section, write_report
+from lmkb.reports.plots import NARROW, bar_plot
+from lmkb.reports.runs import growth_section
+from lmkb.studies.holdings import Holdings
+from lmkb.studies.result import Row, Study
+from lmkb.studies.tables import HOPS, by_group_and_model
+
+Part = str | Table | Plot | list[Plot]
+Tables = Mapping[str, Table]
+
+
+def write_study(study: Study, tables: Tables, holdings: Holdings) -> None:
+    compared = [row.comparison for row in study.by_setting if row.comparison]
+    warnings = [CONSOLIDATED] * any(each.consolidated for each in compared) + study.missing
+    if study.detail:
+        stop = f"Stopped at {study.detail}." if study.ending == "limit" else study.detail
+        warnings.append(f"{stop} The study can go on from here, and then renews this report.")
+    sections = {
+        "Termination": _termination(study, tables),
+        "Reproducibility": _reproducibility(study, tables),
+        "Robustness": _robustness(study, tables),
+        "Yields": _yields(study, tables),
+        "Growth": _growth(study, holdings),
+        "Popularity": _popularity(study, tables),
+        "Ensembles": _ensembles(study, tables),
+        "Precision": _precision(study, tables),
+        "Runs": _runs(study),
+    }
+    filled = [Section(title, list(filter(None, parts))) for title, parts in sections.items()]
+    shown = [section for section in filled if section.parts]
+    write_report(holdings.folder.report, study.title, shown, warnings)
+
+
+def _termination(study: Study, tables: Tables) -> Iterator[Part]:
+    if table := tables.get("table1"):
+        runs = [run for run in study.by_run if run.group_kind != "graphs"]
+        ended = sum(run.terminated for run in runs)
+        capped = sum(run.complete and run.ending == "limit" for run in runs)
+        yield (
+            "A run terminates if it ends by itself, with nothing held back, refused or failed. "
+            f"Of the {len(runs)} runs, {ended or 'none'} did."
+            + f" A cap on subjects or depth stopped {capped}."
+            * bool(capped)
+        )
+        yield table
+        yield "Tables carry the numbers that they have in the miniGPTKB paper."
+
+
+def _reproducibility(study: Study, tables: Tables) -> Iterator[Part]:
+    if topics := [row for row in study.by_setting if row.kind == "topic"]:
+        baseline = " The baseline compares one run of each topic: it is what chance gives."
+        yield "How far repeats of one setting agree." + baseline * (
+            study.by_setting[0].kind == "baseline"
+        )
+        yield tables["table2"]
+        yield _legend(topics)
+        yield _heat_maps(topics)
+        yield tables["table5"]
+
+
+def _robustness(study: Study, tables: Tables) -> Iterator[Part]:
+    if variations := [row for row in study.by_setting if row.kind in ("variation", "translated")]:
+        yield (
+            "How far the runs of each variation agree among themselves. "
+            "A variation that scores like its base changes no more than a repeat does."
+        )
+        yield tables["table3"]
+        yield _heat_maps(variations)
+        yield tables["table6"]
+
+
+def _legend(rows: list[Row]) -> str:
+    return next((agreement.legend(row.comparison) for row in rows if row.comparison), "")
+
+
+def _heat_maps(rows: list[Row]) -> list[Plot]:
+    return [
+        plot
+        for row in rows
+        if row.comparison
+        for plot in agreement.heat_plots(row.comparison, "entities", row.name)
+    ]
+
+
+def _yields(study: Study, tables: Tables) -> Iterator[Part]:
+    compared = {
+        row.name: row.comparison
+        for row in study.by_setting
+        if row.comparison and row.kind in ("topic", "variation")
+    }
+    if not compared:
+        return
+    yield tables["table4"]
+    plots = []
+    for category in ("entities", "predicates", "triples"):
+        means = {name: each.categories[category].yield_mean or 0 for name, each in compared.items()}
+        most = max(means, key=means.__getitem__)
+        svg = bar_plot(list(means), {category: list(means.values())}, "Per run", width=NARROW)
+        sentence = f"The runs of {most} have {means[most]:,.1f} {category} on average"
+        sentence += ", and no setting has more." if len(means) > 1 else "."
+        plots.append(Plot(f"Mean yield of {category}", svg, sentence))
+    yield plots
+
+
+def _growth(study: Study, holdings: Holdings) -> Iterator[Part]:
+    begun = {
+        run.name: run.file for run in study.by_run if run.triples and run.group_kind != "graphs"
+    }
+    for group in holdings.design.groups:
+        with ExitStack() as stack:
+            runs = {
+                member.label: stack.enter_context(holdings.open(begun[member.name]))
+                for member in group.members
+                if member.name in begun
+            }
+            section = growth_section(runs)
+        for part in section.parts if section else ():
+            yield _titled(part, group.name) if isinstance(part, Plot) else part
+
+
+def _popularity(study: Study, tables: Tables) -> Iterator[Part]:
+    if table := tables.get("popularity"):
+        yield agreement.POPULARITY_LEGEND
+        yield agreement.popularity_plots(
+            {x.name: x.comparison for x in study.by_setting if x.comparison}
+        )
+        yield table
+
+
+def _ensembles(study: Study, tables: Tables) -> Iterator[Part]:
+    if study.ensembles:
+        yield tables["table12"]
+    for each in study.ensembles:
+        yield _titled(agreement.elbow_plot(each.curve, each.k), each.group)
+    yield from (table for name, table in tables.items() if name.startswith("stability"))
+
+
+def _precision(study: Study, tables: Tables) -> Iterator[Part]:
+    if study.verification:
+        yield (
+            "Each seed grows a graph with each method, and all its facts are checked. A fact is "
+            "verified if the source supports it. Each figure is a mean over the seeds, "
+            "± its standard deviation; a seed with no facts has no precision."
+        )
+    yield from (table for name, table in tables.items() if name.startswith("lmcrawl"))
+    sets: dict[tuple[str, int], dict[str, float]] = {}
+    for each in study.verification:
+        for average in each.over_seeds:
+            if average.precision_mean is not None:
+                sets.setdefault((each.group, average.hops), {})[each.case] = average.precision_mean
+    yield [
+        _precision_plot(f"{name}: Precision after {HOPS[hops]}", shares)
+        for (name, hops), shares in sets.items()
+    ]
+
+
+def _precision_plot(title: str, shares: Mapping[str, float]) -> Plot:
+    series = {"precision": list(shares.values())}
+    svg = bar_plot(list(shares), series, "Precision", up_to=1, width=NARROW)
+    best = max(shares, key=shares.__getitem__)
+    sentence = f"With {best}, the source supports {shares[best]:.1%} of a graph's facts on average"
+    return Plot(title, svg, sentence + (". No method has more." if len(shares) > 1 else "."))
+
+
+def _runs(study: Study) -> Iterator[Part]:
+    if study.requests:
+        cost = "at an unknown cost" if study.cost_usd is None else f"for ${study.cost_usd:,.2f}"
+        tokens = study.input_tokens + study.output_tokens
+        yield f"The study has used {study.requests:,} requests and {tokens:,} tokens, {cost}."
+    rows = [
+        (run.name, model, run.ending or "not begun", run.entities, run.triples, run.layers)
+        for (_, model), runs in by_group_and_model(study.by_run).items()
+        for run in runs
+    ]
+    yield Table("Each run", ["Run", "Model", "Ending", "Entities", "Triples", "Layers"], rows)
+
+
+def _titled(plot: Plot, name: str) -> Plot:
+    return replace(plot, title=f"{name}: {plot.title}")

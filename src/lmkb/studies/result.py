@@ -1,0 +1,95 @@
+"""What a study reports. The fields are its JSON keys."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from lmkb.core.records import Ending
+from lmkb.measure.compare import Comparison
+from lmkb.measure.stability import Stability
+from lmkb.studies.design import GroupKind
+from lmkb.verification.report import SeedAverage
+
+RowKind = Literal["baseline", "topic", "variation", "translated"]
+
+
+@dataclass(frozen=True)
+class StudyRun:
+    name: str
+    group: str
+    group_kind: GroupKind
+    file: Path
+    existing: bool
+    """It was given in place of a crawl."""
+    model: str | None
+    complete: bool
+    """It has come as far as the design lets it."""
+    ending: Ending | None = None
+    """None if it has not begun."""
+    terminated: bool = False
+    entities: int = 0
+    predicates: int = 0
+    triples: int = 0
+    layers: int = 0
+    failed: int = 0
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """The comparison behind one row of the tables."""
+
+    name: str
+    kind: RowKind
+    base: str | None
+    """The topic that a variation starts from."""
+    terminated_only: bool
+    partial: bool
+    """Some of its runs are missing, or have further to go."""
+    comparison: Comparison | None
+    """None if it has no run to measure."""
+
+
+@dataclass(frozen=True)
+class TopicEnsemble:
+    group: str
+    output: Path
+    k: int
+    curve: list[int]
+    triples: int
+    stability: Stability | None
+
+
+@dataclass(frozen=True)
+class CasePrecision:
+    """One case among a set of graphs, averaged over the seeds that are crawled and verified."""
+
+    group: str
+    case: str
+    source: str | None
+    """None until one of its graphs is verified."""
+    planned_seed_count: int
+    model_labelled: int
+    """The verdicts that a model gave."""
+    over_seeds: list[SeedAverage]
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    output: Path | None
+    ending: Literal["planned", "finished", "limit", "paused"]
+    detail: str | None
+    by_run: list[StudyRun]
+    requests: int
+    """This and the next three count all sittings, with translation and judging."""
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    budget: dict[str, float]
+    missing: list[str] = field(default_factory=list)
+    """Sentences on what the figures lack."""
+    by_setting: list[Row] = field(default_factory=list)
+    ensembles: list[TopicEnsemble] = field(default_factory=list)
+    verification: list[CasePrecision] = field(default_factory=list)
+    report: Path | None = None
