@@ -59,12 +59,12 @@ def test_a_published_database_keeps_its_rows(data, name, language, expected):
 
 def test_the_three_forms_of_a_release_agree(data):
     rows = published_rows(data / "released/dax40GPTKB.db")
-    Path("renamed.csv").symlink_to(data / "released/dax40GPTKB.csv")
-    lmkb.import_run("renamed.csv", "csv.db")
+    lmkb.import_run(data / "released/dax40GPTKB.csv", "csv.db", raw=True)
+    lmkb.import_run(data / "released/dax40GPTKB.csv", "trimmed.db")
     lmkb.import_run(data / "released/dax40GPTKB.ttl", "ttl.db")
     assert triples("csv.db") == rows
     assert counts("csv.db") == [195, 521, 206, 28, 2056]
-    assert triples("ttl.db") == {(s, p, o.strip()) for s, p, o in rows}
+    assert triples("ttl.db") == triples("trimmed.db") == {(s, p, o.strip()) for s, p, o in rows}
 
 
 @pytest.mark.parametrize(

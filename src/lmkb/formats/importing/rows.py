@@ -1,17 +1,15 @@
 """Tables with a triple in each row."""
 
-import hashlib
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
 from lmkb.core.errors import InputError
 from lmkb.core.progress import step
 from lmkb.core.records import Claim, Verdict
-from lmkb.formats.detect import readable
 from lmkb.formats.importing.target import Target
 from lmkb.formats.tables import Column, Row, read_table
 
@@ -45,9 +43,6 @@ EXTRA_COLUMNS = tuple(
 _LABELS = {"entity": True, "literal": False}
 _VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict)}
 _INVISIBLE = re.compile("[\xa0\u200b\u2060\ufeff]")
-_RELEASED_BYTES = 79_385
-_RELEASED_SHA256 = "e250b621b652a4c61b1ce0595b4d39cb0db7e8c21206c5be09c0d50218194d8d"
-"""miniGPTKB's released DAX file. Trimmed, it would differ from the runs that it was made of."""
 
 
 @dataclass
@@ -70,8 +65,8 @@ class _Tally:
 
 
 def read_rows(file: Path, target: Target) -> None:
-    name = target.source.name
-    layout = replace(target.settings, raw=target.settings.raw or _is_released(file))
+    """Read a table of any format, and note the rows that deserve a look."""
+    name, layout = target.source.name, target.settings
     incomplete, invisible, unread = _Tally(), _Tally(), _Tally()
     labelled = False
     with step(f"Reading {name}", unit="rows") as advance:
@@ -111,14 +106,8 @@ def read_rows(file: Path, target: Target) -> None:
         target.label_by_position()
 
 
-def _is_released(file: Path) -> bool:
-    """Nothing in its form tells it from a user's table, so it is known by its bytes."""
-    with readable(file) as data:
-        return hashlib.sha256(data.read(_RELEASED_BYTES + 1)).hexdigest() == _RELEASED_SHA256
-
-
 def add_row(target: Target, row: Mapping[str, str]) -> bool:
-    """Say whether each of its figures could be read."""
+    """Add a row as a fact, and say whether each of its figures could be read."""
     support = _number(row.get("support"), 10**9)
     claim = Claim(
         row["subject"],
