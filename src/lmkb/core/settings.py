@@ -1,7 +1,7 @@
 """What a user can set, for any job that asks a model and for a crawl."""
 
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from lmkb.core.errors import InputError
 from lmkb.core.options import (
@@ -21,7 +21,6 @@ from lmkb.core.options import (
     text,
     whole,
 )
-from lmkb.core.records import Verdict
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 VARIANTS = ("pure-greedy", "pure-sampling", "dk-greedy", "dk-sampling", "sp", "rp", "lmcrawl")
@@ -273,21 +272,3 @@ class CrawlSettings(ModelSettings):
                 raise InputError(f"{flag(name)} belongs to LMCrawl: add --method lmcrawl.")
         if self.method == "lmcrawl" and self.replies not in (None, "lines"):
             raise InputError("--replies belongs to --method gptkb: leave one of them out.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class FactFilter(Options):
-    """Which facts to show or export. A fact without a figure does not pass a filter on it."""
-
-    max_depth: int | None = option(
-        None, whole(1), "Only facts within this many hops of a seed.", "Filters"
-    )
-    min_support: int | None = option(
-        None, whole(1), "Only facts that this many samples, wordings or runs gave.", "Filters"
-    )
-    min_confidence: float | None = option(
-        None, number(0, 1), "Only facts with at least this confidence.", "Filters"
-    )
-    verdict: str | None = option(
-        None, choice(*get_args(Verdict)), "Only facts with this verdict.", "Filters"
-    )

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lmkb.core.errors import InputError
+from lmkb.core.filters import FactFilter
 from lmkb.core.languages import LANGUAGE
 from lmkb.core.options import SWITCH, TEXTS, Kind, Options, choice, flag, option, text, whole
-from lmkb.core.settings import FactFilter
 
 log = logging.getLogger(__name__)
 

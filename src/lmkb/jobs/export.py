@@ -8,9 +8,9 @@ from typing import Any
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output
+from lmkb.core.filters import FactFilter
 from lmkb.core.options import flag
 from lmkb.core.progress import step
-from lmkb.core.settings import FactFilter
 from lmkb.formats import exporting
 from lmkb.formats.detect import RDF_FORMATS, SUFFIXES
 from lmkb.formats.exporting.selection import Selection

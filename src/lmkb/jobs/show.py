@@ -7,10 +7,10 @@ from typing import Any
 
 from lmkb.core.errors import NotFound
 from lmkb.core.files import PathLike
+from lmkb.core.filters import FactFilter
 from lmkb.core.names import canonical, folded, storable
 from lmkb.core.options import read, whole
 from lmkb.core.records import Fact, State
-from lmkb.core.settings import FactFilter
 from lmkb.formats.open import open_run
 from lmkb.store import notes
 from lmkb.store.run import Run

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lmkb.core.settings import FactFilter
+from lmkb.core.filters import FactFilter
 from lmkb.store.run import FILTERS, NAME_ID, Run
 
 

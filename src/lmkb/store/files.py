@@ -51,13 +51,9 @@ def read_run(path: PathLike) -> Iterator[Run]:
     # A file on read-only media can be read only with the promise that nobody changes it.
     frozen = not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
     with _explained(file), closing(_connect(file, _FROZEN if frozen else "mode=ro")) as db:
-        if _check_version(db, file) == len(schema.MIGRATIONS):
-            yield Run(file, db)
-            return
-        with closing(sqlite3.connect("", check_same_thread=False)) as copy:
-            db.backup(copy)
-            schema.migrate(copy)
-            yield Run(file, copy)
+        _check_version(db, file)
+        schema.emulate_migrations(db)
+        yield Run(file, db)
 
 
 @contextmanager
@@ -164,13 +160,12 @@ def _existing_run(path: PathLike) -> Path:
     return file
 
 
-def _check_version(db: sqlite3.Connection, file: Path) -> int:
+def _check_version(db: sqlite3.Connection, file: Path) -> None:
     if (version := schema.version_of(db)) > len(schema.MIGRATIONS):
         raise InputError(
             f"{file} has format {version}, and lmkb {__version__} reads up to format "
             f"{len(schema.MIGRATIONS)}: upgrade lmkb."
         )
-    return version
 
 
 def pause_for(error: BaseException, file: Path) -> Paused | None:

@@ -4,8 +4,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from lmkb.core.settings import FactFilter
+from lmkb.core.filters import FactFilter
 from lmkb.store.run import Run
+from lmkb.store.schema import migrate
 
 _DROP_THE_REST = """
     DELETE FROM fact WHERE id NOT IN kept;
@@ -33,6 +34,7 @@ def narrowed(run: Run, where: FactFilter | None) -> Iterator[Run]:
         return
     with closing(sqlite3.connect("")) as copy:
         run.db.backup(copy)
+        migrate(copy)
         narrow = Run(run.path, copy)
         copy.execute("CREATE TEMP TABLE kept (id INTEGER PRIMARY KEY)")
         copy.executemany("INSERT INTO kept VALUES (?)", ((f.id,) for f in narrow.facts(where)))

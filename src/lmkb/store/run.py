@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
+from lmkb.core.filters import FactFilter
 from lmkb.core.records import Ending, Entity, Fact, State
-from lmkb.core.settings import FactFilter
 from lmkb.store.lock import is_being_written
 from lmkb.store.metadata import Metadata
 

@@ -79,7 +79,9 @@ class Writer:
 
     def add_rejected(self, claim: Claim, reason: str) -> None:
         self.db.execute(
-            "INSERT OR IGNORE INTO rejected VALUES (?, ?, ?, ?, ?, ?, ?)",
+            """INSERT OR IGNORE INTO rejected
+               (subject, predicate, object, reason, reply, support, confidence)
+               VALUES (?, ?, ?, ?, ?, ?, ?)""",
             (*map(self.id_of, claim.triple), reason, claim.reply, claim.support, claim.confidence),
         )
 

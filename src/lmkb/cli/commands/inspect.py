@@ -7,7 +7,7 @@ import typer
 import lmkb
 from lmkb.cli import output
 from lmkb.cli.options import Json, RunPath, with_options
-from lmkb.core.settings import FactFilter
+from lmkb.core.filters import FactFilter
 
 
 def register(app: typer.Typer) -> None:

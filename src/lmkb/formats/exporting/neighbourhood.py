@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from lmkb.core.filters import FactFilter
 from lmkb.core.records import Fact
-from lmkb.core.settings import FactFilter
 from lmkb.store.run import Run
 
 _FIRST_HOP, _INCOMING, _SECOND_HOP, _PER_NEIGHBOUR = 24, 14, 26, 3

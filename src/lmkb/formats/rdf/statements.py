@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from lmkb.core.filters import FactFilter
 from lmkb.core.records import Fact
-from lmkb.core.settings import FactFilter
 from lmkb.formats.rdf import vocabulary as terms
 from lmkb.formats.rdf.vocabulary import RDF, XSD, Kind, Vocabulary
 from lmkb.store import exporting, notes

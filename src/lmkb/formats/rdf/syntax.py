@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
 from operator import itemgetter
 
-from lmkb.core.settings import FactFilter
+from lmkb.core.filters import FactFilter
 from lmkb.formats.rdf.statements import Statement, Text, statements
 from lmkb.formats.rdf.vocabulary import TYPE, Vocabulary
 from lmkb.store.run import Run

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lmkb.core import progress
-from lmkb.core.settings import FactFilter
+from lmkb.core.filters import FactFilter
 from lmkb.store import browse, notes
 from lmkb.store.narrow import narrowed
 from lmkb.store.run import Run
