@@ -6,6 +6,7 @@ A message is one sentence that names the cause and the remedy.
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 
 class LmkbError(Exception):
@@ -24,8 +25,26 @@ class Paused(LmkbError):
     """No work is possible until something outside changes, such as credit. Exit status 1."""
 
 
+@dataclass(frozen=True)
+class Limit:
+    """A setting that ends a job, such as `max_cost`, with its value. It prints as its flag."""
+
+    setting: str
+    value: float
+
+    def __str__(self) -> str:
+        unit = "s" if self.setting == "max_time" else ""
+        return f"--{self.setting.replace('_', '-')} {self.value:.12g}{unit}"
+
+
 class LimitReached(LmkbError):
-    """The budget of money, tokens or time allows no further request."""
+    """The budget of money, tokens or time allows no further request. Raised with its `Limit`."""
+
+    @property
+    def limit(self) -> Limit:
+        """The limit that was reached."""
+        limit: Limit = self.args[0]
+        return limit
 
 
 class RequestFailed(LmkbError):

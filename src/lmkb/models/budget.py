@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from lmkb.core.errors import LimitReached
+from lmkb.core.errors import Limit, LimitReached
 from lmkb.core.settings import ModelSettings
 from lmkb.store.journal import Spending
 
@@ -50,7 +50,7 @@ class Budget:
                 await self._freed.wait()
             output = math.floor(min(self._affordable(need), need.output_tokens))
             if output < need.least_output:
-                raise LimitReached(self._name_cap(need))
+                raise LimitReached(self._tighter_cap(need))
         cost, tokens = need.input_cost + output * need.cost_per_output, need.input_tokens + output
         self._hold(cost, tokens, 1)
         try:
@@ -77,7 +77,7 @@ class Budget:
             raise self._out_of_time() from None
 
     def _out_of_time(self) -> LimitReached:
-        return LimitReached(f"--max-time {self.max_time:.12g}s")
+        return LimitReached(Limit("max_time", self.max_time or 0))
 
     def _hold(self, cost: float, tokens: int, holders: int) -> None:
         self._held_cost += cost
@@ -100,7 +100,7 @@ class Budget:
             return math.inf
         return self.max_tokens - self.tokens - self._held_tokens - need.input_tokens
 
-    def _name_cap(self, need: Need) -> str:
+    def _tighter_cap(self, need: Need) -> Limit:
         if self._output_within_cost(need) < self._output_within_tokens(need):
-            return f"--max-cost {self.max_cost:.12g}"
-        return f"--max-total-tokens {self.max_tokens}"
+            return Limit("max_cost", self.max_cost or 0)
+        return Limit("max_total_tokens", self.max_tokens or 0)

@@ -18,6 +18,8 @@ class Metadata:
     created: str | None = None
     ending: Ending = "finished"
     detail: str | None = None
+    limit: str | None = None
+    """The setting that ended a crawl, such as `max_cost`. Format 1 does not record it."""
     seeds: list[str] = field(default_factory=list)
     topic: str | None = None
     language: str | None = None
