@@ -16,6 +16,7 @@ from lmkb.core.exchange import Message, Request
 from lmkb.models.embedded.convert import DESCRIPTION_FILES
 from lmkb.models.embedded.provider import EmbeddedProvider
 from lmkb.models.embedded.weights import gguf_file
+from lmkb.models.endpoint import Endpoint
 from lmkb.models.provider import Call
 from tests.support.cli import refusal, spawn
 from tests.support.servers import Response, Server, wait_until
@@ -67,7 +68,7 @@ def call(text, cap=12, **request):
 
 def answers(name, *calls):
     async def work():
-        provider = EmbeddedProvider(name)
+        provider = EmbeddedProvider(Endpoint("local", name))
         await provider.open()
         try:
             return await asyncio.gather(*map(provider.send, calls), return_exceptions=True)

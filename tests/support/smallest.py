@@ -8,8 +8,8 @@ from lmkb.models.embedded import provider
 
 
 class Smallest(provider.EmbeddedProvider):
-    def __init__(self, name):
-        super().__init__(name.replace("1.7B", "135M"))
+    def __init__(self, endpoint):
+        super().__init__(replace(endpoint, name=endpoint.name.replace("1.7B", "135M")))
 
     async def send(self, call):
         """It is too small to judge what it knows, so it must answer, and the same each time."""

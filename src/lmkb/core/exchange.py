@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 Purpose = Literal["elicit", "classify", "paraphrase", "translate", "judge"]
+CRAWL_PURPOSES: tuple[Purpose, ...] = ("elicit", "classify", "paraphrase")
+"""What a crawl's caps and its estimate for the frontier count."""
 Finish = Literal["stop", "length", "refused", "broken"]
 
 
@@ -34,12 +36,12 @@ class Request:
     """An output cap that the method needs. The user's own cap comes first."""
     stop: tuple[str, ...] = ()
     grammar: str | None = None
-    """A GBNF grammar for the reply. Only the embedded model is given it."""
+    """A GBNF grammar for the reply. Only a provider that takes grammars is given it."""
     sample: int = 0
     """Equal requests share a reply; another number asks afresh."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Usage:
     """Tokens as billed: the input includes the cached, and the output includes reasoning."""
 

@@ -170,7 +170,7 @@ def _report(ask: Asker, glossary: Glossary, language: str, limit: str | None = N
 
 
 async def _fill(glossary: Glossary, ask: Asker, language: str, topic: str | None) -> None:
-    embedded = ask.endpoint.provider == "local"
+    embedded = ask.endpoint.spec.takes_grammars
     translators = {
         predicates: Translator(ask, language, topic, predicates=predicates, embedded=embedded)
         for predicates in (True, False)

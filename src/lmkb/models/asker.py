@@ -1,16 +1,19 @@
 """The one way to a model: look in the journal, or else send, pay and write down."""
 
 import asyncio
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypeVar
 
+from lmkb.core import progress
 from lmkb.core.errors import InputError, Paused, RequestFailed
 from lmkb.core.exchange import Reply, Request
 from lmkb.core.settings import ModelSettings
+from lmkb.core.tasks import for_each
 from lmkb.models.batches.batcher import Batcher
 from lmkb.models.channel import ATTEMPTS, back_off
-from lmkb.models.checks import checked_endpoint
+from lmkb.models.checks import check_model, check_price, checked_endpoint
 from lmkb.models.compromises import Compromises, smallest_first
 from lmkb.models.meter import Meter
 from lmkb.models.pool import Pool
@@ -18,8 +21,9 @@ from lmkb.models.prices import tariff_for
 from lmkb.models.provider import Call, Misdirected, TooLong, Unsupported
 from lmkb.models.sizes import MOST_OUTPUT, SMALLEST_CAP, usual_input
 from lmkb.models.ticket import Ticket
-from lmkb.store.batches import count_open_batches
 from lmkb.store.journal import Entry, Journal
+
+T = TypeVar("T")
 
 _FAILURES_IN_A_ROW = 25
 
@@ -40,29 +44,24 @@ class Asker:
     ) -> None:
         self.settings, self.journal = settings, journal
         self.endpoint = endpoint = checked_endpoint(settings, trusted=trusted)
-        self._pool, self._owns_pool = pool or Pool(settings), pool is None
-        self._budget = self._pool.budget
+        self.pool, self._owns_pool = pool or Pool(settings), pool is None
+        self._budget = self.pool.budget
+        check_model(settings, journal.run, trusted=trusted)
+        if self._budget.max_cost is not None:
+            check_price(settings, endpoint)
         tariff = tariff_for(endpoint, settings.price)
-        if self._budget.max_cost is not None and not tariff:
-            labels_only = getattr(settings, "classifier_model", None) == settings.model
-            raise InputError(
-                f"The price of {endpoint.model} is unknown, so --max-cost cannot hold: give it as "
-                f"--{'classifier-' * labels_only}price IN,OUT in dollars per million tokens."
-            )
-        if settings.cluster and count_open_batches(journal.run):
-            raise InputError("The run has open batches: collect them first, without --cluster.")
         self._compromises = Compromises(journal.run, endpoint.model)
         self._meter = Meter(endpoint, tariff, journal, self._budget, self._compromises)
         self.spent = self._meter.spent
-        self._most_output = endpoint.dialect.default_cap or MOST_OUTPUT
+        self._most_output = endpoint.spec.default_cap or MOST_OUTPUT
         self._failures_in_a_row = 0
         self._under_way: dict[bytes, asyncio.Event] = {}
         self._closing = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         if self._owns_pool:
-            await self._closing.enter_async_context(self._pool)
-        self._channel = await self._pool.channel(self.endpoint)
+            await self._closing.enter_async_context(self.pool)
+        self._channel = await self.pool.channel(self.endpoint)
         self._batcher = Batcher(self._channel, self.journal, self.settings, self._meter.keep)
         self._closing.push_async_callback(self._batcher.close)
         is_cache = self.journal.run.meta.kind == "cache"
@@ -76,6 +75,18 @@ class Asker:
     def concurrency(self) -> int:
         """How many requests are worth having under way."""
         return self._batcher.capacity if self.settings.batch else self._channel.gate.capacity()
+
+    async def for_each(
+        self, items: Collection[T], work: Callable[[T], Awaitable[None]], title: str, unit: str
+    ) -> None:
+        """Work through items that each ask the model, as many at once as pays, showing progress."""
+        with progress.step(title, len(items), unit) as advance:
+
+            async def counted(item: T) -> None:
+                await work(item)
+                advance(1)
+
+            await for_each(items, counted, min(self.concurrency, len(items)))
 
     async def __call__(self, request: Request) -> Reply:
         call = self._call(request)
@@ -105,8 +116,7 @@ class Asker:
 
     def _call(self, request: Request) -> Call:
         settings = self.settings
-        is_free = self.endpoint.provider == "local"
-        logprobs = is_free if settings.logprobs is None else settings.logprobs
+        logprobs = self.endpoint.spec.logprobs if settings.logprobs is None else settings.logprobs
         return Call(
             request,
             settings.temperature if request.temperature is None else request.temperature,

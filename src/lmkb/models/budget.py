@@ -36,6 +36,11 @@ class Budget:
     def is_capped(self) -> bool:
         return self.max_cost is not None or self.max_tokens is not None
 
+    def start_from(self, bills: Iterable[Spending]) -> None:
+        """Before the first request, say what earlier starts of the job have spent."""
+        self.cost, self.tokens = 0.0, 0
+        self.charge(bills)
+
     def charge(self, bills: Iterable[Spending]) -> None:
         for bill in bills:
             self.cost += bill.cost or 0

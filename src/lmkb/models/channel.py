@@ -53,7 +53,7 @@ class Channel:
     ) -> None:
         self.endpoint, self.provider, self.gate = endpoint, provider, gate
         self._budget, self._patience = budget, settings.patience
-        self._deadline = settings.timeout or endpoint.dialect.timeout
+        self._deadline = settings.timeout or endpoint.spec.timeout
         self._place = settings.cluster or endpoint.address or endpoint.model
         self.replies = 0
         self._usual_seconds = 0.0

@@ -7,6 +7,10 @@ from typing import Any
 from lmkb.core.errors import InputError
 from lmkb.core.settings import ModelSettings
 from lmkb.models.endpoint import Endpoint
+from lmkb.models.prices import tariff_for
+from lmkb.models.providers import provider_for
+from lmkb.store.batches import count_open_batches
+from lmkb.store.run import Run
 
 _OWN_FIELDS = re.compile(r"model|messages|prompt|stream|n|max_(completion_)?tokens|temperature")
 _SECRET_FIELDS = re.compile(
@@ -14,10 +18,32 @@ _SECRET_FIELDS = re.compile(
 )
 
 
+def check_model(settings: ModelSettings, run: Run | None = None, *, trusted: bool = True) -> None:
+    """Refuse a model that cannot work, or lacks its key, before any file is touched."""
+    endpoint = checked_endpoint(settings, trusted=trusted)
+    if not settings.cluster:
+        provider_for(endpoint)
+    elif run and count_open_batches(run):
+        raise InputError("The run has open batches: collect them first, without --cluster.")
+    if settings.max_cost is not None:
+        check_price(settings, endpoint)
+
+
+def check_price(settings: ModelSettings, endpoint: Endpoint) -> None:
+    """Refuse a model whose price is unknown, for a job that has a cap on cost."""
+    if not tariff_for(endpoint, settings.price):
+        labels_only = getattr(settings, "classifier_model", None) == settings.model
+        flag = "--classifier-price" if labels_only else "--price"
+        raise InputError(
+            f"The price of {endpoint.model} is unknown, so --max-cost cannot hold: give it as "
+            f"{flag} IN,OUT in dollars per million tokens."
+        )
+
+
 def checked_endpoint(settings: ModelSettings, *, trusted: bool = True) -> Endpoint:
     """The settings' endpoint, once it is clear that they suit it."""
     endpoint = Endpoint.of(settings.model, settings.base_url, trusted=trusted)
-    if settings.batch and not endpoint.dialect.has_batches:
+    if settings.batch and not endpoint.spec.batches:
         raise InputError(f"{endpoint.provider} has no batch API: leave out --batch.")
     if settings.batch and settings.cluster:
         raise InputError("--batch and --cluster exclude each other: leave one out.")

@@ -1,38 +1,17 @@
-"""Where a model lives, and how its provider differs from the others."""
+"""Where a model lives, and the key that may go there."""
 
 import os
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from lmkb.core.errors import InputError, suggestion
-from lmkb.models.embedded import SLOTS
-
-
-@dataclass(frozen=True)
-class Dialect:
-    address: str = ""
-    needs_key: bool = False
-    default_cap: int | None = None
-    """For servers that demand an output cap, or may write whitespace until they meet one."""
-    concurrency: int = 16
-    timeout: float = 180
-    has_batches: bool = False
-
-
-DIALECTS = {
-    "openai": Dialect("https://api.openai.com/v1", needs_key=True, has_batches=True),
-    "anthropic": Dialect(
-        "https://api.anthropic.com", needs_key=True, default_cap=8192, has_batches=True
-    ),
-    "openrouter": Dialect("https://openrouter.ai/api/v1", needs_key=True),
-    "vllm": Dialect("http://localhost:8000/v1", default_cap=8192, concurrency=32, timeout=600),
-    "ollama": Dialect("http://localhost:11434/v1", concurrency=2, timeout=600),
-    "local": Dialect(concurrency=SLOTS, timeout=900),
-}
+from lmkb.core.errors import InputError
+from lmkb.models.registry import PROVIDERS, ProviderSpec, provider_of
 
 
 @dataclass(frozen=True)
 class Endpoint:
+    """One model at one address."""
+
     provider: str
     name: str
     base_url: str | None = None
@@ -41,16 +20,10 @@ class Endpoint:
 
     @classmethod
     def of(cls, model: str, base_url: str | None = None, *, trusted: bool = True) -> "Endpoint":
-        provider, _, name = model.partition("/")
-        if not name:
-            raise InputError(
-                f"The model {model!r} needs a provider and a name: write it as PROVIDER/NAME, "
-                f"with one of {', '.join(DIALECTS)}."
-            )
-        if provider not in DIALECTS:
-            raise InputError(f"There is no provider {provider!r}; {suggestion(provider, DIALECTS)}")
-        if base_url and provider == "local":
+        """The endpoint of a model that is written as PROVIDER/NAME."""
+        if not provider_of(model).address and base_url:
             raise InputError("--base-url needs the server's model too: add --model openai/NAME.")
+        provider, _, name = model.partition("/")
         return cls(provider, name, base_url and _checked(base_url), trusted)
 
     @property
@@ -58,8 +31,8 @@ class Endpoint:
         return f"{self.provider}/{self.name}"
 
     @property
-    def dialect(self) -> Dialect:
-        return DIALECTS[self.provider]
+    def spec(self) -> ProviderSpec:
+        return PROVIDERS[self.provider]
 
     @property
     def address(self) -> str:
@@ -67,11 +40,11 @@ class Endpoint:
 
     @property
     def is_providers_own(self) -> bool:
-        return self.address == self.dialect.address
+        return self.address == self.spec.address
 
     @property
     def may_get_key(self) -> bool:
-        return self.trusted or self.address in (self.dialect.address, self._users_address)
+        return self.trusted or self.address in (self.spec.address, self._users_address)
 
     @property
     def key_variable(self) -> str:
@@ -79,7 +52,7 @@ class Endpoint:
 
     def key(self) -> str | None:
         key = os.environ.get(self.key_variable, "").strip() if self.may_get_key else ""
-        if not key and self.dialect.needs_key and self.is_providers_own:
+        if not key and self.spec.needs_key and self.is_providers_own:
             raise InputError(f"{self.model} needs a key: set {self.key_variable}.")
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"{self.key_variable} holds characters that no key has: set it again.")
@@ -88,7 +61,7 @@ class Endpoint:
     @property
     def _users_address(self) -> str:
         chosen = os.environ.get(f"{self.provider.upper()}_BASE_URL")
-        return _checked(chosen) if chosen and self.dialect.address else self.dialect.address
+        return _checked(chosen) if chosen and self.spec.address else self.spec.address
 
 
 def _checked(url: str) -> str:

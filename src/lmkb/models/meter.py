@@ -60,7 +60,7 @@ class Meter:
         usage = reply.usage or self._estimate(ticket, reply)
         cost = self._cost(usage, batched)
         served_by = storable(reply.model or self._endpoint.name)
-        bill = Spending(self._endpoint.model, served_by, batched, 1, usage, cost)
+        bill = Spending(ticket.purpose, self._endpoint.model, served_by, batched, 1, usage, cost)
         self._journal.charge(bill)
         self._budget.charge([bill])
         self.spent.requests += 1
@@ -70,11 +70,10 @@ class Meter:
         # A reply that loops until its cap says nothing about the size of the next.
         whole = usage if reply.finish != "length" else replace(usage, output_tokens=0)
         self._sizes[ticket.purpose].observe(whole)
-        number = self._journal.record(ticket.entry, reply)
-        if reply.finish == "broken" or (ticket.provisional and reply.finish == "length"):
-            self._journal.retire(ticket.entry.key)
-            return reply
-        return replace(reply, id=number)
+        is_cut_by_budget = ticket.provisional and reply.finish == "length"
+        final = reply.finish != "broken" and not is_cut_by_budget
+        number = self._journal.record(ticket.entry, reply, final=final)
+        return replace(reply, id=number) if final else reply
 
     def price_the_past(self) -> bool:
         """Apply a price that is given late, and say whether this model has a past here."""

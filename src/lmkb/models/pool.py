@@ -53,12 +53,12 @@ class Pool:
 
     async def _provider(self, endpoint: Endpoint) -> tuple[Provider, Callable[[], int]]:
         """A provider, and how many requests it takes at once."""
-        settings, dialect = self._settings, endpoint.dialect
+        settings, spec = self._settings, endpoint.spec
         if not settings.cluster:
-            return provider_for(endpoint), lambda: settings.concurrency or dialect.concurrency
+            return provider_for(endpoint), lambda: settings.concurrency or spec.concurrency
 
         def threads(workers: int) -> int:
-            return math.ceil((settings.concurrency or 0) / workers) or dialect.concurrency
+            return math.ceil((settings.concurrency or 0) / workers) or spec.concurrency
 
         self._cluster = self._cluster or await self._closing.enter_async_context(
             connected(settings.cluster, threads)
@@ -66,5 +66,5 @@ class Pool:
         with suppress(LimitReached):  # The first request will meet the limit, and end the job.
             async with self.budget.in_time():
                 await wait_for_a_worker(self._cluster, settings.cluster)
-        remote = ClusterProvider(self._cluster, endpoint, settings.timeout or dialect.timeout)
+        remote = ClusterProvider(self._cluster, endpoint, settings.timeout or spec.timeout)
         return remote, lambda: min(remote.threads, settings.concurrency or remote.threads)

@@ -12,9 +12,9 @@ BATCH_SHARE = 0.5
 
 def tariff_for(endpoint: Endpoint, price: Sequence[float] | None) -> Tariff | None:
     """None where the price is unknown."""
-    if price or endpoint.provider == "local":
+    if price or endpoint.spec.free:
         return partial(_at_price, price or (0, 0))
-    if not endpoint.dialect.needs_key:
+    if not endpoint.spec.needs_key:
         return None
     for provider in ({"provider_api_url": endpoint.address}, {"provider_id": endpoint.provider}):
         tariff = partial(_listed, endpoint.name, provider)

@@ -3,13 +3,13 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from lmkb.core.errors import InputError
-from lmkb.core.exchange import Message, Reply, Request, Token, Usage
+from lmkb.core.exchange import Message, Purpose, Reply, Request, Token, Usage
 from lmkb.core.names import storable
 from lmkb.store.run import Run
 
@@ -57,6 +57,9 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Spending:
+    """What was billed for one purpose and model. The purpose is empty in files of format 1."""
+
+    purpose: str
     model: str
     served_by: str
     batched: bool
@@ -66,21 +69,28 @@ class Spending:
 
 
 class Journal:
+    """The replies and costs that a run holds."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self._db = run.db
         self._prompt_id = lru_cache(256)(self._intern_prompt)
 
     def find(self, key: bytes) -> Reply | None:
+        """The reply to the request with this key."""
         return self._reply("key", key)
 
-    def record(self, entry: Entry, reply: Reply) -> int:
+    def record(self, entry: Entry, reply: Reply, *, final: bool = True) -> int:
+        """Keep a reply, and return its number. One that is not `final` answers no request."""
         extras = {"reasoning": reply.reasoning, "tokens": reply.tokens}
         usage = reply.usage
-        added = self._db.execute(
-            "INSERT INTO reply VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+        # In the cache, another process may have had the same request answered meanwhile.
+        [(number,)] = self._db.execute(
+            """INSERT INTO reply (key, prompt, asked, sample, text, finish, extras, input_tokens,
+                                  output_tokens) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET key = key RETURNING id""",
             (
-                entry.key,
+                entry.key if final else None,
                 self._prompt_id(entry.prompt, reply.model),
                 entry.asked,
                 entry.sample,
@@ -91,16 +101,14 @@ class Journal:
                 usage and usage.output_tokens,
             ),
         )
-        return added.lastrowid or 0
-
-    def retire(self, key: bytes) -> None:
-        """Keep a reply as evidence, but let its request be sent again."""
-        self._db.execute("UPDATE reply SET key = NULL WHERE key = ?", (key,))
+        return int(number)
 
     def mark_repaired(self, reply: int) -> None:
+        """Note that a reply could be read only after repairs."""
         self._db.execute("UPDATE reply SET repaired = 1 WHERE id = ?", (reply,))
 
     def exchange(self, reply_id: int) -> Exchange | None:
+        """A reply with its request."""
         row = self._db.execute(
             """SELECT prompt.json, asked, sample, repaired
                FROM reply JOIN prompt ON prompt.id = reply.prompt WHERE reply.id = ?""",
@@ -122,12 +130,20 @@ class Journal:
         ).fetchone()
         if not row:
             return None
-        query = "INSERT INTO reply VALUES (NULL, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        query = """INSERT INTO reply (prompt, asked, sample, text, finish, extras, input_tokens,
+                       output_tokens, repaired) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
         return self._db.execute(query, (self._prompt_id(row[0], None), *row[1:])).lastrowid
 
     def charge(self, bill: Spending) -> None:
+        """Add a bill to the totals of its purpose and model."""
         self._db.execute(
-            """INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            """INSERT INTO spending (
+                   purpose, model, served_by, batched, requests, cost, input_tokens,
+                   output_tokens, cached_tokens, cache_write_tokens, reasoning_tokens)
+               VALUES (
+                   :purpose, :model, :served_by, :batched, :requests, :cost, :input_tokens,
+                   :output_tokens, :cached_tokens, :cache_write_tokens, :reasoning_tokens)
+               ON CONFLICT DO UPDATE SET
                    requests = requests + excluded.requests,
                    input_tokens = input_tokens + excluded.input_tokens,
                    output_tokens = output_tokens + excluded.output_tokens,
@@ -135,28 +151,28 @@ class Journal:
                    cache_write_tokens = cache_write_tokens + excluded.cache_write_tokens,
                    reasoning_tokens = reasoning_tokens + excluded.reasoning_tokens,
                    cost = cost + excluded.cost""",
-            (
-                bill.model,
-                bill.served_by,
-                bill.batched,
-                bill.requests,
-                *astuple(bill.usage),
-                bill.cost,
-            ),
+            vars(bill) | vars(bill.usage),
         )
 
     def set_cost(self, bill: Spending, cost: float) -> None:
+        """Price a total whose price was unknown."""
         self._db.execute(
-            "UPDATE spending SET cost = ? WHERE model = ? AND served_by = ? AND batched = ?",
-            (cost, bill.model, bill.served_by, bill.batched),
+            """UPDATE spending SET cost = ?
+               WHERE purpose = ? AND model = ? AND served_by = ? AND batched = ?""",
+            (cost, bill.purpose, bill.model, bill.served_by, bill.batched),
         )
 
-    def spending(self) -> list[Spending]:
+    def spending(self, purposes: Collection[Purpose] | None = None) -> list[Spending]:
+        """All totals, or those that may have gone to one of these purposes."""
+        rows = self._db.execute(
+            """SELECT purpose, model, served_by, batched, requests, cost, input_tokens,
+                      output_tokens, cached_tokens, cache_write_tokens, reasoning_tokens
+               FROM spending"""
+        )
         return [
-            Spending(model, served_by, bool(batched), requests, Usage(*tokens), cost)
-            for model, served_by, batched, requests, *tokens, cost in self._db.execute(
-                "SELECT * FROM spending"
-            )
+            Spending(purpose, model, served_by, bool(batched), requests, Usage(*tokens), cost)
+            for purpose, model, served_by, batched, requests, cost, *tokens in rows
+            if purposes is None or purpose in ("", *purposes)
         ]
 
     def _reply(self, column: str, value: bytes | int) -> Reply | None:
@@ -184,16 +200,20 @@ class Journal:
         if served_by:
             prompt = json.dumps({**json.loads(prompt), "served_by": served_by})
         digest = _digest(prompt)
-        self._db.execute("INSERT OR IGNORE INTO prompt VALUES (NULL, ?, ?)", (digest, prompt))
+        self._db.execute(
+            "INSERT OR IGNORE INTO prompt (digest, json) VALUES (?, ?)", (digest, prompt)
+        )
         query = "SELECT id FROM prompt WHERE digest = ?"
         return int(self._db.execute(query, (digest,)).fetchone()[0])
 
 
 def pack(text: str) -> bytes:
+    """Compress a text for a column."""
     return zlib.compress(text.encode("utf-8", "surrogatepass"))
 
 
 def unpack(data: bytes) -> str:
+    """The text that `pack` was given."""
     try:
         unpacked = zlib.decompressobj().decompress(data, MAX_UNPACKED_BYTES)
         return unpacked.decode("utf-8", "surrogatepass")

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from lmkb.core.exchange import CRAWL_PURPOSES
 from lmkb.core.records import Ending, State
 from lmkb.store.batches import count_open_batches
 from lmkb.store.journal import Journal, Spending
@@ -97,7 +98,7 @@ class Pulse:
 
 def take_pulse(run: Run) -> Pulse:
     states, layers = _census(run)
-    spending = Journal(run).spending()
+    spending = Journal(run).spending(CRAWL_PURPOSES)
     return Pulse(
         asked=sum(layer.asked for layer in layers),
         waiting=states["waiting"],
@@ -113,6 +114,7 @@ def summarise(run: Run) -> Info:
     states, layers = _census(run)
     spending = Journal(run).spending()
     cost = _total_cost(spending)
+    crawl_cost = _total_cost(Journal(run).spending(CRAWL_PURPOSES))
     asked = sum(states[state] for state in _ASKED)
     unlabelled = _number(run, "SELECT count(*) FROM pending")
     loose_ends = unlabelled + states["held_back"] + states["failed"] + states["refused"]
@@ -148,7 +150,7 @@ def summarise(run: Run) -> Info:
         cost_usd=cost,
         # At half price, what batches cost is what they saved.
         batch_saving_usd=cost and sum(bill.cost or 0 for bill in spending if bill.batched),
-        frontier_cost_usd=cost and cost / max(asked, 1) * states["waiting"],
+        frontier_cost_usd=crawl_cost and crawl_cost / max(asked, 1) * states["waiting"],
         seconds=run.meta.seconds,
         kind=run.meta.kind,
         seeds=run.meta.seeds,

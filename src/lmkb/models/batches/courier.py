@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from lmkb.core.errors import Paused, RequestFailed
@@ -25,7 +26,7 @@ _TRANSFER_SECONDS = 900
 class Courier:
     def __init__(self, provider: SdkProvider, run: Run, settings: ModelSettings) -> None:
         self.provider, self._run, self._settings = provider, run, settings
-        self.api = _api_of(provider)
+        self.api: BatchApi = resolve_name(str(provider.endpoint.spec.batches))(provider.client)
         self._reached = False
 
     async def deliver(self, batch: Batch, lines: list[dict[str, Any]]) -> Results:
@@ -111,13 +112,3 @@ class Courier:
                     ) from None
                 wait = trouble.wait if isinstance(trouble, Passing) else None
                 await asyncio.sleep(max(back_off(attempt, patience), min(wait or 0, patience)))
-
-
-def _api_of(provider: SdkProvider) -> BatchApi:
-    if provider.endpoint.provider == "anthropic":
-        from lmkb.models.batches.anthropic import AnthropicBatches
-
-        return AnthropicBatches(provider.client)
-    from lmkb.models.batches.openai import OpenAIBatches
-
-    return OpenAIBatches(provider.client)

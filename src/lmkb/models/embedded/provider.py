@@ -10,6 +10,7 @@ from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.exchange import Reply, Token, Usage
 from lmkb.models.embedded import CONTEXT_TOKENS
 from lmkb.models.embedded.process import Worker
+from lmkb.models.endpoint import Endpoint
 from lmkb.models.provider import Call
 
 OUTPUT_CAP = 768
@@ -20,8 +21,8 @@ class EmbeddedProvider:
     _worker: Worker | None = None
     _session: aiohttp.ClientSession | None = None
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._name = endpoint.name
 
     async def open(self) -> None:
         self._worker = Worker(self._name)

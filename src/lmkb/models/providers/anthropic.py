@@ -37,7 +37,7 @@ class Anthropic(SdkProvider):
         messages = instructions_with_schema(call)
         body: Json = {
             "model": self.endpoint.name,
-            "max_tokens": call.max_tokens or self.endpoint.dialect.default_cap,
+            "max_tokens": call.max_tokens or self.endpoint.spec.default_cap,
             "messages": [message for message in messages if message["role"] != "system"],
         }
         if system := [message["content"] for message in messages if message["role"] == "system"]:

@@ -45,14 +45,12 @@ class OpenAI(SdkProvider):
                 body[name] = value
                 features.append(name)
         features += self._add_cap(body, call)
-        if self.endpoint.provider == "openrouter":
-            # Otherwise it drops, without a word, what the provider behind it lacks.
-            body["provider"] = {"require_parameters": True}
+        body |= self.endpoint.spec.extra_body
         return merged(body, call.extra), features
 
     def _add_cap(self, body: Json, call: Call) -> list[str]:
         completion = call.request.completion
-        default = _COMPLETION_CAP if completion else self.endpoint.dialect.default_cap
+        default = _COMPLETION_CAP if completion else self.endpoint.spec.default_cap
         cap = call.max_tokens or (None if DEFAULT_CAP in call.without else default)
         fields = [name for name in (self._cap_field(call), *CAP_FIELDS) if name not in call.without]
         if not cap or not fields:

@@ -26,8 +26,8 @@ class SdkProvider(ABC):
     sdk: Any
     client: Any
 
-    def __init__(self, endpoint: Endpoint, key: str | None) -> None:
-        self.endpoint, self.key = endpoint, key
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint, self.key = endpoint, endpoint.key()
 
     @abstractmethod
     def path(self, call: Call) -> str: ...

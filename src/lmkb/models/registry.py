@@ -1,0 +1,83 @@
+"""The providers that a model's name may begin with, and all that differs between them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lmkb.core.errors import InputError, suggestion
+from lmkb.models.embedded import SLOTS
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProviderSpec:
+    """One provider. Classes are named as `module:Class`, so that an SDK loads only once chosen."""
+
+    client: str = "lmkb.models.providers.openai:OpenAI"
+    """A `Provider`, made from an `Endpoint`."""
+    batches: str | None = None
+    """A `BatchApi`, made from the SDK's client."""
+    address: str = ""
+    """Empty where there is no server to choose."""
+    needs_key: bool = False
+    free: bool = False
+    concurrency: int = 16
+    timeout: float = 180
+    default_cap: int | None = None
+    """For servers that demand an output cap, or may write whitespace until they meet one."""
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    takes_grammars: bool = False
+    few_shot: bool = False
+    """By default, its prompts are examples, sent as text to continue."""
+    logprobs: bool = False
+    """By default, it is asked for log-probabilities."""
+    slow: bool = False
+    """It runs on this processor, so output caps are tight, and runs take turns."""
+
+
+PROVIDERS = {
+    "openai": ProviderSpec(
+        batches="lmkb.models.batches.openai:OpenAIBatches",
+        address="https://api.openai.com/v1",
+        needs_key=True,
+    ),
+    "anthropic": ProviderSpec(
+        client="lmkb.models.providers.anthropic:Anthropic",
+        batches="lmkb.models.batches.anthropic:AnthropicBatches",
+        address="https://api.anthropic.com",
+        needs_key=True,
+        default_cap=8192,
+    ),
+    "openrouter": ProviderSpec(
+        address="https://openrouter.ai/api/v1",
+        needs_key=True,
+        # Otherwise it drops, without a word, what the provider behind it lacks.
+        extra_body={"provider": {"require_parameters": True}},
+    ),
+    "vllm": ProviderSpec(
+        address="http://localhost:8000/v1", concurrency=32, timeout=600, default_cap=8192
+    ),
+    "ollama": ProviderSpec(address="http://localhost:11434/v1", concurrency=2, timeout=600),
+    "local": ProviderSpec(
+        client="lmkb.models.embedded.provider:EmbeddedProvider",
+        free=True,
+        concurrency=SLOTS,
+        timeout=900,
+        takes_grammars=True,
+        few_shot=True,
+        logprobs=True,
+        slow=True,
+    ),
+}
+
+
+def provider_of(model: str) -> ProviderSpec:
+    """The provider of a model that is written as PROVIDER/NAME."""
+    provider, _, name = model.partition("/")
+    if not name:
+        raise InputError(
+            f"The model {model!r} needs a provider and a name: write it as PROVIDER/NAME, "
+            f"with one of {', '.join(PROVIDERS)}."
+        )
+    if provider not in PROVIDERS:
+        raise InputError(f"There is no provider {provider!r}; {suggestion(provider, PROVIDERS)}")
+    return PROVIDERS[provider]

@@ -1,0 +1,38 @@
+"""The one way for a job to get its `ask`."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from lmkb.core.exchange import Purpose
+from lmkb.core.settings import ModelSettings
+from lmkb.models.asker import Asker
+from lmkb.models.pool import Pool
+from lmkb.store.journal import Journal
+from lmkb.store.lookups import cached_journal
+from lmkb.store.run import Run
+
+
+@asynccontextmanager
+async def open_model(
+    settings: ModelSettings,
+    run: Run | None = None,
+    *,
+    cache: str = "replies",
+    continues: Collection[Purpose] = (),
+    pool: Pool | None = None,
+    trusted: bool = True,
+) -> AsyncIterator[Asker]:
+    """Connect to a model, with a budget and a journal.
+
+    Replies and costs are kept in `run`, or else in the user's cache under the name `cache`. The
+    caps count what `run` has already spent on the purposes that this job `continues`. Models
+    that are given one `pool`, such as another `ask.pool`, share its budget and rate limits.
+    An address that is not `trusted`, since only a run file names it, gets no key.
+    """
+    async with AsyncExitStack() as stack:
+        journal = Journal(run) if run else stack.enter_context(cached_journal(cache, settings))
+        pool = pool or await stack.enter_async_context(Pool(settings))
+        ask = await stack.enter_async_context(Asker(settings, journal, pool, trusted=trusted))
+        if continues:
+            pool.budget.start_from(journal.spending(continues))
+        yield ask
