@@ -27,7 +27,16 @@ LAYERS = [
     "studies",
     "cli",
 ]
-HEAVY = {"openai", "anthropic", "numpy", "xllamacpp", "onnxruntime", "asyncio", "distributed"}
+HEAVY = {
+    "openai",
+    "anthropic",
+    "numpy",
+    "matplotlib",
+    "xllamacpp",
+    "onnxruntime",
+    "asyncio",
+    "distributed",
+}
 
 
 def imported_by(path):

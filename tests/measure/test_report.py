@@ -1,17 +1,22 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 
 import lmkb
 from lmkb.measure.tables import CONSOLIDATED
-from lmkb.reports.canvas import Axis
-from lmkb.reports.plots import scatter_plot
+from lmkb.reports.chart import NARROW, chart, number_axis
+from lmkb.reports.plots import bar_plot, heat_map, line_plot, scatter_plot
 from tests.support.cli import cli, refusal
 from tests.support.runs import CURIE, small_run
 
 HOSTILE = "<img src=x onerror=alert(1)> & 'co'"
 SVG = "{http://www.w3.org/2000/svg}"
+
+
+def tooltips(svg):
+    return [title.text for title in svg.iter(f"{SVG}title")]
 
 
 def shown(page, *arguments):
@@ -39,21 +44,24 @@ def test_the_report_in_a_browser(page, run):
     assert "support 1 of the 16 checked triples" in text
     assert page.locator("img, script").count() == 0
     sentences = page.locator("figure figcaption").all_inner_texts()
-    assert len(sentences) == page.locator("svg").count() == 24
+    assert len(sentences) == page.locator("svg:visible").count() == 24
     assert all(sentence.endswith(".") for sentence in sentences)
 
     with page.expect_download() as saving:
         page.get_by_text("Save SVG").first.click()
     assert saving.value.suggested_filename == "new-entities-by-layer.svg"
     saved = ElementTree.parse(saving.value.path())
-    assert [line[0].text for line in saved.iter(f"{SVG}polyline")] == ["run", HOSTILE]
+    assert [tip for tip in tooltips(saved) if ": " not in tip] == ["run", HOSTILE]
 
-    ink = "getComputedStyle(document.querySelector('svg .ink')).fill"
-    light = page.evaluate(ink)
+    inks = "[...document.querySelectorAll('svg text')].map((text) => getComputedStyle(text).fill)"
+    light = set(page.evaluate(inks))
     page.emulate_media(color_scheme="dark")
-    assert page.evaluate(ink) != light
+    assert set(page.evaluate(inks)).isdisjoint(light - {"rgb(255, 255, 255)"})
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert page.locator("svg:visible").count() == 24
+    growth = page.locator("svg:visible").first
+    assert growth.evaluate("(svg) => svg.getScreenCTM().a") > 0.9
 
 
 def test_empty_runs_have_a_report_too():
@@ -75,8 +83,8 @@ def test_the_report_of_many_runs_stays_small():
 
 def test_a_scatter_plot_of_many_points_stays_small():
     points = [(number % 1000, number % 7, f"<{number}>") for number in range(20_000)]
-    plot = ElementTree.fromstring(scatter_plot(points, "Statements", "Facts", log_x=True))
-    assert 100 < len(plot.findall(f"{SVG}circle")) < 2000
+    plot = ElementTree.fromstring(scatter_plot(points, "Statements", "Facts", log_x=True).svg)
+    assert 100 < len(tooltips(plot)) < 2000
     assert {"1", "10", "100", "1,000"} < {text.text for text in plot.iter(f"{SVG}text")}
 
 
@@ -91,4 +99,28 @@ def test_a_scatter_plot_of_many_points_stays_small():
     ],
 )
 def test_axes_have_round_ticks(values, labels):
-    assert [label for _, label in Axis.over(values).ticks] == labels.split()
+    with chart(NARROW, 240) as plot:
+        number_axis(plot.axes, "y", values)
+        assert [label.get_text() for label in plot.axes.get_yticklabels()] == labels.split()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda names: line_plot(["0"], {name: [1] for name in names}, "x", "y", width=NARROW),
+        lambda names: bar_plot(names, {"triples": [1] * len(names)}, "x", width=NARROW),
+        lambda names: heat_map(names, [[0.5] * len(names)] * len(names), str),
+    ],
+)
+def test_names_stay_text_and_a_plot_is_the_same_each_time(draw):
+    names = ["$x^2$", r"$\nonsense{$", "_hidden", "</text>&amp;", "巴比伦", "بابل", "🏺"]
+    drawing = draw([*names, "bell\a\ufffe"])
+    texts = {text.text for text in ElementTree.fromstring(drawing.svg).iter(f"{SVG}text")}
+    assert {*names, r"bell\x07"} < texts
+    with matplotlib.rc_context({"text.usetex": True, "font.size": 30}):
+        assert draw([*names, "bell\a\ufffe"]) == drawing
+
+
+def test_a_scatter_plot_of_nothing_has_its_axes():
+    assert ">Facts<" in scatter_plot([], "Statements", "Facts", log_x=True).svg

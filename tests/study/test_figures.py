@@ -280,4 +280,4 @@ def test_the_report_works_offline_and_keeps_names_as_text(page):
     assert page.locator("h2").all_inner_texts() == [
         *("Termination", "Reproducibility", "Robustness", "Yields", "Growth", "Ensembles", "Runs")
     ]
-    assert page.locator("figure svg").count() == page.locator("figcaption").count() == 8
+    assert page.locator("svg:visible").count() == page.locator("figcaption").count() == 8

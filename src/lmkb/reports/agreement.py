@@ -8,8 +8,9 @@ from lmkb.measure.compare import Comparison, Scores
 from lmkb.measure.metrics import elbow
 from lmkb.measure.popularity import BUCKETS
 from lmkb.measure.tabulate import Measure, measures_of
+from lmkb.reports.chart import NARROW
 from lmkb.reports.page import Plot, Section
-from lmkb.reports.plots import NARROW, bar_plot, heat_map, line_plot
+from lmkb.reports.plots import bar_plot, heat_map, line_plot
 
 _HEAT_LEGEND = "Each square is a pair of runs. The stronger its colour, the more alike they are."
 POPULARITY_LEGEND = (
@@ -27,6 +28,7 @@ _MEANINGS = {
 
 
 def legend(comparison: Comparison) -> str:
+    """What the figures of a comparison mean."""
     text = (
         "Yield is a run's count of items, and CV is its standard deviation over its mean. "
         "Jaccard is the share of two runs' items that both have, letter for letter. "
@@ -40,10 +42,12 @@ def legend(comparison: Comparison) -> str:
 
 
 def summary_section(comparison: Comparison) -> Section:
+    """The table of all measures."""
     return Section("Summary", [tabulate.summary_table(comparison), legend(comparison)])
 
 
 def yields_section(comparison: Comparison) -> Section:
+    """How many items of each category the runs have."""
     plots = [
         Plot(
             f"Yield of {category}",
@@ -58,6 +62,7 @@ def yields_section(comparison: Comparison) -> Section:
 
 
 def similarity_section(comparison: Comparison) -> Section:
+    """How alike each pair of runs is."""
     plots = [
         plot
         for category in comparison.categories
@@ -67,7 +72,7 @@ def similarity_section(comparison: Comparison) -> Section:
 
 
 def heat_plots(comparison: Comparison, category: str, name: str) -> list[Plot]:
-    """One for each measure that is defined, with `name` in its title."""
+    """A heat map for each measure that is defined, with `name` in its title."""
     scores = comparison.categories[category]
     return [
         _heat_plot(f"{name}: {measure.title}", comparison.runs, category, scores, measure)
@@ -77,7 +82,7 @@ def heat_plots(comparison: Comparison, category: str, name: str) -> list[Plot]:
 
 
 def elbow_plot(curve: Sequence[int], k: int | None = None) -> Plot:
-    """`k` is that of an ensemble that was made."""
+    """The triples that k runs share, for each k. `k` is that of an ensemble that was made."""
     usual = elbow(curve)
     k, labels = k or usual, [str(at + 1) for at in range(len(curve))]
     choice = "The curve's elbow is at" if len(curve) > 3 else "With so few runs the default is"
@@ -102,12 +107,13 @@ def popularity_plots(settings: Mapping[str, Comparison]) -> list[Plot]:
         if series:
             x_title = "Popularity, by quartile of statements"
             y_title = f"{measure.title}, {measure.unit}" if measure.unit else measure.title
-            svg = line_plot(BUCKETS, series, x_title, y_title, width=NARROW)
-            plots.append(Plot(f"{measure.title} by popularity", svg, _trend(measure, series)))
+            drawing = line_plot(BUCKETS, series, x_title, y_title, width=NARROW)
+            plots.append(Plot(f"{measure.title} by popularity", drawing, _trend(measure, series)))
     return plots
 
 
 def popularity_section(comparison: Comparison) -> Section | None:
+    """Agreement by how well known the entities are. None if that was not measured."""
     if not comparison.popularity:
         return None
     plots = popularity_plots({"entities": comparison})

@@ -12,6 +12,7 @@ from lmkb.store.run import Run
 
 
 def write_comparison(target: Path, runs: Mapping[str, Run], comparison: Comparison) -> None:
+    """Write the report on runs that have been compared."""
     warnings = [caveat] if (caveat := caveat_of(comparison)) else []
     if unfinished := ", ".join(comparison.unfinished):
         warnings.append(f"These runs did not finish, so their figures are partial: {unfinished}.")

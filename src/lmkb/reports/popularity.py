@@ -8,6 +8,7 @@ from lmkb.verification.popularity import Popularity
 
 
 def write_popularity(target: Path, name: str, result: Popularity) -> None:
+    """Write the report on one run's knowledge of its better and less known entities."""
     points = [(p.statements, p.facts, p.entity) for p in result.points if p.statements is not None]
     sentence = "No correlation can be given: that takes three entities, and figures that vary."
     if result.pearson is not None:

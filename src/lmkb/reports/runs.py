@@ -6,17 +6,16 @@ from typing import get_args
 
 from lmkb.core.records import Verdict
 from lmkb.measure.tables import Cell, Table
-from lmkb.reports.canvas import COLOURS
 from lmkb.reports.page import Plot, Section
 from lmkb.reports.plots import bar_plot, line_plot
+from lmkb.reports.style import GREEN, GREY, RED
 from lmkb.store.evidence import verdict_counts
 from lmkb.store.run import Run
 from lmkb.store.summary import layers_of, summarise
 
-_GREEN, _RED, _GREY = COLOURS[2], COLOURS[3], COLOURS[9]
-
 
 def termination_section(runs: Mapping[str, Run]) -> Section:
+    """How each run ended."""
     infos = {name: summarise(run) for name, run in runs.items()}
     header = ["Run", "Ending", "Entities", "Triples", "Layers", "Waiting", "Held back", "Failed"]
     rows = [
@@ -32,7 +31,7 @@ def termination_section(runs: Mapping[str, Run]) -> Section:
 
 
 def growth_section(runs: Mapping[str, Run]) -> Section | None:
-    """None if no run knows its layers, as a table of triples with no seed does not."""
+    """New entities by layer. None if no run knows its layers, as a table with no seed does not."""
     sizes = {
         name: {layer.depth: layer.entities for layer in layers}
         for name, run in runs.items()
@@ -56,7 +55,7 @@ def growth_section(runs: Mapping[str, Run]) -> Section | None:
 
 
 def verdicts_section(runs: Mapping[str, Run]) -> Section | None:
-    """None if no run has been verified."""
+    """The verdicts on each run. None if no run has been verified."""
     counts = {
         name: found for name, run in runs.items() if any((found := verdict_counts(run)).values())
     }
@@ -70,7 +69,7 @@ def verdicts_section(runs: Mapping[str, Run]) -> Section | None:
     checked = sum(sum(each.values()) for each in counts.values())
     plot = Plot(
         "Verdicts",
-        bar_plot(list(counts), series, "Checked triples", colours=(_GREEN, _RED, _GREY)),
+        bar_plot(list(counts), series, "Checked triples", colours=(GREEN, RED, GREY)),
         f"The sources support {sum(series['supported']):,} of the {checked:,} checked triples. "
         "Unknown is not false, so precision is a lower bound.",
     )

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from lmkb.measure.tables import CONSOLIDATED, Table
 from lmkb.reports import agreement
+from lmkb.reports.chart import NARROW
 from lmkb.reports.page import Plot, Section, write_report
-from lmkb.reports.plots import NARROW, bar_plot
+from lmkb.reports.plots import bar_plot
 from lmkb.reports.runs import growth_section
 from lmkb.studies.holdings import Holdings
 from lmkb.studies.result import Row, Study
