@@ -31,6 +31,7 @@ docs: install
 	$(BIN)/python -m tests.support.reference > docs/commands.md
 
 surface: install
+	$(BIN)/python -m tests.support.keywords
 	$(BIN)/python -m tests.test_surface
 
 pins:

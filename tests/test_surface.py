@@ -13,8 +13,8 @@ import typer
 
 import lmkb
 from lmkb.cli.app import build
-from lmkb.core.options import Options
 from lmkb.web.server.routes import VIEWS
+from tests.support.keywords import settings_classes
 
 SURFACE = Path(__file__).parent / "fixtures/surface.json"
 ERRORS = {"LmkbError", "InputError", "NotFound", "Paused"}
@@ -35,7 +35,7 @@ def surface():
             "keys": dict(keys_of(signature.return_annotation, ".")),
         }
     defaults = {
-        f"{name}={getattr(kind, name)!r}" for kind in kinds_of(Options) for name in kind.options()
+        f"{name}={getattr(kind, name)!r}" for kind in settings_classes() for name in kind.options()
     }
     return found | {"defaults": sorted(defaults), "routes": sorted(VIEWS)}
 
@@ -50,12 +50,6 @@ def keys_of(kind, path):
     yield path, " ".join(sorted(fields))
     for name in sorted(fields):
         yield from keys_of(fields[name], f"{path.rstrip('.')}.{name}")
-
-
-def kinds_of(base):
-    for kind in base.__subclasses__():
-        yield kind
-        yield from kinds_of(kind)
 
 
 def test_the_public_surface_is_the_pinned_one():

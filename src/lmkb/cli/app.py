@@ -2,16 +2,15 @@
 
 import logging
 import os
-import pkgutil
 import signal
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from lmkb.cli import commands, output
+from lmkb.cli import output
 from lmkb.cli.bars import show_step
+from lmkb.cli.commands import SECTIONS
 from lmkb.cli.help import SectionedCommand, SectionedGroup
 from lmkb.core import progress
 from lmkb.core.errors import InputError, LmkbError
@@ -21,6 +20,7 @@ INTERRUPTED = 130
 
 
 def build() -> typer.Typer:
+    """The tree of commands."""
     app = typer.Typer(
         name="lmkb",
         cls=SectionedGroup,
@@ -31,10 +31,9 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
-    for command in app.registered_commands:
-        command.cls = SectionedCommand
+    for commands in SECTIONS.values():
+        for name, command in commands.items():
+            app.command(name, cls=SectionedCommand)(command)
     return app
 
 
@@ -54,6 +53,8 @@ def _root(
 
 
 class _ToStderr(logging.Handler):
+    """Prints the library's log as notes and warnings."""
+
     def emit(self, record: logging.LogRecord) -> None:
         (output.warn if record.levelno >= logging.WARNING else output.note)(record.getMessage())
 
@@ -82,6 +83,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    """The entry point of the `lmkb` program."""
     # A shell's background job begins deaf to SIGINT, and a batch system ends jobs with SIGTERM.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))

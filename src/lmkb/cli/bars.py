@@ -26,6 +26,7 @@ def console() -> "Console":
 
 
 def show_step(description: str, total: int | None, unit: str) -> AbstractContextManager[Advance]:
+    """Show one step's progress in the way that suits standard error."""
     return (_bar if sys.stderr.isatty() else _lines)(description, total, unit)
 
 

@@ -5,15 +5,12 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
-SECTIONS = {
-    "Crawl": ("crawl", "resume", "info", "show"),
-    "Measure": ("compare", "diff", "ensemble", "study", "probe"),
-    "Check and clean": ("verify", "audit", "popularity", "consolidate", "translate"),
-    "Explore and exchange": ("serve", "query", "import", "export"),
-}
+from lmkb.cli.commands import SECTIONS
 
 
 class SectionedGroup(TyperGroup):
+    """Lists the commands in sections."""
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, names in SECTIONS.items():
             with formatter.section(title):
@@ -21,6 +18,8 @@ class SectionedGroup(TyperGroup):
 
 
 class SectionedCommand(TyperCommand):
+    """Lists a command's flags in sections."""
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         names = [str(a.metavar) if a.required else f"[{a.metavar}]" for a in self._arguments()]
         return [*names, "[OPTIONS]"]

@@ -15,20 +15,24 @@ _WIDEST_COLUMN = 48
 
 
 def say(line: str = "") -> None:
+    """Print a line of the result."""
     print(printable(line))
 
 
 def heading(line: str) -> None:
+    """Print a line of the result, in bold on a terminal."""
     bold = sys.stdout.isatty() and "NO_COLOR" not in os.environ
     print(f"\x1b[1m{printable(line)}\x1b[0m" if bold else printable(line))
 
 
 def note(line: str) -> None:
+    """Print a remark on standard error."""
     sys.stdout.flush()
     print(printable(line), file=sys.stderr, flush=True)
 
 
 def warn(line: str) -> None:
+    """Print a warning on standard error."""
     note(f"Warning: {line}")
 
 

@@ -24,6 +24,7 @@ TableFormat = Annotated[
 
 
 def chosen_form(form: str | None, json: bool) -> str:
+    """The form that --format and --json choose together."""
     if form is None:
         return "json" if json else "text"
     chosen: str = read("format", _FORMS, form)
@@ -33,6 +34,7 @@ def chosen_form(form: str | None, json: bool) -> str:
 
 
 def print_tables(tables: Iterable["Table"], form: str = "text") -> None:
+    """Print tables of figures on standard output."""
     from lmkb.measure.tables import RENDERERS, csv_line
 
     for number, table in enumerate(listed := list(tables)):

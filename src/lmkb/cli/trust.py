@@ -17,6 +17,7 @@ _COUNTS = ("Supported", "Contradicted", "Unknown", "Precision", "95% interval")
 
 
 def print_verification(result: Verification) -> None:
+    """Print the verdicts in figures, overall and by group."""
     output.heading(
         f"{result.checked:,} of {result.triples:,} facts checked against {result.source}"
     )
@@ -76,6 +77,7 @@ def _breakdown(titles: list[str], groups: Sequence[tuple[Sequence[object], Count
 
 
 def ask_for_mark(triple: Triple, left: int) -> str | None:
+    """Ask in the terminal whether a fact is true."""
     output.note("")
     for part, name in triple._asdict().items():
         output.note(f"  {part:9}  {name}")
@@ -94,6 +96,7 @@ def ask_for_mark(triple: Triple, left: int) -> str | None:
 
 
 def print_audit(result: Audit) -> None:
+    """Print what the marks show, and what to do next."""
     output.heading(f"{result.marked:,} of {result.marked + result.left:,} facts marked")
     if result.marked:
         output.table(
@@ -125,6 +128,7 @@ def print_audit(result: Audit) -> None:
 
 
 def print_popularity(result: Popularity) -> None:
+    """Print the correlations with popularity."""
     linear, interval = result.pearson, result.pearson_interval
     reach = f" (95% interval {interval.low:.2f} to {interval.high:.2f})" if interval else ""
     output.table(

@@ -18,6 +18,12 @@ PathLike = str | os.PathLike[str]
 MAX_TEXT_BYTES = 256 * 2**20
 
 
+def paths_of(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    """One path or several, as a list."""
+    several = [given] if isinstance(given, str | os.PathLike) else given
+    return [Path(each).expanduser() for each in several]
+
+
 def cache_folder(name: str) -> Path:
     """A folder for what can be made again: converted models, vectors, fetched pages."""
     if not (root := os.environ.get("LMKB_CACHE")):

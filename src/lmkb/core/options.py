@@ -31,6 +31,8 @@ class Kind:
 
 @dataclass(frozen=True)
 class Option:
+    """A setting's declaration."""
+
     kind: Kind
     help: str
     group: str
@@ -39,10 +41,12 @@ class Option:
 
 
 def option(default: T, kind: Kind, help: str, group: str, *, fixed: bool = False) -> T:
+    """Declare a setting as a dataclass field. `group` is its section in the help."""
     return field(default=default, metadata={"option": Option(kind, help, group, fixed)})
 
 
 def flag(name: str) -> str:
+    """A setting's name on the command line."""
     return "--" + name.replace("_", "-")
 
 
@@ -52,19 +56,27 @@ class Options:
 
     @classmethod
     def options(cls) -> dict[str, Option]:
+        """The declarations of the settings, by name."""
         return {each.name: each.metadata["option"] for each in fields(cls)}
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Read values as a user gives them. None stands for the default."""
-        options, values = cls.options(), {}
-        for key, value in given.items():
-            name = key.replace("-", "_")
-            if name not in options:
-                raise InputError(f"There is no setting {key!r}; {suggestion(name, options)}")
-            if value is not None:
-                values[name] = read(name, options[name].kind, value)
-        return cls(**values)
+        options, (values,) = cls.options(), split(given, cls)
+        return cls(**{name: read(name, options[name].kind, values[name]) for name in values})
+
+
+def split(given: Mapping[str, Any], *kinds: type[Options]) -> list[dict[str, Any]]:
+    """Divide the values that were given among several classes of settings, leaving out None."""
+    values = {key.replace("-", "_"): value for key, value in given.items()}
+    known = [name for kind in kinds for name in kind.options()]
+    for name in values:
+        if name not in known:
+            raise InputError(f"There is no setting {name!r}; {suggestion(name, known)}")
+    return [
+        {name: value for name, value in values.items() if name in options and value is not None}
+        for options in (kind.options() for kind in kinds)
+    ]
 
 
 def read(name: str, kind: Kind, value: Any) -> Any:
@@ -76,6 +88,8 @@ def read(name: str, kind: Kind, value: Any) -> Any:
 
 
 def whole(least: int, most: int = _LARGEST) -> Kind:
+    """The kind of a whole number within bounds."""
+
     def parse(value: Any) -> int:
         if not (count := _number(value, least, most)).is_integer():
             raise ValueError
@@ -85,10 +99,13 @@ def whole(least: int, most: int = _LARGEST) -> Kind:
 
 
 def number(least: float, most: float = _LARGEST, metavar: str = "X") -> Kind:
+    """The kind of a number within bounds."""
     return Kind(lambda x: _number(x, least, most), metavar, f"a number {_bounds(least, most)}")
 
 
 def choice(*words: str) -> Kind:
+    """The kind of one word from a list."""
+
     def parse(value: Any) -> str:
         return words[words.index(_text(value).lower())]
 
@@ -96,6 +113,7 @@ def choice(*words: str) -> Kind:
 
 
 def text(metavar: str = "TEXT") -> Kind:
+    """The kind of any text that is not empty."""
     return Kind(_text, metavar, "text that is not empty")
 
 

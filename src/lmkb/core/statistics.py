@@ -43,6 +43,7 @@ def pearson(xs: Sequence[float], ys: Sequence[float]) -> float | None:
 
 
 def spearman(xs: Sequence[float], ys: Sequence[float]) -> float | None:
+    """The correlation of the ranks."""
     return pearson(_ranks(xs), _ranks(ys))
 
 

@@ -6,12 +6,14 @@ _NAMED = 5
 
 
 def dollars(amount: float | None) -> str:
+    """A cost, with four decimals below one dollar."""
     if amount is None:
         return "unknown"
     return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun, in the singular or the plural."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 

@@ -1,13 +1,12 @@
 """Have a person mark a sample of facts, and report what the marks show."""
 
 import logging
-import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from lmkb.core.errors import InputError
-from lmkb.core.files import PathLike, check_output
+from lmkb.core.files import PathLike, check_output, paths_of
 from lmkb.core.options import read, whole
 from lmkb.core.records import Fact, Triple
 from lmkb.core.wording import counted
@@ -38,9 +37,7 @@ def audit(
     `ask(triple, left)` is called for each unmarked fact. It returns "true", "false" or
     "unverifiable", "" to skip the fact, or None to stop. The runs are never written to.
     """
-    paths = [
-        Path(x).expanduser() for x in ([runs] if isinstance(runs, str | os.PathLike) else runs)
-    ]
+    paths = paths_of(runs)
     if len(paths) not in (1, 2):
         raise InputError("An audit takes one run, or two to compare: give one or two.")
     name = sheet or "-".join(sorted(path.resolve().stem for path in paths)) + ".audit.csv"

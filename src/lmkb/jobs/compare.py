@@ -1,15 +1,16 @@
 """Measure how far runs agree."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Unpack
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output
-from lmkb.core.options import flag
+from lmkb.core.options import flag, split
 from lmkb.formats.open import files_of
+from lmkb.jobs.keywords import CompareKeywords
 from lmkb.measure.compare import Comparison, compare_runs
 from lmkb.measure.inputs import embedder_for, open_runs, several
-from lmkb.measure.popularity import Popularity
+from lmkb.measure.popularity import StatementCounts
 from lmkb.measure.settings import SimilaritySettings
 from lmkb.store.notes import all_links
 from lmkb.store.run import Run
@@ -22,7 +23,7 @@ def compare(
     popularity: PathLike | None = None,
     report: PathLike | None = None,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[CompareKeywords],
 ) -> Comparison:
     """Compare two or more runs by yield, spelling and meaning.
 
@@ -31,11 +32,11 @@ def compare(
     say how Wikidata is reached, such as `contact`.
     """
     paths = several(runs, "compare")
-    reach = {key: settings.pop(key) for key in SourceSettings.options() if key in settings}
-    similarity, source = SimilaritySettings.of(settings), SourceSettings.of(reach)
-    unused = [key for key, value in reach.items() if value is not None]
-    if unused and popularity is None:
-        raise InputError(f"{flag(unused[0])} belongs to --popularity: add that, or leave it out.")
+    measures, reach = split(settings, SimilaritySettings, SourceSettings)
+    similarity, source = SimilaritySettings.of(measures), SourceSettings.of(reach)
+    if reach and popularity is None:
+        unused = flag(next(iter(reach)))
+        raise InputError(f"{unused} belongs to --popularity: add that, or leave it out.")
     sources = files_of(*paths, popularity) if popularity else files_of(*paths)
     page = None if report is None else check_output(report, force=force, sources=sources)
     with open_runs(paths) as opened, embedder_for(opened, similarity) as embedder:
@@ -50,7 +51,7 @@ def compare(
 
 def popularity_of(
     runs: Mapping[str, Run], source: PathLike, settings: SourceSettings
-) -> list[Popularity]:
+) -> list[StatementCounts]:
     """For each run, its entities' counts. The runs of one language are looked up together."""
     from lmkb.verification.popularity import statement_counts
 

@@ -1,13 +1,12 @@
 """`consolidate`: one name for one thing, across runs."""
 
 import logging
-import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from lmkb.consolidation.decisions import impose, read_decisions, write_doubts
 from lmkb.consolidation.graph import Graph
@@ -21,13 +20,14 @@ from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.rewrite import rewrite
 from lmkb.consolidation.taxonomy import Forest, forest_of, place_roots
 from lmkb.core.errors import InputError
-from lmkb.core.files import PathLike
+from lmkb.core.files import PathLike, paths_of
 from lmkb.core.options import flag
 from lmkb.core.records import Ending
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import open_run
 from lmkb.formats.tables import write_table
+from lmkb.jobs.keywords import ModelKeywords
 from lmkb.models.asker import Asker
 from lmkb.models.checks import checked_endpoint
 from lmkb.models.embeddings.embedder import Embedder, default_model
@@ -88,15 +88,14 @@ def consolidate(
     taxonomy: bool = False,
     judge: bool = False,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[ModelKeywords],
 ) -> Consolidation:
     """Find one mapping of names for all the runs, and write each anew into the folder `output`.
 
     A model decides the doubtful pairs if `judge` is set or a `model` is given.
     """
     model = _model(settings, judge=judge)
-    given = [runs] if isinstance(runs, str | os.PathLike) else runs
-    inputs = [Path(path).expanduser() for path in given]
+    inputs = paths_of(runs)
     decided = [] if decisions is None else read_decisions(decisions)
     outputs = Outputs.checked(inputs, output, doubtful, force=force, also_read=decisions)
     with ExitStack() as stack:
@@ -141,7 +140,7 @@ def consolidate(
     )
 
 
-def _model(settings: dict[str, Any], *, judge: bool) -> ModelSettings | None:
+def _model(settings: Mapping[str, Any], *, judge: bool) -> ModelSettings | None:
     model = ModelSettings.of(settings)
     given = [name for name, value in settings.items() if value is not None]
     if judge or "model" in given:

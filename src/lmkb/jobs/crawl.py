@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, remembered
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import check_run_output
+from lmkb.jobs.keywords import CrawlKeywords
 from lmkb.jobs.planning import chosen_settings, gather_seeds, meta_of, plan_crawl
 from lmkb.store.batches import count_open_batches
 from lmkb.store.files import create_run, read_run
@@ -27,7 +28,7 @@ def crawl(
     seeds_file: PathLike | None = None,
     config: PathLike | None = None,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[CrawlKeywords],
 ) -> Info:
     """Crawl a model's knowledge into a run file, and return the run's figures.
 

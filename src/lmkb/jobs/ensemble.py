@@ -6,12 +6,13 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Unpack
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
 from lmkb.core.options import flag, read, whole
 from lmkb.formats.open import check_run_output
+from lmkb.jobs.keywords import SimilarityKeywords
 from lmkb.measure.compare import any_consolidated, triple_holders
 from lmkb.measure.ensemble import write_ensemble
 from lmkb.measure.inputs import embedder_for, open_runs, several
@@ -48,7 +49,7 @@ def ensemble(
     stability: bool = False,
     group_size: int | None = None,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[SimilarityKeywords],
 ) -> Ensemble:
     """Write a run of the triples that are in at least k runs; by default k is at the elbow.
 

@@ -4,7 +4,7 @@ import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output
@@ -16,6 +16,7 @@ from lmkb.formats.detect import RDF_FORMATS, SUFFIXES
 from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.open import files_of, open_run
 from lmkb.formats.options import EXPORT_FORMATS, ExportSettings, warn_of_unused
+from lmkb.jobs.keywords import ExportKeywords
 from lmkb.store.run import Run
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,9 @@ class Exported:
     triples: int
 
 
-def export(run: PathLike, output: PathLike, *, force: bool = False, **settings: Any) -> Exported:
+def export(
+    run: PathLike, output: PathLike, *, force: bool = False, **settings: Unpack[ExportKeywords]
+) -> Exported:
     """Write a run's facts to `output`, or to standard output if that is "-".
 
     The settings are the command's flags: `format`, `provenance`, `reply_text`, `raw`, `base_iri`,

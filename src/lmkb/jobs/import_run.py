@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
@@ -10,6 +10,7 @@ from lmkb.core.records import Ending
 from lmkb.formats.importing import fill
 from lmkb.formats.open import check_run_output
 from lmkb.formats.options import ImportSettings
+from lmkb.jobs.keywords import ImportKeywords
 from lmkb.store.files import build_run, is_run_file
 from lmkb.store.metadata import Metadata
 from lmkb.store.summary import summarise
@@ -30,7 +31,7 @@ class Imported:
 
 
 def import_run(
-    source: PathLike, output: PathLike, *, force: bool = False, **settings: Any
+    source: PathLike, output: PathLike, *, force: bool = False, **settings: Unpack[ImportKeywords]
 ) -> Imported:
     """Read a table, RDF, or a published database or folder into a new run file.
 

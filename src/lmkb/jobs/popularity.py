@@ -1,13 +1,14 @@
 """Relate the number of facts that a run has for an entity to the entity's popularity."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output
 from lmkb.core.names import folded
 from lmkb.core.options import TEXTS, read
 from lmkb.formats.open import files_of, open_run
+from lmkb.jobs.keywords import SourceKeywords
 from lmkb.store.notes import all_links
 from lmkb.store.run import Run
 from lmkb.verification.popularity import Point, Popularity, correlate, statement_counts
@@ -21,7 +22,7 @@ def popularity(
     only_class: str | list[str] | None = None,
     report: PathLike | None = None,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[SourceKeywords],
 ) -> Popularity:
     """Correlate facts per entity with counts of statements, from "wikidata" or a table.
 

@@ -1,10 +1,10 @@
 """Ask a model for the objects of gold pairs, and score what it gives."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from lmkb.core import progress
 from lmkb.core.errors import InputError, LimitReached, Paused, RequestFailed
@@ -13,6 +13,7 @@ from lmkb.core.options import flag, read, whole
 from lmkb.core.records import Answer, Ending
 from lmkb.core.settings import VARIANTS, CrawlSettings
 from lmkb.core.tasks import for_each, gather, run_sync
+from lmkb.jobs.keywords import ProbeKeywords
 from lmkb.measure.probing.gold import Pair, decoys_for, not_shown, read_gold, shuffled
 from lmkb.measure.probing.scoring import VariantScore, score_variant
 from lmkb.measure.probing.settings import NOT_FOR_PROBING
@@ -58,7 +59,7 @@ def probe(
     decoys: int = 0,
     teach: PathLike | None = None,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[ProbeKeywords],
 ) -> Probe:
     """Score a model on the subject and relation pairs of a gold file.
 
@@ -90,7 +91,7 @@ def probe(
         raise Paused(f"Stopped at {reached} before any pair was scored: {_GO_ON}") from None
 
 
-def _settings(given: dict[str, Any], *, ablation: bool, teaching: bool) -> CrawlSettings:
+def _settings(given: Mapping[str, Any], *, ablation: bool, teaching: bool) -> CrawlSettings:
     named = [name for name, value in given.items() if value is not None]
     for name in named:
         if name in NOT_FOR_PROBING:

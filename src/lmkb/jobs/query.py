@@ -5,13 +5,14 @@ import math
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 from unicodedata import normalize
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import PathLike
 from lmkb.core.wording import counted
 from lmkb.formats.open import run_file
+from lmkb.jobs.keywords import QueryKeywords
 from lmkb.sparql.answers import XSD, Term
 from lmkb.sparql.settings import QuerySettings
 
@@ -35,7 +36,7 @@ class QueryResult:
     truncated: bool
 
 
-def query(run: PathLike, sparql: str, **settings: Any) -> QueryResult:
+def query(run: PathLike, sparql: str, **settings: Unpack[QueryKeywords]) -> QueryResult:
     """Answer a SPARQL 1.1 query. `settings` are `timeout`, `max_rows` and `base_iri`."""
     chosen = QuerySettings.of(settings)
     if not isinstance(sparql, str):

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
@@ -11,6 +11,7 @@ from lmkb.core.options import TEXTS, flag, read
 from lmkb.core.settings import CrawlSettings
 from lmkb.core.tasks import run_sync
 from lmkb.crawler.sitting import Sitting
+from lmkb.jobs.keywords import CrawlKeywords
 from lmkb.jobs.planning import chosen_settings, gather_seeds, meta_of
 from lmkb.methods.choice import resolved
 from lmkb.methods.prompts import Prompts
@@ -34,7 +35,7 @@ def resume(
     release: str | Iterable[str] = (),
     overrule_runaway: bool = False,
     abandon_batches: bool = False,
-    **settings: Any,
+    **settings: Unpack[CrawlKeywords],
 ) -> Info:
     """Go on with a crawl, perhaps with more seeds or other limits, and return the run's figures.
 

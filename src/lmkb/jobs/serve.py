@@ -1,17 +1,17 @@
 """Serving runs in the explorer."""
 
 import logging
-import os
 import threading
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, Unpack
 
 from lmkb.core.errors import InputError, needs_extra
-from lmkb.core.files import PathLike
+from lmkb.core.files import PathLike, paths_of
 from lmkb.formats.open import run_file
+from lmkb.jobs.keywords import ServeKeywords
 from lmkb.web.settings import ServeSettings
 
 log = logging.getLogger(__name__)
@@ -44,14 +44,15 @@ class Explorer:
         self.close()
 
 
-def serve(runs: PathLike | Iterable[PathLike], *, wait: bool = True, **settings: Any) -> Explorer:
+def serve(
+    runs: PathLike | Iterable[PathLike], *, wait: bool = True, **settings: Unpack[ServeKeywords]
+) -> Explorer:
     """Serve runs until interrupted, or with `wait=False` in the background.
 
     `settings` are `port`, `host`, `allow_host`, `timeout`, `max_rows` and `base_iri`.
     """
     chosen = ServeSettings.of(settings)
-    given = [runs] if isinstance(runs, str | os.PathLike) else runs
-    if not (paths := [Path(each).expanduser() for each in given]):
+    if not (paths := paths_of(runs)):
         raise InputError("There is nothing to serve: name at least one run.")
     explorer = _start(paths, chosen)
     if wait:

@@ -3,7 +3,7 @@
 import heapq
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Unpack
 
 from lmkb.core.errors import NotFound
 from lmkb.core.files import PathLike
@@ -12,6 +12,7 @@ from lmkb.core.names import canonical, folded, storable
 from lmkb.core.options import read, whole
 from lmkb.core.records import Fact, State
 from lmkb.formats.open import open_run
+from lmkb.jobs.keywords import FilterKeywords
 from lmkb.store import notes
 from lmkb.store.run import Run
 
@@ -49,7 +50,9 @@ class Profile:
     rejected: list[Rejected]
 
 
-def show(run: PathLike, name: str, *, limit: int = 50, **filters: Any) -> Profile:
+def show(
+    run: PathLike, name: str, *, limit: int = 50, **filters: Unpack[FilterKeywords]
+) -> Profile:
     """A name's facts, up to `limit` facts that point to it, and its path from the seed.
 
     `filters` are `min_support`, `min_confidence` and `verdict`.

@@ -6,16 +6,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from lmkb.core.errors import InputError, Paused, suggestion
+from lmkb.core.errors import InputError, Paused
 from lmkb.core.files import PathLike
-from lmkb.core.options import flag
+from lmkb.core.options import flag, split
 from lmkb.core.records import Fact
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.core.wording import counted
 from lmkb.formats.open import check_run_output, open_run
+from lmkb.jobs.keywords import VerifyKeywords
 from lmkb.models.asker import Asker
 from lmkb.models.checks import checked_endpoint
 from lmkb.store.files import copy_run, is_run_file, write_run
@@ -27,8 +28,8 @@ from lmkb.verification.judge import Judge
 from lmkb.verification.report import Verification
 from lmkb.verification.sample import sample_of
 from lmkb.verification.settings import VerifySettings
-from lmkb.verification.sources.choice import (
-    Prepared,
+from lmkb.verification.source import Prepared
+from lmkb.verification.sources.registry import (
     base_language,
     prepare_source,
     service_or_file,
@@ -43,7 +44,7 @@ def verify(
     output: PathLike | None = None,
     *,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[VerifyKeywords],
 ) -> Verification:
     """Mark each fact as supported, contradicted or unknown, and keep the evidence.
 
@@ -85,11 +86,7 @@ def verify(
 
 
 def _read_settings(given: Mapping[str, Any]) -> tuple[VerifySettings, ModelSettings]:
-    given = {name.replace("-", "_"): value for name, value in given.items() if value is not None}
-    known = VerifySettings.options() | ModelSettings.options()
-    if unknown := next((name for name in given if name not in known), None):
-        raise InputError(f"There is no setting {unknown!r}; {suggestion(unknown, known)}")
-    for_model = {name: given.pop(name) for name in ModelSettings.options() if name in given}
+    given, for_model = split(given, VerifySettings, ModelSettings)
     own = VerifySettings.of({"judge": "model" in for_model, **given})
     if for_model and not own.judge:
         name = flag(next(iter(for_model)))

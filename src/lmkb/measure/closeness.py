@@ -37,10 +37,12 @@ def closeness(names: Sequence[Sequence[str]], embed: Embed) -> Closeness:
 
 
 def mean_cosine(cosines: Floats) -> float:
+    """The paper's Hausdorff similarity, in one direction."""
     return float(cosines.mean(dtype=np.float64))
 
 
 def matched_pct(cosines: Floats, threshold: float) -> float:
+    """The percentage of names that have a semantic match."""
     return 100 * float((cosines >= threshold - _ROUNDING).mean())
 
 

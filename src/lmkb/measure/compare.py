@@ -8,7 +8,7 @@ from typing import get_args
 from lmkb.core import progress
 from lmkb.measure.closeness import Closeness, Floats, closeness, matched_pct, mean_cosine
 from lmkb.measure.metrics import jaccard, shared_counts, spread, support_curve
-from lmkb.measure.popularity import Bucket, Popularity, by_popularity
+from lmkb.measure.popularity import Bucket, StatementCounts, by_popularity
 from lmkb.measure.settings import THRESHOLD
 from lmkb.models.embeddings.embedder import Embedder
 from lmkb.store.overlap import Holders, holders
@@ -58,7 +58,7 @@ def compare_runs(
     runs: Mapping[str, Run],
     embedder: Embedder | None,
     threshold: float = THRESHOLD,
-    popularity: Sequence[Popularity] | None = None,
+    popularity: Sequence[StatementCounts] | None = None,
 ) -> Comparison:
     """Without an embedder, the comparison is lexical and its memory is flat."""
     opened = list(runs.values())
@@ -85,10 +85,12 @@ def compare_runs(
 
 
 def any_consolidated(runs: Iterable[Run]) -> bool:
+    """Whether names were merged in any of the runs."""
     return any(run.meta.consolidated for run in runs)
 
 
 def triple_holders(runs: Sequence[Run]) -> Holders:
+    """For each group of runs, how many triples just those runs hold."""
     total = sum(run.count("triples") for run in runs)
     with progress.step("Comparing triples", total, "triples") as advance:
         return holders(runs, "triples", advance)

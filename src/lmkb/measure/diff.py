@@ -39,6 +39,8 @@ _UNASKED: dict[str, tuple[Reason, str]] = {
 
 @dataclass(frozen=True)
 class Absence:
+    """Why a run lacks an entity."""
+
     entity: str
     reason: Reason
     related: str | None
@@ -58,6 +60,8 @@ class OneSided:
 
 @dataclass(frozen=True)
 class HeldTriple:
+    """A triple about one entity, and the runs that hold it."""
+
     predicate: str
     object: str
     runs: list[str]
@@ -91,6 +95,7 @@ def one_sided(runs: Mapping[str, Run], name: str, other: str, only: str | None =
 
 
 def shared_triples(runs: Mapping[str, Run], entity: str) -> SharedTriples:
+    """Set the runs' triples about one entity side by side."""
     names = list(runs)
     held: dict[Triple, tuple[int, ...]] = {}
     for position, run in enumerate(runs.values()):

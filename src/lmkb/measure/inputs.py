@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lmkb.core.errors import InputError, needs_extra
-from lmkb.core.files import PathLike
+from lmkb.core.files import PathLike, paths_of
 from lmkb.core.names import printable
 from lmkb.formats.open import open_run
 from lmkb.measure.settings import SimilaritySettings
@@ -20,10 +20,10 @@ MAX_RUNS = 200
 
 
 def several(runs: Iterable[PathLike], job: str) -> list[Path]:
-    given = [runs] if isinstance(runs, str | os.PathLike) else list(runs)
-    if not 2 <= len(given) <= MAX_RUNS:
-        raise InputError(f"{job} takes from 2 to {MAX_RUNS} runs, not {len(given)}.")
-    return [Path(path).expanduser() for path in given]
+    """The paths of two or more runs. `job` is named in the message if there are not."""
+    if not 2 <= len(paths := paths_of(runs)) <= MAX_RUNS:
+        raise InputError(f"{job} takes from 2 to {MAX_RUNS} runs, not {len(paths)}.")
+    return paths
 
 
 @contextmanager
@@ -62,6 +62,7 @@ def short_names(paths: Sequence[Path]) -> list[str]:
 def embedder_for(
     runs: Mapping[str, Run], settings: SimilaritySettings
 ) -> Iterator[Embedder | None]:
+    """The embedder for these runs' languages, or None under --lexical."""
     if settings.lexical:
         yield None
         return

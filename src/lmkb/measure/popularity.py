@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 from lmkb.measure.closeness import Closeness, matched_pct, mean_cosine
 from lmkb.measure.metrics import jaccard, spread
 
-Popularity = Mapping[str, int | None]
+StatementCounts = Mapping[str, int | None]
 """Each entity's count of statements. One that is left out, or has None, was not found."""
 
 BUCKETS = ("not found", "0-25%", "25-50%", "50-75%", "75-100%")
@@ -15,6 +15,8 @@ BUCKETS = ("not found", "0-25%", "25-50%", "50-75%", "75-100%")
 
 @dataclass(frozen=True)
 class Bucket:
+    """Agreement on the entities in one range of popularity."""
+
     bucket: str
     yield_mean: float | None
     yield_std: float | None
@@ -32,10 +34,11 @@ class Bucket:
 
 def by_popularity(
     names: Sequence[Sequence[str]],
-    popularity: Sequence[Popularity],
+    popularity: Sequence[StatementCounts],
     near: Closeness,
     threshold: float,
 ) -> list[Bucket]:
+    """Agreement in each quartile of popularity, and on the entities that were not found."""
     whole = [set(each) for each in names]
     by_bucket = zip(*map(_partition, names, popularity), strict=True)
     buckets = []
@@ -56,7 +59,7 @@ def by_popularity(
     return buckets
 
 
-def _partition(names: Sequence[str], popularity: Popularity) -> list[list[int]]:
+def _partition(names: Sequence[str], popularity: StatementCounts) -> list[list[int]]:
     """The positions of the names in each bucket. Equal counts are ranked by name."""
     counts = [popularity.get(name) for name in names]
     found = sorted((count, names[at], at) for at, count in enumerate(counts) if count is not None)

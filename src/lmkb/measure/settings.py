@@ -10,6 +10,8 @@ THRESHOLD = 0.95
 
 @dataclass(frozen=True, kw_only=True)
 class SimilaritySettings(Options):
+    """Whether names are compared by meaning too, and with which model."""
+
     lexical: bool = option(
         False, SWITCH, "Compare spellings only, which needs no model.", "Similarity"
     )

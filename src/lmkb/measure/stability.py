@@ -17,6 +17,8 @@ from lmkb.store.run import Run
 
 @dataclass(frozen=True)
 class Stability:
+    """How far runs agree, before and after ensembling."""
+
     groups: list[list[str]]
     single: Comparison
     """Among all the runs, one by one."""
@@ -44,6 +46,7 @@ def stability_of(
     embedder: Embedder | None,
     threshold: float = THRESHOLD,
 ) -> Stability:
+    """Compare the runs one by one, and then the ensembles of their groups."""
     single = compare_runs(runs, embedder, threshold)
     with TemporaryDirectory(prefix="lmkb-") as folder, ExitStack() as opened:
         ensembles = {}

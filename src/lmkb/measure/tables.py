@@ -49,6 +49,8 @@ Value = str | int | float | None
 
 @dataclass(frozen=True)
 class Table:
+    """Figures under a title, ready to be shown in any form."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -56,6 +58,7 @@ class Table:
     """What must go wherever the figures go."""
 
     def cells(self) -> list[list[str]]:
+        """The rows as people read them."""
         return [[shown(cell) for cell in row] for row in self.rows]
 
     def numeric(self) -> list[bool]:
@@ -80,6 +83,7 @@ class Table:
 
 
 def shown(cell: Cell) -> str:
+    """A cell as people read it."""
     if isinstance(cell, str):
         return printable(cell)
     return f"{cell:,}" if isinstance(cell, int) else str(_figure(cell))
@@ -90,12 +94,14 @@ def _figure(cell: float | Figure | None) -> Figure:
 
 
 def as_json(table: Table) -> str:
+    """The table as JSON, unrounded."""
     header, rows = table.values()
     whole = {"title": table.title, "caveat": table.caveat or None, "header": header, "rows": rows}
     return json.dumps(whole, indent=2, allow_nan=False) + "\n"
 
 
 def as_csv(table: Table) -> str:
+    """The table as CSV, unrounded."""
     header, rows = table.values()
     if table.caveat:
         header, rows = [*header, "Caveat"], [[*row, table.caveat] for row in rows]
@@ -112,6 +118,8 @@ def csv_line(text: str) -> str:
 
 
 def as_markdown(table: Table) -> str:
+    """The table as Markdown."""
+
     def plain(text: str) -> str:
         return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text))
 
@@ -119,7 +127,9 @@ def as_markdown(table: Table) -> str:
     header, *body = (list(map(plain, row)) for row in [table.header, *table.cells()])
     lines = [f"**{plain(table.title)}**", ""]
     lines += [f"| {' | '.join(row)} |" for row in [header, rule, *body]]
-    return "\n".join(lines + ["", plain(table.caveat)] * bool(table.caveat)) + "\n"
+    if table.caveat:
+        lines += ["", plain(table.caveat)]
+    return "\n".join(lines) + "\n"
 
 
 def as_latex(table: Table) -> str:

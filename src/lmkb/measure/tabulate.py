@@ -10,24 +10,31 @@ from lmkb.measure.stability import Stability
 from lmkb.measure.tables import CONSOLIDATED, Cell, Figure, Table
 
 
-class Result(Protocol):
+class Measurement(Protocol):
+    """Any result that knows whether it comes from consolidated runs."""
+
     @property
     def consolidated(self) -> bool: ...
 
 
 class Measure(NamedTuple):
+    """A measure of similarity: its key in a result, and how it is shown."""
+
     key: str
     title: str
     digits: int
     unit: str = ""
 
     def figure(self, value: float | None, std: float | None = None) -> Figure:
+        """A value of this measure as a cell."""
         return Figure(value, std, self.digits, self.unit)
 
     def of(self, scores: Scores | Bucket) -> Figure:
+        """This measure's mean and spread as a cell."""
         return self.figure(getattr(scores, self.key), getattr(scores, f"{self.key}_std"))
 
     def pairwise(self, scores: Scores) -> Matrix:
+        """This measure for each pair of runs."""
         matrix: Matrix = getattr(scores, f"{self.key}_matrix")
         return matrix
 
@@ -41,18 +48,22 @@ SEMANTIC = (
 
 
 def measures_of(comparison: Comparison) -> list[Measure]:
+    """The measures that a comparison has."""
     return [JACCARD, *(SEMANTIC if comparison.embedding_model else ())]
 
 
-def caveat_of(result: Result) -> str:
+def caveat_of(result: Measurement) -> str:
+    """What must be said beside a result's figures, if anything."""
     return CONSOLIDATED if result.consolidated else ""
 
 
 def yield_of(scores: Scores | Bucket) -> Figure:
+    """The mean yield and its spread as a cell."""
     return Figure(scores.yield_mean, scores.yield_std, digits=2)
 
 
 def summary_table(comparison: Comparison) -> Table:
+    """A row to a category, a column to a measure."""
     title = f"Agreement of {len(comparison.runs)} runs"
     if comparison.embedding_model:
         title += f" ({comparison.embedding_model}, threshold {comparison.threshold:g})"
@@ -64,6 +75,7 @@ def summary_table(comparison: Comparison) -> Table:
 
 
 def yields_table(comparison: Comparison) -> Table:
+    """A row to a run, a column to a category."""
     columns = (scores.yields for scores in comparison.categories.values())
     header = ["Run", *map(str.capitalize, comparison.categories)]
     rows = list(zip(comparison.runs, *columns, strict=True))
@@ -71,6 +83,7 @@ def yields_table(comparison: Comparison) -> Table:
 
 
 def pairwise_tables(comparison: Comparison) -> Iterator[Table]:
+    """A matrix of the runs for each category and measure."""
     for category, scores in comparison.categories.items():
         for measure in measures_of(comparison):
             if measure.of(scores).value is not None:
@@ -82,11 +95,13 @@ def pairwise_tables(comparison: Comparison) -> Iterator[Table]:
 def matrix_table(
     title: str, runs: Sequence[str], matrix: Sequence[Sequence[Cell]], caveat: str
 ) -> Table:
+    """A row and a column to each run."""
     rows = [[run, *row] for run, row in zip(runs, matrix, strict=True)]
     return Table(title, ["Run", *runs], rows, caveat)
 
 
 def popularity_table(comparison: Comparison) -> Table:
+    """A row to each range of popularity."""
     lexical, *semantic = measures_of(comparison)
     measures = [lexical, EXACT, *semantic]
     rows: list[list[Cell]] = [
@@ -98,11 +113,13 @@ def popularity_table(comparison: Comparison) -> Table:
 
 
 def curve_table(curve: Sequence[int], chosen: int, caveat: str) -> Table:
-    rows = [(k, count, "yes" * (k == chosen)) for k, count in enumerate(curve, 1)]
+    """How many triples each number of votes would keep."""
+    rows = [(k, count, "yes" if k == chosen else "") for k, count in enumerate(curve, 1)]
     return Table("Triples in at least k runs", ["k", "Triples", "Chosen"], rows, caveat)
 
 
 def stability_table(stability: Stability) -> Table:
+    """Agreement among single runs, beside that among ensembles."""
     single, groups = stability.single, stability.groups
     rows = [
         [category.capitalize(), among, *_figures(comparison, category)]
@@ -114,6 +131,7 @@ def stability_table(stability: Stability) -> Table:
 
 
 def reasons_table(sides: Sequence[OneSided], caveat: str) -> Table:
+    """How many entities each run lacks, by reason."""
     rows: list[list[Cell]] = [
         [reason, *counts]
         for reason in sides[0].reasons
@@ -125,6 +143,7 @@ def reasons_table(sides: Sequence[OneSided], caveat: str) -> Table:
 
 
 def absences_table(side: OneSided, caveat: str, limit: int | None) -> Table:
+    """Each entity that one run lacks, with the reason."""
     rows = [(each.entity, each.reason, each.detail) for each in side.absences[:limit]]
     title = f"In {side.run} and not in {side.other}"
     if len(rows) < len(side.absences):
@@ -133,6 +152,7 @@ def absences_table(side: OneSided, caveat: str, limit: int | None) -> Table:
 
 
 def held_table(about: SharedTriples, runs: Sequence[str], caveat: str, limit: int | None) -> Table:
+    """One entity's triples, with the runs that hold each."""
     rows = [
         (each.predicate, each.object, "all" if each.runs == runs else ", ".join(each.runs))
         for each in about.by_triple[:limit]

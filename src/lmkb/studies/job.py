@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from lmkb.core.errors import InputError, LimitReached, LmkbError
 from lmkb.core.files import PathLike, whole_file
 from lmkb.core.settings import ModelSettings
+from lmkb.jobs.keywords import ModelKeywords
 from lmkb.measure.inputs import embedder_for
 from lmkb.measure.tables import RENDERERS
 from lmkb.studies.design import BUDGETS, Design, Group, Member
@@ -37,7 +38,7 @@ def study(
     crawl: bool = True,
     retry_failed: bool = False,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[ModelKeywords],
 ) -> Study:
     """Carry out the study that a TOML file describes, or go on with it, in the folder `output`.
 

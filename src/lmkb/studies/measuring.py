@@ -13,7 +13,7 @@ from lmkb.measure.compare import Comparison, compare_runs
 from lmkb.measure.ensemble import write_ensemble
 from lmkb.measure.inputs import embedder_for
 from lmkb.measure.metrics import elbow
-from lmkb.measure.popularity import Popularity
+from lmkb.measure.popularity import StatementCounts
 from lmkb.measure.stability import disjoint_groups, stability_of
 from lmkb.store.run import Run
 from lmkb.studies.design import Group, Member
@@ -108,13 +108,13 @@ class Measuring:
             return self._compare(runs, self._popularity(runs)) if runs else None
 
     def _compare(
-        self, runs: Mapping[str, Run], counts: list[Popularity] | None = None
+        self, runs: Mapping[str, Run], counts: list[StatementCounts] | None = None
     ) -> Comparison:
         settings = self._design.similarity
         with embedder_for(runs, settings) as embedder:
             return compare_runs(runs, embedder, settings.threshold, counts)
 
-    def _popularity(self, runs: Mapping[str, Run]) -> list[Popularity] | None:
+    def _popularity(self, runs: Mapping[str, Run]) -> list[StatementCounts] | None:
         if not (settings := self._design.popularity) or self.stops or len(runs) < 2:
             return None
         try:

@@ -33,7 +33,7 @@ from lmkb.studies.members import (
 )
 from lmkb.studies.section import Section
 from lmkb.verification.settings import VerifySettings
-from lmkb.verification.sources.choice import SERVICES, service_or_file
+from lmkb.verification.sources.registry import SERVICES, service_or_file
 
 _TOP_KEYS = (
     *("title", "repeats", "consolidate", "base", "budget", "topics", "variations", "graphs"),
@@ -169,7 +169,7 @@ def _check(top: Section, groups: list[Group], common: Settings) -> Check | None:
         settings = VerifySettings.of({"judge": "model" in table.values} | table.among(_CHECK_KEYS))
     if not settings.judge and (unused := next(iter(table.among(_MODEL_KEYS)), None)):
         raise table.error(f"{unused} is for a model, and none is asked: add judge = true.")
-    source = _source(table, against, SERVICES)
+    source = _source(table, against, tuple(SERVICES))
     if (source == "search") != bool(settings.engine):
         raise table.error('against = "search" and an engine go together: give both or neither.')
     return Check(source, settings, _helper(table, common) if settings.judge else None)

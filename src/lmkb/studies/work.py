@@ -26,8 +26,8 @@ from lmkb.studies.standing import is_complete
 from lmkb.verification.checking import Checker
 from lmkb.verification.judge import Judge
 from lmkb.verification.report import Verification
-from lmkb.verification.source import Source
-from lmkb.verification.sources.choice import Prepared, base_language, prepare_source
+from lmkb.verification.source import Prepared, Source
+from lmkb.verification.sources.registry import base_language, prepare_source
 
 log = logging.getLogger(__name__)
 

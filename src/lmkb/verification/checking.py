@@ -17,7 +17,7 @@ from lmkb.store.run import Run
 from lmkb.store.writer import Writer
 from lmkb.text.words import words
 from lmkb.verification.judge import Judge
-from lmkb.verification.report import Tally, Verification
+from lmkb.verification.report import VerdictCounter, Verification
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.source import Assertion, Finding, Source, Subject
 
@@ -41,7 +41,7 @@ class Checker:
         method = {**source.method, "matching": settings.matching, "judge": judge and judge.model}
         self._ledger = Ledger(run, source.name, method) if keep else None
         self._writer = Writer(run) if keep else None
-        self._tally = Tally(run)
+        self._counter = VerdictCounter(run)
         self._to_judge: list[tuple[Fact, Finding]] = []
         self._committed = time.monotonic()
         self._spellings = lru_cache(_REMEMBERED_OBJECTS)(self._look_up_spellings)
@@ -65,7 +65,7 @@ class Checker:
             finally:
                 if self._ledger:
                     self._run.commit()
-        return self._tally.result(self._source.name, triples, due, limit=detail)
+        return self._counter.result(self._source.name, triples, due, limit=detail)
 
     async def _work_through(self, groups: Iterator[list[Subject]]) -> None:
         for subjects in groups:
@@ -92,7 +92,7 @@ class Checker:
         unchecked = []
         for fact in facts:
             if self._ledger and not self._refresh and (found := self._ledger.find(fact.id)):
-                self._tally.add(fact, *found)
+                self._counter.add(fact, *found)
                 self._advance(1)
             else:
                 unchecked.append(fact)
@@ -132,7 +132,7 @@ class Checker:
                 self._judge_failures += 1
                 if self._judge_failures == 1:
                     log.warning("%s could not judge a fact: %s.", judge.model, failure)
-                if self._judge_failures >= _FAILURES_TO_PAUSE and not self._tally.model_labelled:
+                if self._judge_failures >= _FAILURES_TO_PAUSE and not self._counter.model_labelled:
                     raise Paused(f"{judge.model} judges no fact: try another --model.") from None
             else:
                 self._keep(fact, finding, verdict, passage, judge.model, reply)
@@ -149,7 +149,7 @@ class Checker:
         judge: str | None = None,
         reply: int | None = None,
     ) -> None:
-        self._tally.add(fact, verdict, judge is not None)
+        self._counter.add(fact, verdict, judge is not None)
         self._advance(1)
         if not (self._ledger and self._writer):
             return

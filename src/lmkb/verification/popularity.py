@@ -19,7 +19,7 @@ from lmkb.text.things import without_brackets
 from lmkb.verification.services.client import AT_ONCE, connect
 from lmkb.verification.services.wikidata import Wikidata, wikidata
 from lmkb.verification.settings import SourceSettings
-from lmkb.verification.sources.choice import base_language, service_or_file
+from lmkb.verification.sources.registry import base_language, service_or_file
 
 _COLUMNS = (
     Column("entity", "name", "label", "subject"),
@@ -33,6 +33,8 @@ _SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,16})?[eE]\+?0?\d")
 
 @dataclass(frozen=True)
 class Point:
+    """An entity's statements on Wikidata, and its facts in the run."""
+
     entity: str
     statements: int | None
     facts: int
@@ -53,6 +55,7 @@ class Popularity:
 
 
 def correlate(points: list[Point]) -> Popularity:
+    """Relate facts to statements, over the entities that were found."""
     statements = [point.statements for point in points if point.statements is not None]
     facts = [point.facts for point in points if point.statements is not None]
     linear = pearson(statements, facts)

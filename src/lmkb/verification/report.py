@@ -17,6 +17,8 @@ _CONFIDENCE_BANDS = 5
 
 @dataclass(frozen=True)
 class Counts:
+    """The verdicts on some facts."""
+
     supported: int
     contradicted: int
     unknown: int
@@ -28,26 +30,36 @@ class Counts:
 
 @dataclass(frozen=True)
 class OfDepth(Counts):
+    """The verdicts at one depth."""
+
     depth: int | None
 
 
 @dataclass(frozen=True)
 class OfPredicate(Counts):
+    """The verdicts on one predicate."""
+
     predicate: str
 
 
 @dataclass(frozen=True)
 class OfConfidence(Counts):
+    """The verdicts in one band of confidence."""
+
     confidence_band: str | None
 
 
 @dataclass(frozen=True)
 class OfSupport(Counts):
+    """The verdicts on the facts with one number of votes."""
+
     support: int | None
 
 
 @dataclass(frozen=True)
 class SeedGraph(Counts):
+    """The verdicts within some hops of one seed."""
+
     seed: str
     hops: int
 
@@ -93,7 +105,9 @@ class Verification(Counts):
 Group = TypeVar("Group", bound=Counts)
 
 
-class Tally:
+class VerdictCounter:
+    """Counts verdicts as they come, overall and by group."""
+
     def __init__(self, run: Run) -> None:
         self._all: Counter[Verdict] = Counter()
         self.model_labelled = 0
@@ -115,6 +129,7 @@ class Tally:
             self._graphs_of[subject].append(counts)
 
     def add(self, fact: Fact, verdict: Verdict, model_labelled: bool) -> None:
+        """Count one fact's verdict."""
         self.model_labelled += model_labelled
         groups = {
             "depth": fact.depth,
@@ -127,6 +142,7 @@ class Tally:
             counts[verdict] += 1
 
     def result(self, source: str, triples: int, due: int, *, limit: str | None) -> Verification:
+        """The figures so far. `due` is how many facts were to be checked."""
         checked, supported = self._all.total(), self._all["supported"]
         by_seed = [
             SeedGraph(**_figures(counts), seed=seed, hops=hops)

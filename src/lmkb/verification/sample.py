@@ -11,13 +11,14 @@ from lmkb.store.run import Run
 _BETWEEN_REPORTS = 10_000
 
 
-def lot(triple: Triple, random_seed: int) -> bytes:
+def draw_key(triple: Triple, random_seed: int) -> bytes:
+    """The hash that decides whether a triple is drawn."""
     text = "\0".join((str(random_seed), *triple))
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def sample_of(run: Run, size: int, random_seed: int) -> list[Fact]:
-    """The facts with the lowest lots, so a larger sample holds every smaller one."""
+    """The facts with the lowest hashes, so a larger sample holds every smaller one."""
     with progress.step("Drawing the sample", run.count("triples"), "facts") as advance:
 
         def facts() -> Iterator[Fact]:
@@ -26,4 +27,4 @@ def sample_of(run: Run, size: int, random_seed: int) -> list[Fact]:
                     advance(_BETWEEN_REPORTS)
                 yield fact
 
-        return nsmallest(size, facts(), key=lambda fact: lot(fact.triple, random_seed))
+        return nsmallest(size, facts(), key=lambda fact: draw_key(fact.triple, random_seed))

@@ -32,6 +32,8 @@ class SourceSettings(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class VerifySettings(SourceSettings):
+    """Which facts `verify` checks, and how."""
+
     sample: int | None = option(None, whole(1), "Check this many random facts, not all.", "Check")
     random_seed: int = option(0, whole(0), "Another number draws another sample.", "Check")
     matching: str = option(
@@ -49,3 +51,8 @@ class VerifySettings(SourceSettings):
     store_results: bool = option(
         False, SWITCH, "Keep Brave's results, which needs a plan with storage rights.", "Source"
     )
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether matching is the LMCrawl paper's string check."""
+        return self.matching == "plain"

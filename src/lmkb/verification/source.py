@@ -1,14 +1,19 @@
 """What a source of evidence is asked, and what it answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from lmkb.core.records import Fact, Verdict
+from lmkb.verification.services.client import Client, Service, connect
+from lmkb.verification.settings import SourceSettings
 
 
 @dataclass(frozen=True, slots=True)
 class Assertion:
+    """A fact to be checked, with the names that its object goes by."""
+
     fact: Fact
     objects: tuple[str, ...]
     """The object as it was stated, and then the run's aliases for it."""
@@ -16,6 +21,8 @@ class Assertion:
 
 @dataclass(frozen=True, slots=True)
 class Subject:
+    """A subject whose facts are to be checked."""
+
     name: str
     aliases: tuple[str, ...]
     item: str | None
@@ -27,6 +34,8 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """What a source says about one fact."""
+
     verdict: Verdict
     text: str
     url: str | None = None
@@ -40,6 +49,8 @@ Report = Callable[[Fact, Finding], None]
 
 
 class Source(Protocol):
+    """A source of evidence."""
+
     name: str
 
     @property
@@ -48,3 +59,16 @@ class Source(Protocol):
 
     async def check(self, subjects: Sequence[Subject], report: Report) -> None:
         """Report each unchecked fact, except those whose evidence could not be fetched."""
+
+
+Prepared = AbstractAsyncContextManager[Source]
+"""A source whose settings have been checked, and which opens inside the event loop."""
+
+
+@asynccontextmanager
+async def connected(
+    service: Service, settings: SourceSettings, source: Callable[[Client], Source]
+) -> AsyncIterator[Source]:
+    """Open a source that asks a service."""
+    async with connect(service, settings) as client:
+        yield source(client)

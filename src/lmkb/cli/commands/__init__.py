@@ -1,1 +1,43 @@
-"""A module per group of commands. Each has a `register`, and is found by being here."""
+"""A module per group of commands, and the sections in which the help lists them."""
+
+from lmkb.cli.commands import (
+    consolidate,
+    crawl,
+    explore,
+    files,
+    inspect,
+    measure,
+    probe,
+    study,
+    trust,
+)
+from lmkb.cli.options import Command
+
+SECTIONS: dict[str, dict[str, Command]] = {
+    "Crawl": {
+        "crawl": crawl.crawl,
+        "resume": crawl.resume,
+        "info": inspect.info,
+        "show": inspect.show,
+    },
+    "Measure": {
+        "compare": measure.compare,
+        "diff": measure.diff,
+        "ensemble": measure.ensemble,
+        "study": study.study,
+        "probe": probe.probe,
+    },
+    "Check and clean": {
+        "verify": trust.verify,
+        "audit": trust.audit,
+        "popularity": trust.popularity,
+        "consolidate": consolidate.consolidate,
+        "translate": files.translate,
+    },
+    "Explore and exchange": {
+        "serve": explore.serve,
+        "query": explore.query,
+        "import": files.import_run,
+        "export": files.export,
+    },
+}

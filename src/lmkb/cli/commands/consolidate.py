@@ -12,10 +12,6 @@ from lmkb.core.settings import ModelSettings
 from lmkb.core.wording import counted, dollars
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(consolidate)
-
-
 @with_options(ModelSettings, without=["logprobs", "completion"])
 def consolidate(
     runs: RunPaths,

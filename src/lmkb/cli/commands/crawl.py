@@ -21,11 +21,6 @@ Config = Annotated[
 _FIXED = [name for name, spec in CrawlSettings.options().items() if spec.fixed]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(crawl)
-    app.command()(resume)
-
-
 @with_options(CrawlSettings)
 def crawl(
     output: OutputRun,

@@ -25,11 +25,6 @@ _QUERY_FILES = (".rq", ".sparql", ".txt")
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(serve)
-    app.command()(query)
-
-
 @with_options(ServeSettings)
 def serve(runs: RunPaths, settings: dict[str, Any]) -> None:
     """Browse runs in a read-only explorer, with a SPARQL endpoint."""

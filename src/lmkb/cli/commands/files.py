@@ -14,12 +14,6 @@ from lmkb.core.wording import counted, dollars
 from lmkb.formats.options import ExportSettings, ImportSettings
 
 
-def register(app: typer.Typer) -> None:
-    app.command("import")(import_run)
-    app.command()(export)
-    app.command()(translate)
-
-
 @with_options(ImportSettings)
 def import_run(
     source: Annotated[

@@ -10,11 +10,6 @@ from lmkb.cli.options import Json, RunPath, with_options
 from lmkb.core.filters import FactFilter
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(info)
-    app.command()(show)
-
-
 def info(run: RunPath, json: Json = False) -> None:
     """Show a run's counts, layers, usage and ending."""
     from lmkb.cli.summary import print_info

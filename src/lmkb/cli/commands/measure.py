@@ -19,12 +19,6 @@ if TYPE_CHECKING:
 _LISTED = 20
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(compare)
-    app.command()(diff)
-    app.command()(ensemble)
-
-
 @with_options(SourceSettings, "source")
 @with_options(SimilaritySettings)
 def compare(

@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 _COLUMNS = ("Pairs", "Abstained", "Facts", "Correct", "Precision", "Recall", "F1")
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(probe)
-
-
 @with_options(CrawlSettings, without=NOT_FOR_PROBING)
 def probe(
     gold: Annotated[

@@ -20,10 +20,6 @@ _AGAIN = "give the same command again"
 _UNITS = {"max_cost": " USD", "max_total_tokens": "", "max_time": " s"}
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(study)
-
-
 @with_options(ModelSettings, defaults=False)
 def study(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The study's design, in TOML.")],
@@ -58,9 +54,16 @@ def study(
     """
     from lmkb.studies.tables import plan_table, tables_of
 
-    modes = {"plan": plan, "crawl": not no_crawl, "retry_failed": retry_failed, "force": force}
     try:
-        result = lmkb.study(file, output, **modes, **settings)
+        result = lmkb.study(
+            file,
+            output,
+            plan=plan,
+            crawl=not no_crawl,
+            retry_failed=retry_failed,
+            force=force,
+            **settings,
+        )
     except KeyboardInterrupt:
         out.note(f"Interrupted. To go on, {_AGAIN}.")
         raise

@@ -13,12 +13,6 @@ from lmkb.core.settings import ModelSettings
 from lmkb.verification.settings import SourceSettings, VerifySettings
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(verify)
-    app.command()(audit)
-    app.command()(popularity)
-
-
 def _against(help: str) -> Any:
     return typer.Option("--against", metavar="SOURCE", help=help)
 

@@ -12,6 +12,8 @@ from lmkb.verification.audit.sheet import Mark
 
 @dataclass(frozen=True)
 class ErrorRate:
+    """How often the automatic check was wrong in one way."""
+
     errors: int
     of: int
     rate: float | None
@@ -20,6 +22,8 @@ class ErrorRate:
 
 @dataclass(frozen=True)
 class RunAudit:
+    """What the marks show about one run."""
+
     run: str
     sample: int
     marked: int
@@ -52,6 +56,7 @@ class Audit:
 
 
 def audit_of(run: str, sample: Sequence[tuple[Mark | None, Verdict | None]]) -> RunAudit:
+    """Sum up each sampled fact's mark and automatic verdict."""
     marks = Counter(mark for mark, _ in sample if mark)
     # An unverifiable fact cannot show the check to be right or wrong.
     settled = [(mark, verdict) for mark, verdict in sample if mark in ("true", "false") and verdict]
@@ -70,6 +75,7 @@ def audit_of(run: str, sample: Sequence[tuple[Mark | None, Verdict | None]]) -> 
 
 
 def difference_of(runs: Sequence[RunAudit]) -> tuple[float, Interval] | tuple[None, None]:
+    """The difference in accuracy, where there are two runs with marks."""
     if len(runs) != 2 or not all(run.marked for run in runs):
         return None, None
     a, b = runs

@@ -1,7 +1,7 @@
 """The sheet of an audit. It is the audit's whole state, and only its ids and marks are trusted.
 
 A spreadsheet may reorder rows, rewrite dates and lose accents, so a row is known by its id. That
-names the size and random seed of the sample, and the triple's lot.
+names the size and random seed of the sample, and the triple's hash.
 """
 
 import re
@@ -14,7 +14,7 @@ from lmkb.core.errors import InputError
 from lmkb.core.names import folded
 from lmkb.core.records import Triple
 from lmkb.formats.tables import Column, Row, read_table, write_table
-from lmkb.verification.sample import lot
+from lmkb.verification.sample import draw_key
 
 Mark = Literal["true", "false", "unverifiable"]
 
@@ -33,16 +33,19 @@ _MARKS = {word: mark for mark, words in _SPELLINGS.items() for word in folded(wo
 
 
 def read_mark(text: str) -> Mark | None:
+    """The mark that a cell or an answer stands for, if any."""
     return _MARKS.get(folded(text).rstrip(".!"))
 
 
 def key_of(triple: Triple, random_seed: int) -> str:
-    """The end of the lot: its start decides the draw, and would betray the larger of two runs."""
-    return lot(triple, random_seed).hex()[-10:]
+    """The end of the hash: its start decides the draw, and would betray the larger of two runs."""
+    return draw_key(triple, random_seed).hex()[-10:]
 
 
 @dataclass
 class Sheet:
+    """A sample's marks and notes, by the key of each fact."""
+
     path: Path
     size: int
     random_seed: int
@@ -50,10 +53,12 @@ class Sheet:
     notes: dict[str, str] = field(default_factory=dict)
 
     def check_writable(self) -> None:
+        """Refuse a sheet in a format that can only be read."""
         if self.path.suffix.lower() not in (".csv", ".tsv"):
             raise InputError(f"Only a CSV or TSV sheet can be written, not {self.path}: use one.")
 
     def save(self, triples: Mapping[str, Triple]) -> None:
+        """Write a row for each of these facts."""
         self.check_writable()
         rows = (
             (
@@ -68,6 +73,7 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
+    """Read a sheet, however a spreadsheet has saved it."""
     sheet = None
     for row in _filled(read_table(path, _COLUMNS)):
         if not (found := _ID.fullmatch(row["id"].strip().lower())):

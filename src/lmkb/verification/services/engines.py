@@ -22,17 +22,23 @@ _LINK = re.compile(r"(?:https?://|www\.)\S+")
 
 
 class Hit(NamedTuple):
+    """A piece of a search result's text, and its address."""
+
     text: str
     url: str | None
 
 
 class Page(NamedTuple):
+    """One page of search results."""
+
     hits: list[Hit]
     has_more: bool = True
 
 
 @dataclass(frozen=True)
-class Engine:
+class SearchEngine:
+    """Where a search engine is, and how it is asked and read."""
+
     name: str
     host: str
     path: str
@@ -43,6 +49,7 @@ class Engine:
     post: bool = False
     key_variable: str = ""
     key_header: str = ""
+    sells_storage_rights: bool = False
 
 
 def _hits(results: Any, url: str, *texts: str) -> list[Hit]:
@@ -91,8 +98,8 @@ def _ask_serper(query: str, language: str, page: int) -> dict[str, Any]:
 
 
 ENGINES = {
-    "searxng": Engine("SearXNG", "", "/search", 30, _ask_searxng, _read_searxng),
-    "brave": Engine(
+    "searxng": SearchEngine("SearXNG", "", "/search", 30, _ask_searxng, _read_searxng),
+    "brave": SearchEngine(
         "Brave",
         "https://api.search.brave.com",
         "/res/v1/web/search",
@@ -101,8 +108,9 @@ ENGINES = {
         _read_brave,
         key_variable="BRAVE_API_KEY",
         key_header="X-Subscription-Token",
+        sells_storage_rights=True,
     ),
-    "serper": Engine(
+    "serper": SearchEngine(
         "Serper",
         "https://google.serper.dev",
         "/search",
@@ -116,7 +124,8 @@ ENGINES = {
 }
 
 
-def search_service(engine: Engine, settings: VerifySettings) -> Service:
+def search_service(engine: SearchEngine, settings: VerifySettings) -> Service:
+    """An engine's address and key, from the settings and the environment."""
     if not (engine.host or settings.source_url):
         raise InputError(f"{engine.name} has no usual address: give yours as --source-url.")
     key = os.environ.get(engine.key_variable, "").strip()
@@ -135,7 +144,11 @@ def search_service(engine: Engine, settings: VerifySettings) -> Service:
 
 
 class Searcher:
-    def __init__(self, client: Client, engine: Engine, language: str, *, may_store: bool) -> None:
+    """Asks a search engine, through the cache where results may be stored."""
+
+    def __init__(
+        self, client: Client, engine: SearchEngine, language: str, *, may_store: bool
+    ) -> None:
         self._client, self._engine, self._language = client, engine, language
         self.may_store = may_store
 

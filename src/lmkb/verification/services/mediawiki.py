@@ -18,6 +18,7 @@ _PASSING_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error", "c
 
 
 def wikimedia(name: str, host: str, settings: SourceSettings) -> Service:
+    """A Wikimedia API, with the contact that it requires."""
     contact = settings.contact or os.environ.get("LMKB_CONTACT", "").strip()
     if not (re.search(r"\S@\S|https?://\S|User:\S", contact) and contact.isprintable()):
         raise InputError(
@@ -73,4 +74,5 @@ def _page(title: str, pages: dict[str, dict[str, Any]], renamed: dict[str, str])
 
 
 def in_calls(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    """The ids in groups of as many as one call takes."""
     return (ids[start : start + PER_CALL] for start in range(0, len(ids), PER_CALL))

@@ -1,4 +1,4 @@
-"""The values of Wikidata's statements, spelt out as text that `core.spelling` reads."""
+"""The values of Wikidata's statements, spelt out as text that `lmkb.text` reads."""
 
 import calendar
 import datetime
@@ -14,6 +14,8 @@ _DAY, _MONTH, _YEAR, _DECADE, _CENTURY, _MILLENNIUM = 11, 10, 9, 8, 7, 6
 
 
 class Snak(TypedDict):
+    """Wikidata's word for a statement's property and value."""
+
     property: str
     deprecated: bool
     denied: bool
@@ -24,6 +26,7 @@ class Snak(TypedDict):
 
 
 def read_snaks(claims: Any) -> Iterator[Snak]:
+    """An item's statements, the preferred ones first, without those that name media."""
     for property, statements in claims.items():
         for statement in sorted(statements, key=lambda each: each["rank"] != "preferred"):
             snak = statement["mainsnak"]
@@ -47,7 +50,7 @@ def _value(datavalue: Any, doubted: bool) -> tuple[list[str], str | None]:
         case {"type": "string", "value": text} | {"value": {"text": text}}:
             return [text], None
         case {"type": "time", "value": value}:
-            return ["circa " * doubted + date for date in _dates(value)], None
+            return [f"circa {date}" if doubted else date for date in _dates(value)], None
         case {"type": "quantity", "value": value}:
             unit = value["unit"].rpartition("/")[2]
             return [_amount(value)], None if unit == "1" else unit

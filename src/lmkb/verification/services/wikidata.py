@@ -20,6 +20,8 @@ _NOT_A_THING = re.compile(r"(?i)(?:wikimedia|wikipedia|wikinews) .*(?:page|categ
 
 
 class Item(TypedDict):
+    """A Wikidata item or property."""
+
     id: str
     """Where a redirect led."""
     names: list[str]
@@ -28,10 +30,13 @@ class Item(TypedDict):
 
 
 def wikidata(settings: SourceSettings) -> Service:
+    """Wikidata's API as a service."""
     return wikimedia("Wikidata", "www.wikidata.org", settings)
 
 
 class Wikidata:
+    """Fetches from Wikidata, through the cache."""
+
     def __init__(self, client: Client, language: str) -> None:
         self._client = client
         self._language = language
@@ -73,11 +78,12 @@ class Wikidata:
 
     async def items(self, ids: Iterable[str], *, statements: bool) -> dict[str, Item]:
         """Items and properties by the ids given, without those that do not exist."""
-        props = "labels|aliases" + "|descriptions|claims" * statements
+        props = "labels|aliases|descriptions|claims" if statements else "labels|aliases"
         kind = f"{props} {self._language}"
         return await self._cached(kind, ids, lambda some: self._entities(some, props))
 
     async def statement_counts(self, ids: Iterable[str]) -> dict[str, int]:
+        """How many statements each item has."""
         return await self._cached("count", ids, self._counts)
 
     async def _cached(

@@ -15,16 +15,21 @@ _NO_TITLE = re.compile(r"[|#<>\[\]{}\x00-\x1f]")
 
 
 class Article(NamedTuple):
+    """A Wikipedia article as plain text."""
+
     title: str
     text: str
     url: str
 
 
 def wikipedia(settings: SourceSettings, language: str) -> Service:
+    """One language's Wikipedia as a service."""
     return wikimedia("Wikipedia", f"{language}.wikipedia.org", settings)
 
 
 class Wikipedia:
+    """Fetches from Wikipedia, through the cache."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 
@@ -46,6 +51,7 @@ class Wikipedia:
         return Article(title, text, str(url))
 
     async def titles(self, name: str) -> list[str]:
+        """The titles that a search for the name finds."""
         # Operators are live in a query: only lower-case words are safe from them.
         words = " ".join(re.sub(r'["~*?!:\\-]', " ", name).lower().split())[:_LONGEST_TITLE]
         key = f"titles {words}"

@@ -22,7 +22,9 @@ _MOST_HOPS = 3
 _REMEMBERED = 10_000
 
 
-class Reference:
+class FileSource:
+    """Checks facts against a file of trusted triples."""
+
     def __init__(self, run: Run, matcher: StatementMatcher) -> None:
         self.name = run.path.resolve().name
         self.method = {"version": _version(run.path)}
@@ -37,6 +39,7 @@ class Reference:
         self._index = Index(self._keys())
 
     def close(self) -> None:
+        """Remove the scratch index of names."""
         self._index.close()
 
     async def check(self, subjects: Sequence[Subject], report: Report) -> None:
@@ -107,8 +110,9 @@ class Reference:
 
 
 @contextmanager
-def open_reference(path: Path, matcher: StatementMatcher) -> Iterator[Reference]:
-    with open_run(path) as run, closing(Reference(run, matcher)) as reference:
+def open_reference(path: Path, matcher: StatementMatcher) -> Iterator[FileSource]:
+    """Open a file of trusted triples as a source."""
+    with open_run(path) as run, closing(FileSource(run, matcher)) as reference:
         if not run.count("triples"):
             raise InputError(f"{path} has no triples to check against: give a file that has some.")
         yield reference

@@ -3,21 +3,40 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
-from lmkb.core.errors import RequestFailed
+from lmkb.core.errors import InputError, RequestFailed
 from lmkb.core.tasks import for_each
 from lmkb.text import predicate_words
 from lmkb.verification.passages import Passage, PassageMatcher
 from lmkb.verification.services.client import AT_ONCE, Client
-from lmkb.verification.services.engines import Engine, Searcher
-from lmkb.verification.source import Assertion, Finding, Report, Subject
+from lmkb.verification.services.engines import ENGINES, SearchEngine, Searcher, search_service
+from lmkb.verification.settings import VerifySettings
+from lmkb.verification.source import Assertion, Finding, Prepared, Report, Subject, connected
 
 
-class Search:
+def prepare(settings: VerifySettings, language: str) -> Prepared:
+    """Check the settings for a search engine."""
+    if not settings.engine:
+        raise InputError("--against search needs an --engine: give searxng, brave or serper.")
+    engine, matcher = ENGINES[settings.engine], PassageMatcher(language, settings.is_plain)
+    may_store = settings.store_results or not engine.sells_storage_rights
+    if settings.judge and not may_store:
+        raise InputError(
+            f"--judge keeps the text that the model read, which {engine.name} allows only on a "
+            "plan with storage rights: add --store-results if yours has them."
+        )
+    source = partial(SearchSource, engine=engine, matcher=matcher, may_store=may_store)
+    return connected(search_service(engine, settings), settings, source)
+
+
+class SearchSource:
+    """Looks for each object in the first words of a web search."""
+
     name = "search"
 
     def __init__(
-        self, client: Client, engine: Engine, matcher: PassageMatcher, *, may_store: bool
+        self, client: Client, engine: SearchEngine, matcher: PassageMatcher, *, may_store: bool
     ) -> None:
         self.method = {"url": client.service.address, "quoted": may_store}
         self._searcher = Searcher(client, engine, matcher.language, may_store=may_store)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from lmkb.core.errors import RequestFailed
@@ -13,8 +14,9 @@ from lmkb.text.things import read_name, without_brackets
 from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, unplaced
 from lmkb.verification.passages import Passage, PassageMatcher, closeness, sentences
 from lmkb.verification.services.client import AT_ONCE, Client
-from lmkb.verification.services.wikipedia import Article, Wikipedia
-from lmkb.verification.source import Assertion, Finding, Report, Subject
+from lmkb.verification.services.wikipedia import Article, Wikipedia, wikipedia
+from lmkb.verification.settings import VerifySettings
+from lmkb.verification.source import Assertion, Finding, Prepared, Report, Subject, connected
 
 _MOST_NAMESAKES = 4
 _SHOWN_TO_JUDGE = 5
@@ -30,12 +32,22 @@ _CLAUSE_END = re.compile(
 )
 
 
-class _Read(NamedTuple):
+class _SplitArticle(NamedTuple):
+    """An article with its sentences."""
+
     article: Article
     passages: list[Passage]
 
 
-class Articles:
+def prepare(settings: VerifySettings, language: str) -> Prepared:
+    """Check the settings for Wikipedia."""
+    source = partial(WikipediaSource, matcher=PassageMatcher(language, settings.is_plain))
+    return connected(wikipedia(settings, language), settings, source)
+
+
+class WikipediaSource:
+    """Looks for each object in the subject's article."""
+
     name = "wikipedia"
 
     def __init__(self, client: Client, matcher: PassageMatcher) -> None:
@@ -55,14 +67,14 @@ class Articles:
 
         await for_each(subjects, check_one, AT_ONCE)
 
-    async def _candidates(self, subject: Subject) -> list[_Read]:
+    async def _candidates(self, subject: Subject) -> list[_SplitArticle]:
         """The article of that very title if the facts fit it, and else its namesakes too."""
-        found: dict[str, _Read] = {}
+        found: dict[str, _SplitArticle] = {}
 
-        async def add(title: str) -> _Read | None:
+        async def add(title: str) -> _SplitArticle | None:
             if article := await self._wikipedia.article(title):
                 passages = sentences(article.text, article.url)
-                return found.setdefault(article.title, _Read(article, passages))
+                return found.setdefault(article.title, _SplitArticle(article, passages))
             return None
 
         for name in search_names(subject.name, subject.aliases):
@@ -79,12 +91,12 @@ class Articles:
     def _bare(self, title: str) -> frozenset[str]:
         return read_name(title.partition(", ")[0], self._matcher.language).bare
 
-    def _fit(self, subject: Subject, read: _Read) -> Fit:
+    def _fit(self, subject: Subject, read: _SplitArticle) -> Fit:
         mentions = replace(self._matcher, plain=False).mentions
         hits = sum(any(mentions(each, one) for one in read.passages) for each in subject.known)
         return Fit(hits + qualifier_hits(subject, read.article.title), len(subject.known) - hits)
 
-    def _finding(self, assertion: Assertion, read: _Read) -> Finding:
+    def _finding(self, assertion: Assertion, read: _SplitArticle) -> Finding:
         ranked = sorted(read.passages, key=lambda each: -closeness(assertion, each))
         stating = [each for each in ranked if self._states(assertion, each)]
         shown = list(dict.fromkeys([*read.passages[:1], *stating[:2], *ranked]))[:_SHOWN_TO_JUDGE]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from lmkb.core.errors import RequestFailed
@@ -12,8 +13,9 @@ from lmkb.text.predicates import has_one_name
 from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, unplaced
 from lmkb.verification.services.client import AT_ONCE, Client
 from lmkb.verification.services.snaks import Snak
-from lmkb.verification.services.wikidata import Item, Wikidata
-from lmkb.verification.source import Assertion, Finding, Report, Subject
+from lmkb.verification.services.wikidata import Item, Wikidata, wikidata
+from lmkb.verification.settings import VerifySettings
+from lmkb.verification.source import Assertion, Finding, Prepared, Report, Subject, connected
 from lmkb.verification.statements import Statement, StatementMatcher
 
 _CONTAINING = ("P131", "P17")
@@ -21,7 +23,16 @@ _CONTAINING = ("P131", "P17")
 _MOST_HOPS = 4
 
 
-class Items:
+def prepare(settings: VerifySettings, language: str) -> Prepared:
+    """Check the settings for Wikidata."""
+    matcher = StatementMatcher(language, settings.is_plain)
+    source = partial(WikidataSource, matcher=matcher, for_judge=settings.judge)
+    return connected(wikidata(settings), settings, source)
+
+
+class WikidataSource:
+    """Checks facts against the statements of the subject's item."""
+
     name = "wikidata"
 
     def __init__(self, client: Client, matcher: StatementMatcher, *, for_judge: bool) -> None:
