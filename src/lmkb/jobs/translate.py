@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from lmkb.core.errors import LimitReached, LmkbError, Paused
 from lmkb.core.files import PathLike
@@ -16,6 +16,7 @@ from lmkb.core.records import Ending
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import for_each, run_sync
 from lmkb.formats.open import check_run_output, open_run
+from lmkb.jobs.keywords import ModelKeywords
 from lmkb.methods.translation import Translator, has_words, in_groups
 from lmkb.models.asker import Asker
 from lmkb.models.pool import Pool
@@ -63,7 +64,12 @@ class _CutShort(LimitReached):
 
 
 def translate(
-    run: PathLike, output: PathLike, *, to: str, force: bool = False, **settings: Any
+    run: PathLike,
+    output: PathLike,
+    *,
+    to: str,
+    force: bool = False,
+    **settings: Unpack[ModelKeywords],
 ) -> Translation:
     """Write a copy of a run in the language `to`. `settings` choose the model and the budget.
 
