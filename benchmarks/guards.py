@@ -15,9 +15,9 @@ import json_repair
 from benchmarks.harness import Result, lmkb
 from lmkb.core.names import canonical
 from lmkb.core.records import Entity
-from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.guards import Guards
 from lmkb.methods.reading import read_facts
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.files import build_run
 from lmkb.store.metadata import Metadata
 from tests.support.servers import SHARED, replay

@@ -161,7 +161,7 @@ def test_a_limit_that_is_just_enough_is_a_finish(model):
 
 
 def test_without_a_limit_there_is_still_one(model, monkeypatch):
-    monkeypatch.setattr("lmkb.crawler.engine.DEFAULT_MAX_SUBJECTS", 2)
+    monkeypatch.setattr("lmkb.methods.settings.DEFAULT_MAX_SUBJECTS", 2)
     assert lmkb.crawl("Marie Curie", "a.db", **model.settings).detail == "--max-subjects 2"
     assert lmkb.crawl("Marie Curie", "b.db", max_time="1h", **model.settings).ending == "finished"
 

@@ -5,8 +5,8 @@ from itertools import count
 import pytest
 
 from lmkb.core.records import Entity
-from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.guards import Guards
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.files import build_run
 from lmkb.store.metadata import Metadata
 from lmkb.store.writer import Writer

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from lmkb.core.records import Entity
-from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.guards import Guards
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.files import read_run
 from tests.support.cli import cli
 from tests.support.servers import replay

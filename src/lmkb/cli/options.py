@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lmkb.core.options import DURATION, ON_OFF, SWITCH, TEXTS, Option, Options, flag
-from lmkb.core.settings import CrawlSettings
+from lmkb.methods.settings import CrawlSettings
 
 Command = Callable[..., None]
 

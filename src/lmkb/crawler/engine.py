@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 from lmkb.core.errors import LimitReached, Paused, RequestFailed
 from lmkb.core.records import Answer, Ending
-from lmkb.core.settings import DEFAULT_MAX_SUBJECTS, CrawlSettings
 from lmkb.crawler.schedules import FreeRunning, Job, Lockstep, Subject
 from lmkb.crawler.screen import Screen
 from lmkb.methods.method import Method
+from lmkb.methods.settings import CrawlSettings
 from lmkb.models.asker import Asker
 from lmkb.store.frontier import Frontier
-
-LMCRAWL_DEPTH = 2
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,8 @@ class Engine:
     ) -> None:
         self._frontier, self._method = frontier, method
         self._ask, self._ask_labels = ask, ask_labels
-        self._max_subjects, self._max_depth = _limits(settings)
+        limits = settings.with_default_limits()
+        self._max_subjects, self._max_depth = limits.max_subjects, limits.max_depth
         policy = Lockstep if settings.lockstep or settings.batch else FreeRunning
         screen = Screen(frontier, settings)
         self._schedule = policy(frontier, screen, self._max_subjects, self._max_depth)
@@ -93,12 +92,3 @@ class Engine:
         if self._max_depth and (waiting[0].depth or 0) >= self._max_depth:
             return Stop("limit", f"--max-depth {self._max_depth}")
         return Stop("limit", f"--max-subjects {self._max_subjects}")
-
-
-def _limits(settings: CrawlSettings) -> tuple[int | None, int | None]:
-    others = settings.max_depth, settings.max_cost, settings.max_time, settings.max_total_tokens
-    unlimited = all(limit is None for limit in others)
-    return (
-        settings.max_subjects or (DEFAULT_MAX_SUBJECTS if unlimited else None),
-        settings.max_depth or (LMCRAWL_DEPTH if settings.method == "lmcrawl" else None),
-    )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lmkb.core.names import folded
 from lmkb.core.records import Answer, Entity
-from lmkb.core.settings import CrawlSettings
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.run import Run
 
 NEVER_EXPAND = "never-expand"

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from lmkb.core.records import Answer, Entity
-from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.guards import Guards
 from lmkb.crawler.scope import OTHER_CLASS, Scope
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.frontier import Frontier
 
 

@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 
 from lmkb.core.errors import InputError, Paused
 from lmkb.core.options import flag
-from lmkb.core.settings import EMBEDDED_MODEL, CrawlSettings
+from lmkb.core.settings import EMBEDDED_MODEL
 from lmkb.crawler.engine import Engine, Stop
 from lmkb.crawler.watch import report
 from lmkb.methods.choice import method_for
 from lmkb.methods.prompts import Prompts
+from lmkb.methods.settings import CrawlSettings
 from lmkb.models.asker import Asker
 from lmkb.models.checks import checked_endpoint
 from lmkb.models.pool import Pool

@@ -10,10 +10,10 @@ from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, read_toml
 from lmkb.core.names import canonical
 from lmkb.core.options import PATH
-from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.sitting import Sitting
 from lmkb.formats.seeds import read_seeds
 from lmkb.methods.choice import prompts_for, resolved
+from lmkb.methods.settings import CrawlSettings
 from lmkb.models.endpoint import Endpoint
 from lmkb.store.metadata import Metadata
 

@@ -11,7 +11,6 @@ from lmkb.core.errors import InputError, LimitReached, Paused, RequestFailed
 from lmkb.core.files import PathLike, check_output
 from lmkb.core.options import flag, read, whole
 from lmkb.core.records import Answer, Ending
-from lmkb.core.settings import VARIANTS, CrawlSettings
 from lmkb.core.tasks import for_each, gather, run_sync
 from lmkb.jobs.keywords import ProbeKeywords
 from lmkb.measure.probing.gold import Pair, decoys_for, not_shown, read_gold, shuffled
@@ -23,6 +22,7 @@ from lmkb.methods.lmcrawl import LMCrawl
 from lmkb.methods.lmcrawl.examples import EXAMPLES_PROMPT, as_prompt, pairs_in, save
 from lmkb.methods.lmcrawl.variants import SWITCHES, Variant
 from lmkb.methods.prompts import Prompts
+from lmkb.methods.settings import VARIANTS, CrawlSettings
 from lmkb.models.asker import Asker
 from lmkb.store.lookups import cached_journal
 

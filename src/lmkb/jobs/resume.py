@@ -8,13 +8,13 @@ from typing import Any, Unpack
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
 from lmkb.core.options import TEXTS, flag, read
-from lmkb.core.settings import CrawlSettings
 from lmkb.core.tasks import run_sync
 from lmkb.crawler.sitting import Sitting
 from lmkb.jobs.keywords import CrawlKeywords
 from lmkb.jobs.planning import chosen_settings, gather_seeds, meta_of
 from lmkb.methods.choice import resolved
 from lmkb.methods.prompts import Prompts
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store import batches
 from lmkb.store.files import write_run
 from lmkb.store.frontier import Frontier

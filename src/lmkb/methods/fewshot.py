@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from lmkb.core.exchange import Message, Purpose, Request
-from lmkb.core.settings import CrawlSettings
 from lmkb.methods.prompts import Prompts
+from lmkb.methods.settings import CrawlSettings
 
 _MARK = "\x00"  # no name holds it
 # The embedded model's caps are tight, because it is slow and often repeats itself.
@@ -13,6 +13,8 @@ _LARGER_MODELS_CAP = 8
 
 
 class FewShot:
+    """Builds requests from few-shot prompts, in the form that suits the model."""
+
     def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
         self._prompts = prompts
         self._embedded = settings.model.startswith("local/")
@@ -41,10 +43,11 @@ class FewShot:
         request = Request(purpose, (*examples, Message("user", question)))
         if not self.completion:
             return request
+        if stop != "\n":  # A reply of several lines begins on a new one.
+            question += "\n"
         return replace(
             request,
-            # A reply that follows the question's line begins on a new one.
-            messages=(*examples, Message("user", question + "\n" * (stop != "\n"))),
+            messages=(*examples, Message("user", question)),
             completion=True,
             max_tokens=tokens if self._embedded else tokens * _LARGER_MODELS_CAP,
             stop=(stop,),
@@ -53,4 +56,5 @@ class FewShot:
 
 
 def one_line(name: str) -> str:
+    """A name with each run of white space as one space."""
     return " ".join(name.split())

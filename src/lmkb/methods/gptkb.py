@@ -9,11 +9,11 @@ from lmkb.core.errors import InputError
 from lmkb.core.exchange import Ask, Message, Reply, Request
 from lmkb.core.names import folded
 from lmkb.core.records import Answer, Claim, Outcome
-from lmkb.core.settings import CrawlSettings
 from lmkb.methods.confidence import confidences
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import Reading, read_facts, read_labels
+from lmkb.methods.settings import CrawlSettings
 
 _TRIPLE = {"subject": "string", "predicate": "string", "object": "string"}
 _LEAN_FACT = {"predicate": "string", "object": "string", "is_ne": "boolean"}

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from lmkb.core.exchange import Ask, Reply
 from lmkb.core.names import folded
 from lmkb.core.records import Answer, Claim
-from lmkb.core.settings import CrawlSettings
 from lmkb.methods.confidence import confidences
 from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.labelling import IS_NAME, ON_TOPIC
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
+from lmkb.methods.settings import CrawlSettings
 from lmkb.methods.wording import WORDS_FOR_UNKNOWN, abstains, unquoted, whole_lines
 from lmkb.text import is_value
 

@@ -10,6 +10,8 @@ _LONGEST_REFUSAL = 300
 
 
 class Method(Protocol):
+    """A way to turn a subject into triples, and to tell entities from literals."""
+
     async def expand(self, subject: str, ask: Ask) -> Answer:
         """Learn about one subject. The claims' names are canonical, and none is empty."""
 
@@ -18,9 +20,11 @@ class Method(Protocol):
 
 
 def refused(reply: Reply) -> Answer:
+    """The answer for a subject that the model or a filter refused."""
     return Answer("refused", reply=reply.id, detail=reply.text[:_LONGEST_REFUSAL] or None)
 
 
 def cut_off(reply: Reply) -> Answer:
+    """The answer for a reply that ended before its first fact."""
     detail = "the reply was cut off before its first fact; raise --max-output-tokens"
     return Answer("failed", reply=reply.id, detail=detail)

@@ -13,15 +13,16 @@ from typing import Any
 from lmkb.core.errors import InputError
 from lmkb.core.names import folded
 from lmkb.core.options import PRICE, TEXTS, Kind, read, text, whole
-from lmkb.core.settings import DEFAULT_MAX_SUBJECTS, CrawlSettings, ModelSettings
-from lmkb.crawler.engine import LMCRAWL_DEPTH
+from lmkb.core.settings import ModelSettings
 from lmkb.crawler.sitting import Sitting
 from lmkb.jobs.planning import gather_seeds, settings_in
 from lmkb.measure.inputs import MAX_RUNS, short_names
 from lmkb.methods.choice import method_for, prompts_for, resolved
+from lmkb.methods.registry import METHODS
+from lmkb.methods.settings import CrawlSettings
 from lmkb.models.checks import checked_endpoint
 from lmkb.models.prices import tariff_for
-from lmkb.studies.design import BUDGETS, SHARED, Crawl, GroupKind, Member
+from lmkb.studies.design import SHARED, Crawl, GroupKind, Member
 from lmkb.studies.section import Section
 
 MAX_GRAPHS = 5000
@@ -177,10 +178,8 @@ def _crawl(chosen: dict[str, Any]) -> Crawl:
         raise InputError('There is nothing to start from: add seed = "NAME", or existing runs.')
     settings = resolved(CrawlSettings.of({**chosen, "lockstep": True}))
     # The caps are spelt out, so that a run that met one can be told from one that must go on.
-    if settings.method == "lmcrawl" and not settings.max_depth:
-        settings = replace(settings, max_depth=LMCRAWL_DEPTH)
-    if all(getattr(settings, name) is None for name in (*BUDGETS, "max_subjects", "max_depth")):
-        settings = replace(settings, max_subjects=DEFAULT_MAX_SUBJECTS)
+    settings = replace(settings, max_depth=settings.max_depth or METHODS[settings.method].max_depth)
+    settings = settings.with_default_limits()
     sitting = Sitting(settings, prompts_for(settings), frozenset(chosen))
     method_for(settings, sitting.prompts)
     for model, _ in sitting.models():

@@ -9,7 +9,6 @@ from typing import Any
 from lmkb.core.files import read_toml
 from lmkb.core.options import PATH, SWITCH, Options, text
 from lmkb.core.settings import ModelSettings
-from lmkb.crawler.engine import LMCRAWL_DEPTH
 from lmkb.measure.settings import SimilaritySettings
 from lmkb.measure.stability import disjoint_groups
 from lmkb.studies.design import (
@@ -35,6 +34,7 @@ from lmkb.studies.section import Section
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.sources.registry import SERVICES, service_or_file
 
+_GRAPH_HOPS = 2
 _TOP_KEYS = (
     *("title", "repeats", "consolidate", "base", "budget", "topics", "variations", "graphs"),
     *("translate", "compare", "ensemble", "popularity", "verify"),
@@ -89,7 +89,7 @@ def _groups(top: Section, base: Section, common: Settings) -> Iterator[Group]:
             raise table.error(f"There is no topic {topic!r}: {remedy}.")
         yield _variation(top, name, table, topic, settings_of.get(topic, common), repeats)
     for name, table in top.named_tables("graphs", (*RUN_KEYS, "cases")).items():
-        members = members_of(name, "graphs", table, {"max_depth": LMCRAWL_DEPTH, **common}, 1)
+        members = members_of(name, "graphs", table, {"max_depth": _GRAPH_HOPS, **common}, 1)
         if not all(member.crawl for member in members):
             raise table.error("Graphs are crawled: check existing runs with lmkb verify.")
         yield Group(name, "graphs", members)

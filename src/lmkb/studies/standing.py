@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lmkb.core.options import PATH
-from lmkb.core.settings import CrawlSettings
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.files import is_run_file, read_run
 from lmkb.store.run import Run
 from lmkb.store.summary import Info, summarise

@@ -7,7 +7,7 @@ import typer
 
 import lmkb
 from lmkb.cli.options import Force, Json, OutputRun, with_options
-from lmkb.core.settings import CrawlSettings
+from lmkb.methods.settings import CrawlSettings
 
 Seeds = Annotated[
     list[str] | None, typer.Argument(metavar="SEED...", help="Entities to start from.")

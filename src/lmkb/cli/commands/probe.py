@@ -8,9 +8,9 @@ import typer
 import lmkb
 from lmkb.cli import output
 from lmkb.cli.options import Force, Json, with_options
-from lmkb.core.settings import CrawlSettings
 from lmkb.core.wording import counted, dollars
 from lmkb.measure.probing.settings import NOT_FOR_PROBING
+from lmkb.methods.settings import CrawlSettings
 
 if TYPE_CHECKING:
     from lmkb.core.statistics import Interval

@@ -4,10 +4,10 @@ Every answer follows from the run file alone, so a resumed crawl decides as an u
 """
 
 from lmkb.core.records import Entity
-from lmkb.core.settings import CrawlSettings
 from lmkb.crawler.guards import branches, families, spelling
 from lmkb.crawler.guards.growth import sign_of_runaway
 from lmkb.crawler.guards.numerals import counts_absurdly, in_one_series, numbered
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.run import Run
 from lmkb.store.shape import Shape
 from lmkb.store.summary import layers_of

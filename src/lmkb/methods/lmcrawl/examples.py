@@ -8,9 +8,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from lmkb.core.errors import InputError
-from lmkb.core.files import PathLike, read_text, whole_file
+from lmkb.core.files import read_text, whole_file
 from lmkb.core.names import canonical
 from lmkb.methods.fewshot import one_line
+from lmkb.methods.settings import CrawlSettings
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +23,8 @@ _QUESTION = re.compile(r"^Q: (.+) # (.+)$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Example:
+    """A question of a few-shot prompt, with its answer."""
+
     subject: str
     relation: str
     objects: tuple[str, ...]
@@ -29,6 +32,7 @@ class Example:
 
 
 def as_prompt(examples: Sequence[Example]) -> str:
+    """The examples as questions and answers."""
     return "\n\n".join(
         one_line(f"Q: {each.subject} # {each.relation}")
         + "\nA: "
@@ -43,13 +47,16 @@ def pairs_in(prompt: str) -> list[tuple[str, str]]:
 
 
 def save(examples: Sequence[Example], model: str, target: Path) -> None:
+    """Write the examples that were learnt for a model as JSON."""
     content = {"model": model, "examples": list(map(asdict, examples))}
     with whole_file(target) as draft:
         draft.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
-def taught_text(path: PathLike, model: str) -> str:
-    """A file's examples, as the text of `EXAMPLES_PROMPT`."""
+def learnt_prompts(settings: CrawlSettings) -> dict[str, str]:
+    """The examples in the file of `--examples`, if there is one, as a prompt."""
+    if not (path := settings.examples):
+        return {}
     try:
         content = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
@@ -58,9 +65,9 @@ def taught_text(path: PathLike, model: str) -> str:
     if not isinstance(entries, list) or not 0 < len(entries) <= MOST_EXAMPLES:
         raise InputError(f"{path} needs a list of 1 to {MOST_EXAMPLES} examples: {_REMEDY}")
     examples = [_example(each, f"Example {n} of {path}") for n, each in enumerate(entries, 1)]
-    if (learner := content.get("model", model)) != model:
-        log.warning(f"The examples in {path} were learnt for {learner}, not for {model}.")
-    return as_prompt(examples)
+    if (learner := content.get("model", settings.model)) != settings.model:
+        log.warning(f"The examples in {path} were learnt for {learner}, not for {settings.model}.")
+    return {EXAMPLES_PROMPT: as_prompt(examples)}
 
 
 def _example(entry: object, place: str) -> Example:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from lmkb.core.exchange import Ask, Reply
 from lmkb.core.records import Answer, Claim
-from lmkb.core.settings import CrawlSettings
 from lmkb.core.tasks import gather
 from lmkb.methods.fewshot import one_line
 from lmkb.methods.labelling import ON_TOPIC
@@ -16,6 +15,7 @@ from lmkb.methods.lmcrawl.votes import Ballot
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import without_reasoning
+from lmkb.methods.settings import CrawlSettings
 from lmkb.text import is_value, predicate_words
 
 MOST_RELATIONS = 60
@@ -25,6 +25,8 @@ _LEAST_WORDINGS = 2
 
 
 class LMCrawl:
+    """Finds a subject's relations, and then asks for the objects of each in several wordings."""
+
     def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
         self._variant = Variant.of(settings)
         self._questions = Questions(settings, prompts, self._variant)
@@ -38,11 +40,13 @@ class LMCrawl:
             if not (relations := phrases_in(replies, requests)[:MOST_RELATIONS]):
                 nothing = Answer("empty", aliases=tuple(names[1:]), reply=replies[0].id)
                 return _unanswered(replies) or nothing
-        return await self._fill(names, self._with_class_predicate(relations), ask)
+        return await self._ask_for_objects(names, self._with_class_predicate(relations), ask)
 
     async def look_up(self, subject: str, relation: str, ask: Ask) -> Answer:
         """All steps but the finding of relations."""
-        return await self._fill(await self._questions.names(subject, ask), [relation], ask)
+        return await self._ask_for_objects(
+            await self._questions.names(subject, ask), [relation], ask
+        )
 
     async def classify(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
         labels = {phrase: not is_value(phrase) for phrase in phrases}
@@ -59,9 +63,11 @@ class LMCrawl:
         words = predicate_words(wanted)
         if not self._settings.predicate:
             relations = [wanted if predicate_words(each) == words else each for each in relations]
-        return list(dict.fromkeys([*relations, *[wanted] * bool(self._settings.expand_class)]))
+        if self._settings.expand_class:
+            relations = [*relations, wanted]
+        return list(dict.fromkeys(relations))
 
-    async def _fill(self, names: list[str], relations: list[str], ask: Ask) -> Answer:
+    async def _ask_for_objects(self, names: list[str], relations: list[str], ask: Ask) -> Answer:
         subject = names[0]
         ballots = [Ballot(subject, relation, self._variant) for relation in relations]
         wordings = await self._questions.wordings(relations, ask)

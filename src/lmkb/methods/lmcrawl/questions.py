@@ -7,13 +7,13 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from lmkb.core.exchange import Ask, Reply, Request
-from lmkb.core.settings import CrawlSettings
 from lmkb.core.tasks import gather
 from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.lmcrawl.examples import EXAMPLES_PROMPT
 from lmkb.methods.lmcrawl.variants import Variant
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import without_reasoning
+from lmkb.methods.settings import CrawlSettings
 from lmkb.methods.wording import abstains, is_bulleted, unbulleted, unquoted
 from lmkb.text import name_key, predicate_words, value_key
 
@@ -29,6 +29,8 @@ _FULL_STOP = re.compile(r"(?<=\w{4})\.$")  # "Inc." and "D.C." keep theirs
 
 
 class Questions:
+    """Builds the requests for other names, relations, their wordings and their objects."""
+
     def __init__(self, settings: CrawlSettings, prompts: Prompts, variant: Variant) -> None:
         self.shots = FewShot(settings, prompts)
         self._variant = variant
@@ -45,6 +47,7 @@ class Questions:
         return distinct([subject, *(name for name in others if not _misspells(name, subject))])
 
     def relations(self, names: Iterable[str]) -> list[Request]:
+        """The requests for a subject's relations, under each of its names."""
         requests = (
             self.shots.request(
                 "elicit", "relations", {"subject": one_line(name)}, tokens=_RELATIONS_TOKENS
@@ -127,6 +130,7 @@ def sameness(phrase: str) -> Hashable:
 
 
 def distinct(phrases: Iterable[str]) -> list[str]:
+    """The first spelling of each name, date or number."""
     first: dict[Hashable, str] = {}
     for phrase in phrases:
         first.setdefault(sameness(phrase), phrase)

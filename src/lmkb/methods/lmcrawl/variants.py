@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, fields, replace
 
-from lmkb.core.settings import CrawlSettings
+from lmkb.methods.settings import CrawlSettings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Variant:
+    """Which parts of the method are switched on."""
+
     dont_know: bool = False
     sampling: bool = False
     subject_paraphrases: bool = False

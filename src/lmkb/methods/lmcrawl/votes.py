@@ -24,6 +24,8 @@ class _Candidate:
 
 
 class Ballot:
+    """The votes for the objects of one subject and relation."""
+
     def __init__(self, subject: str, predicate: str, variant: Variant) -> None:
         self.predicate = predicate
         self.abstained = False
@@ -47,6 +49,7 @@ class Ballot:
                 candidate.confidences.setdefault(self._replies, confidence)
 
     def claims(self) -> list[Claim]:
+        """A claim for each object that was given, with its support."""
         voted = self._variant.relation_paraphrases or self._variant.sampling
         return [
             Claim(

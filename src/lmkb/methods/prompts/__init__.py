@@ -1,7 +1,6 @@
 """Prompts are data files, in a folder for each family and language. Users can replace any."""
 
 import re
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from lmkb.core.errors import InputError, suggestion
@@ -15,20 +14,8 @@ _BROKEN_PLACEHOLDER = re.compile(r"\{ *[A-Za-z_]+ *(?![\w }:,])|\{ +[A-Za-z_]+ *
 _ESSENTIAL = ("subject", "phrase", "relation")
 
 
-class Prompts(Mapping[str, str]):
+class Prompts(dict[str, str]):
     """Templates by name. Braces that do not hold a single word are plain text, so JSON is safe."""
-
-    def __init__(self, templates: Mapping[str, str]) -> None:
-        self._templates = dict(templates)
-
-    def __getitem__(self, name: str) -> str:
-        return self._templates[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._templates)
-
-    def __len__(self) -> int:
-        return len(self._templates)
 
     def render(self, name: str, /, **values: str | None) -> str:
         """Fill in a template. A line is left out if one of its values is None."""

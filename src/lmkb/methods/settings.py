@@ -1,0 +1,187 @@
+"""What a user can set for a crawl."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from lmkb.core.errors import InputError
+from lmkb.core.options import (
+    ON_OFF,
+    PATH,
+    PRICE,
+    SWITCH,
+    TEXTS,
+    choice,
+    flag,
+    option,
+    text,
+    whole,
+)
+from lmkb.core.settings import ModelSettings
+from lmkb.methods.registry import METHODS
+
+VARIANTS = ("pure-greedy", "pure-sampling", "dk-greedy", "dk-sampling", "sp", "rp", "lmcrawl")
+DEFAULT_MAX_SUBJECTS = 10_000
+
+_FORMS = dict.fromkeys(form for method in METHODS.values() for form in method.forms)
+_OWNERS = {method.settings_group: name for name, method in METHODS.items()}
+_DEPTHS = " and ".join(f"{x.max_depth or 'no limit'} for {name}" for name, x in METHODS.items())
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlSettings(ModelSettings):
+    """All that decides a crawl, apart from its seeds."""
+
+    topic: str | None = option(
+        None, text(), "Keep to this topic. Without one the crawl is open.", "Method", fixed=True
+    )
+    language: str = option(
+        "en",
+        text("CODE"),
+        "The language of the prompts: en, it, de, ru, es, fr, tr, sv, ar, pl. LMCrawl has en.",
+        "Method",
+        fixed=True,
+    )
+    method: str = option(
+        "gptkb", choice(*METHODS), "How a subject becomes triples.", "Method", fixed=True
+    )
+    replies: str | None = option(
+        None,
+        choice(*_FORMS),
+        "The form of gptkb's replies. By default, lines for the embedded model and json for "
+        "others.",
+        "Method",
+        fixed=True,
+    )
+    samples: int = option(
+        1, whole(1, 100), "Ask about each subject this many times.", "Method", fixed=True
+    )
+    agree: int | None = option(
+        None,
+        whole(1, 100),
+        "Keep the facts that this many samples give. By default, a majority.",
+        "Method",
+        fixed=True,
+    )
+    prompts: str | None = option(
+        None, PATH, "A folder of prompt files that replace the built-in ones.", "Method", fixed=True
+    )
+    class_predicate: str | None = option(
+        None,
+        text("NAME"),
+        "The predicate that gives an entity's class. By default, the "
+        "language's own: instanceOf in English.",
+        "Method",
+        fixed=True,
+    )
+    classifier_model: str | None = option(
+        None,
+        text("PROVIDER/NAME"),
+        "Another model to tell entities from literals.",
+        "Method",
+        fixed=True,
+    )
+    classifier_base_url: str | None = option(
+        None, text("URL"), "The address of that model's server.", "Method"
+    )
+    classifier_price: tuple[float, ...] | None = option(
+        None, PRICE, "That model's price, as for --price.", "Method"
+    )
+    lockstep: bool = option(
+        False,
+        SWITCH,
+        "Finish each layer before the next, so that equal replies give equal runs.",
+        "Method",
+    )
+    guards: bool = option(
+        True, ON_OFF, "Hold back the entities that make a crawl run away.", "Method"
+    )
+
+    variant: str | None = option(
+        None,
+        choice(*VARIANTS),
+        "A row of the LMCrawl paper's ablation. By default, lmcrawl.",
+        "LMCrawl",
+        fixed=True,
+    )
+    dont_know: bool | None = option(
+        None,
+        SWITCH,
+        'Show examples that answer "Don\'t know". Overrides the variant.',
+        "LMCrawl",
+        fixed=True,
+    )
+    sampling: bool | None = option(
+        None,
+        SWITCH,
+        "Pool three samples instead of decoding greedily. Overrides the variant.",
+        "LMCrawl",
+        fixed=True,
+    )
+    subject_paraphrases: bool | None = option(
+        None,
+        SWITCH,
+        "Ask under the subject's other names too. Overrides the variant.",
+        "LMCrawl",
+        fixed=True,
+    )
+    relation_paraphrases: bool | None = option(
+        None,
+        SWITCH,
+        "Keep what two wordings of a relation give. Overrides the variant.",
+        "LMCrawl",
+        fixed=True,
+    )
+    examples: str | None = option(
+        None,
+        PATH,
+        'A file of "Don\'t know" examples that were learnt for this model.',
+        "LMCrawl",
+        fixed=True,
+    )
+
+    predicate: tuple[str, ...] = option(
+        (), TEXTS, "Ask for this predicate, and keep no others. Repeatable.", "Scope", fixed=True
+    )
+    expand_class: tuple[str, ...] = option(
+        (), TEXTS, "Go on only from entities of this class. Repeatable.", "Scope", fixed=True
+    )
+    never_expand: tuple[str, ...] = option(
+        (), TEXTS, "Never ask about this name, or pattern with * and ?. Repeatable.", "Scope"
+    )
+
+    max_subjects: int | None = option(
+        None,
+        whole(1),
+        f"Ask about this many subjects in all. By default, {DEFAULT_MAX_SUBJECTS:,} unless another "
+        "limit is given.",
+        "Limits",
+    )
+    max_depth: int | None = option(
+        None,
+        whole(1),
+        f"Go this many hops from the seeds: 1 asks about the seeds alone. By default, {_DEPTHS}.",
+        "Limits",
+    )
+
+    def __post_init__(self) -> None:
+        if self.agree and self.agree > self.samples:
+            raise InputError(
+                f"--agree {self.agree} needs as many samples: raise --samples or lower --agree."
+            )
+        for name, spec in self.options().items():
+            owner = _OWNERS.get(spec.group, self.method)
+            if owner != self.method and getattr(self, name) is not None:
+                raise InputError(f"{flag(name)} belongs to {spec.group}: add --method {owner}.")
+        if self.replies and self.replies not in METHODS[self.method].forms:
+            owner = next(name for name, method in METHODS.items() if self.replies in method.forms)
+            raise InputError(f"--replies belongs to --method {owner}: leave one of them out.")
+
+    def with_default_limits(self) -> Self:
+        """The settings with the limits on subjects and depth that hold where none is given."""
+        others = self.max_depth, self.max_cost, self.max_time, self.max_total_tokens
+        is_unlimited = all(limit is None for limit in others)
+        return replace(
+            self,
+            max_subjects=self.max_subjects or (DEFAULT_MAX_SUBJECTS if is_unlimited else None),
+            max_depth=self.max_depth or METHODS[self.method].max_depth,
+        )
