@@ -121,7 +121,7 @@ def test_a_failed_export_leaves_the_earlier_site_and_nothing_else(run, tmp_path,
     def full_disk(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(writer._Site, "_data", full_disk)
+    monkeypatch.setattr(writer._SiteWriter, "_data", full_disk)
     for target in (site, tmp_path / "new"):
         assert "No space left" in refusal("export", run, "-o", target, *HTML, "--force")
     assert files(tmp_path) == before

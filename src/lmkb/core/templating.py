@@ -15,13 +15,9 @@ def environment(package: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters.update(number=_number, percent=_percent, dollars=dollars, counted=counted)
+    jinja.filters.update(number=_number, percent="{:.0%}".format, dollars=dollars, counted=counted)
     return jinja
 
 
 def _number(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}"

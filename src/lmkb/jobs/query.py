@@ -2,18 +2,16 @@
 
 import logging
 import math
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Unpack
 from unicodedata import normalize
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import PathLike
 from lmkb.core.wording import counted
-from lmkb.formats.open import run_file
 from lmkb.jobs.keywords import QueryKeywords
-from lmkb.sparql.answers import XSD, Term
+from lmkb.sparql.results import XSD, Term
 from lmkb.sparql.settings import QuerySettings
 
 Value = str | int | float | bool | None
@@ -42,23 +40,20 @@ def query(run: PathLike, sparql: str, **settings: Unpack[QueryKeywords]) -> Quer
     if not isinstance(sparql, str):
         raise InputError(f"A query is text, not {type(sparql).__name__}: give it as a string.")
     with needs_extra("rdf", "SPARQL"):
-        from lmkb.sparql.engine import Engine
-        from lmkb.sparql.results import as_ntriples
+        from lmkb.sparql.engine import open_engine
+        from lmkb.sparql.writers import as_ntriples
 
-    with (
-        run_file(run) as file,
-        closing(Engine(file, chosen, temporary=file != Path(run).expanduser())) as engine,
-    ):
-        answer = engine.ask(normalize("NFC", sparql))  # As the names of a run are.
-    if answer.truncated:
-        kept = counted(len(answer.rows), "row")
+    with open_engine(run, chosen) as engine:
+        result = engine.query(normalize("NFC", sparql))  # As the names of a run are.
+    if result.truncated:
+        kept = counted(len(result.rows), "row")
         log.warning(f"The result was cut at {kept}: raise --max-rows for more.")
     return QueryResult(
-        variables=answer.variables,
-        rows=[dict(zip(answer.variables, map(_value, row), strict=True)) for row in answer.rows],
-        boolean=answer.boolean,
-        ntriples=as_ntriples(answer) if answer.form == "graph" else None,
-        truncated=answer.truncated,
+        variables=result.variables,
+        rows=[dict(zip(result.variables, map(_value, row), strict=True)) for row in result.rows],
+        boolean=result.boolean,
+        ntriples=as_ntriples(result) if result.form == "graph" else None,
+        truncated=result.truncated,
     )
 
 

@@ -21,26 +21,29 @@ _LINES_AT_ONCE = 250_000
 
 @dataclass(frozen=True)
 class Dataset:
+    """A run file, and how its names become IRIs."""
+
     path: Path
     vocabulary: Vocabulary
     temporary: bool
     """The run file is a conversion in a folder of its own, which its store may share."""
 
-    def load(self, place: Path | None) -> Store:
-        if not place:
+    def load(self, folder: Path | None) -> Store:
+        """The store in this folder, built if need be. Without a folder it is held in memory."""
+        if not folder:
             store = Store()
             for chunk in self._chunks():
                 store.load(chunk, RdfFormat.N_TRIPLES, lenient=True)
             return store
         try:
-            with FileLock(f"{place.parent}.lock"):
-                if not place.exists():
-                    self._build(place)
-                return Store.read_only(str(place))
+            with FileLock(f"{folder.parent}.lock"):
+                if not folder.exists():
+                    self._build(folder)
+                return Store.read_only(str(folder))
         except OSError as error:
-            raise unwritable(place, error) from None
+            raise unwritable(folder, error) from None
 
-    def place(self) -> Path | None:
+    def folder(self) -> Path | None:
         """The folder of the store for the run as it is now. A small run needs none."""
         with read_run(self.path) as run:
             if run.count("triples") <= MOST_FACTS_IN_MEMORY:
@@ -49,15 +52,15 @@ class Dataset:
         this_run = _digest(self.path.resolve(), self.vocabulary.base)
         return stores / this_run / _digest(stamp_of(self.path), __version__)
 
-    def _build(self, place: Path) -> None:
-        shutil.rmtree(place.parent, ignore_errors=True)  # The store of an earlier state.
-        (draft := place.with_name("draft")).mkdir(parents=True)
+    def _build(self, folder: Path) -> None:
+        shutil.rmtree(folder.parent, ignore_errors=True)  # The store of an earlier state.
+        (draft := folder.with_name("draft")).mkdir(parents=True)
         store = Store(draft)
         for chunk in self._chunks():
             store.bulk_load(chunk, RdfFormat.N_TRIPLES, lenient=True)
         store.optimize()
         del store  # The only way to close it.
-        draft.rename(place)
+        draft.rename(folder)
 
     def _chunks(self) -> Iterator[bytes]:
         with read_run(self.path) as run:

@@ -12,9 +12,9 @@ from typing import Any, Literal
 import pyoxigraph as ox
 
 from lmkb.core.errors import LmkbError
-from lmkb.sparql import guard
-from lmkb.sparql.answers import XSD, Answer, QueryFailed, Term
+from lmkb.sparql.results import XSD, QueryFailed, RdfResult, Term
 from lmkb.sparql.settings import QuerySettings
+from lmkb.sparql.validation import check_query
 
 MAX_RESULT_CHARACTERS = 2**28
 _LONGEST_ALARM = 10**6
@@ -22,9 +22,10 @@ _PROJECTION = re.compile(r"\bSELECT\s*(?:(?:DISTINCT|REDUCED)\s*)?([*?$(])", re.
 
 
 def main() -> None:
-    dataset, place, settings = pickle.load(sys.stdin.buffer)
+    """Load the run, then answer queries until the parent goes."""
+    dataset, folder, settings = pickle.load(sys.stdin.buffer)
     try:
-        store = dataset.load(place)
+        store = dataset.load(folder)
     except LmkbError as error:
         return _reply(error)
     _limit_memory()
@@ -60,11 +61,11 @@ def _limit_memory() -> None:
 
 def _answer(
     store: ox.Store, query: str, prefixes: dict[str, str], settings: QuerySettings
-) -> Answer:
-    guard.check(query, prefixes)
+) -> RdfResult:
+    check_query(query, prefixes)
     result = store.query(query, prefixes=prefixes)
     if isinstance(result, ox.QueryBoolean):
-        return Answer("ask", boolean=bool(result))
+        return RdfResult("ask", boolean=bool(result))
     if isinstance(result, ox.QueryTriples):
         return _capped("graph", ["subject", "predicate", "object"], result, settings.max_rows)
     variables = _as_written([each.value for each in result.variables], query)
@@ -82,15 +83,15 @@ def _as_written(variables: list[str], query: str) -> list[str]:
 
 def _capped(
     form: Literal["select", "graph"], variables: list[str], found: Iterable[Any], max_rows: int
-) -> Answer:
+) -> RdfResult:
     rows: list[list[Term | None]] = []
     size = 0
     for row in found:
         if len(rows) == max_rows or size > MAX_RESULT_CHARACTERS:
-            return Answer(form, variables, rows, truncated=True)
+            return RdfResult(form, variables, rows, truncated=True)
         rows.append(terms := [None if node is None else _term(node) for node in row])
         size += sum(len(term.value) for term in terms if term)
-    return Answer(form, variables, rows)
+    return RdfResult(form, variables, rows)
 
 
 def _term(node: ox.NamedNode | ox.BlankNode | ox.Literal | ox.Triple) -> Term:

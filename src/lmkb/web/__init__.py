@@ -1,1 +1,1 @@
-"""Pages for people: the explorer, the static site, SPARQL and reports."""
+"""Pages for people: the explorer and the static site."""

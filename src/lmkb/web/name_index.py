@@ -17,7 +17,7 @@ _BATCH = 5_000
 CANDIDATES = 250
 _LONGEST_NAME = 600
 _MOST_WORDS = 12
-_PATIENCE = 0.5
+_SECONDS_TO_WAIT = 0.5
 # Matches come in the order of their rows, so this sets literals behind all else.
 _LITERAL = 1 << 40
 # With its ends and the starts of its words marked, even one letter makes a trigram to look up.
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 
 class NameIndex:
+    """A trigram index of one run's names, which follows the run as it changes."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._db = sqlite3.connect("", check_same_thread=False)
@@ -42,6 +44,7 @@ class NameIndex:
 
     @property
     def complete(self) -> bool:
+        """Whether no names are waiting to be indexed."""
         return not (self._builder and self._builder.is_alive())
 
     def candidates(self, query: str) -> list[int]:
@@ -78,9 +81,10 @@ class NameIndex:
             self._usable.clear()
             self._builder = threading.Thread(target=self._build, args=(last,), daemon=True)
             self._builder.start()
-            self._builder.join(_PATIENCE)
+            self._builder.join(_SECONDS_TO_WAIT)
 
     def close(self) -> None:
+        """Stop indexing, and drop the index."""
         self._closed.set()
         if self._builder:
             self._builder.join()

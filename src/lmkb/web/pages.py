@@ -48,9 +48,11 @@ class Links(Protocol):
     def live(self) -> bool:
         """Whether a server stands behind the pages."""
 
-    def page(self, route: str, /, **parameters: str | int | None) -> str: ...
+    def page(self, route: str, /, **parameters: str | int | None) -> str:
+        """The address of a page."""
 
-    def asset(self, name: str) -> str: ...
+    def asset(self, name: str) -> str:
+        """The address of a file in `static`."""
 
 
 def compile_templates() -> None:
@@ -60,6 +62,7 @@ def compile_templates() -> None:
 
 
 def render(route: str, view: View, source: Source, links: Links, **extras: Any) -> str:
+    """The HTML of a view, from the template that is named for its route."""
     return _JINJA.get_template(f"{route}.html").render(
         **view,
         **extras,

@@ -8,6 +8,8 @@ from lmkb.sparql.settings import QuerySettings
 
 @dataclass(frozen=True, kw_only=True)
 class ServeSettings(QuerySettings):
+    """Where the explorer listens, and the limits of its queries."""
+
     port: int | None = option(
         None,
         whole(0, 65_535),

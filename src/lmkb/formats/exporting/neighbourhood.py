@@ -15,11 +15,16 @@ _PER_PREDICATE = 8
 
 @dataclass
 class Branch:
-    """Names and predicates alternate on the way from the middle outwards."""
+    """A node of the picture's tree. Names and predicates alternate on the way outwards."""
 
     text: str
     kind: Literal["middle", "entity", "literal", "predicate", "more"]
     children: list["Branch"] = field(default_factory=list)
+
+    @property
+    def is_name(self) -> bool:
+        """Whether it stands for a subject or an object."""
+        return self.kind not in ("predicate", "more")
 
 
 def neighbourhood(run: Run, name: str, where: FactFilter, hops: int) -> tuple[Branch, Branch]:
@@ -47,7 +52,8 @@ def _branches(
     for fact in facts:
         if fact.predicate in totals or len(totals) < most:
             turn = totals[fact.predicate]
-            candidates += [(turn, fact)] * (turn < _PER_PREDICATE)
+            if turn < _PER_PREDICATE:
+                candidates.append((turn, fact))
         elif not counted:
             break
         totals[fact.predicate] += 1
@@ -57,5 +63,6 @@ def _branches(
         name = fact.subject if inwards else fact.object
         branch.children.append(Branch(name, "entity" if inwards or fact.is_entity else "literal"))
     rest = totals.total() - sum(len(branch.children) for branch in branches.values())
-    more = Branch(f"and {rest:,} more", "more")
-    return [*branches.values(), *[more] * (counted and rest > 0)]
+    if counted and rest > 0:
+        return [*branches.values(), Branch(f"and {rest:,} more", "more")]
+    return list(branches.values())

@@ -1,4 +1,8 @@
-"""An entity's neighbourhood as SVG. It reads from left to right, and nothing in it overlaps."""
+"""An entity's neighbourhood as SVG. It reads from left to right, and nothing in it overlaps.
+
+It is a tree with a row for each leaf and a column for each level. A force layout would place
+points, not labels, which would then overlap.
+"""
 
 import unicodedata
 from collections.abc import Iterator
@@ -32,6 +36,8 @@ text { font-family: Helvetica, Arial, "Liberation Sans", sans-serif; fill: #1f29
 
 @dataclass
 class _Box:
+    """A label and its place."""
+
     branch: Branch
     level: int
     y: float
@@ -41,11 +47,12 @@ class _Box:
     def __post_init__(self) -> None:
         self.size = _FONT_SIZES.get(self.branch.kind, _FONT_SIZE)
         self.text, width = _fitted(self.branch.text, self.size)
-        is_name = self.branch.kind not in ("predicate", "more")
-        self.width = width * (1.1 if self.level == 0 else 1) + (2 * _PADDING if is_name else 6)
+        padding = 2 * _PADDING if self.branch.is_name else 6
+        self.width = width * (1.1 if self.level == 0 else 1) + padding
 
 
 def write_svg(selection: Selection, file: TextIO) -> None:
+    """Draw the facts around the chosen entity."""
     run, settings = selection.run, selection.settings
     name = _middle(run, settings.around)
     incoming, outgoing = neighbourhood(run, name, settings, settings.hops)
@@ -118,14 +125,14 @@ def _edge(box: _Box, parent: _Box) -> str:
         f"C{half:.0f} {start.y:.0f} {half - 6:.0f} {end.y:.0f} {finish - 6:.0f} {end.y:.0f}"
         f"H{x2:.0f}"
     )
-    arrow = ' marker-end="url(#arrow)"' * (end.branch.kind not in ("predicate", "more"))
-    dashes = ' stroke-dasharray="3 3"' * (box.branch.kind == "more")
+    arrow = ' marker-end="url(#arrow)"' if end.branch.is_name else ""
+    dashes = ' stroke-dasharray="3 3"' if box.branch.kind == "more" else ""
     return f'<path class="edge" d="{path}"{arrow}{dashes}/>\n'
 
 
 def _label(box: _Box) -> str:
     kind = box.branch.kind
-    height = _HEIGHT + 10 * (kind == "middle")
+    height = _HEIGHT + 10 if kind == "middle" else _HEIGHT
     radius = 4 if kind == "literal" else height / 2
     return (
         f'<g class="{kind}"><title>{xml_text(box.branch.text)}</title>'

@@ -1,19 +1,17 @@
 """The explorer's addresses. A name is always a parameter, since no path can hold every name."""
 
 from dataclasses import dataclass
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 OVERVIEW = "index"
 
 
 @dataclass(frozen=True)
 class ServerLinks:
-    prefix: str = ""
-    live: bool = True
+    """The addresses of one served run."""
 
-    @classmethod
-    def of_run(cls, name: str) -> "ServerLinks":
-        return cls(f"/runs/{quote(name, safe='')}")
+    prefix: str
+    live: bool = True
 
     def page(self, route: str, /, **parameters: str | int | None) -> str:
         given = {

@@ -19,7 +19,7 @@ _LONGEST_REQUEST_HEAD = 2**20
 
 
 def listen(host: str, port: int | None) -> socket.socket:
-    """Without a port, the usual one if it is free, and else any."""
+    """A listening socket. Without a port, it takes the usual one if it is free, and else any."""
     try:
         return _bind(host, USUAL_PORT if port is None else port)
     except OSError as error:
@@ -40,10 +40,12 @@ def _bind(host: str, port: int) -> socket.socket:
 
 
 def is_public(listener: socket.socket) -> bool:
+    """Whether other machines can reach it."""
     return not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
 def url_of(listener: socket.socket) -> str:
+    """The address for a browser on this machine."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
@@ -51,6 +53,7 @@ def url_of(listener: socket.socket) -> str:
 
 @contextmanager
 def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
+    """Answer requests until the block ends."""
     server = uvicorn.Server(
         uvicorn.Config(
             app,

@@ -8,30 +8,31 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from lmkb.formats.tables.writing import escaped
-from lmkb.sparql.answers import NO_UPDATES, Answer, BadQuery, QueryFailed
-from lmkb.sparql.engine import Engine
-from lmkb.sparql.results import GRAPH_WRITERS, TABLE_WRITERS, as_csv
+from lmkb.sparql.engine import QueryEngine
+from lmkb.sparql.results import NO_UPDATES, BadQuery, QueryFailed, RdfResult
+from lmkb.sparql.writers import GRAPH_WRITERS, TABLE_WRITERS, as_csv
 
 _MAX_BODY_BYTES = 4 * 2**20
 _FORM = "application/x-www-form-urlencoded"
 _DIRECT = "application/sparql-query"
 
 
-async def respond(request: Request, engine: Engine) -> Response:
+async def respond(request: Request, engine: QueryEngine) -> Response:
+    """Answer a request's query in the format that it accepts."""
     query = await _query_of(request)
     try:
-        answer = await run_in_threadpool(engine.ask, query)
+        result = await run_in_threadpool(engine.query, query)
     except BadQuery as error:
         raise HTTPException(400, str(error)) from None
     except QueryFailed as error:
         raise HTTPException(500, str(error)) from None
     if "download" in request.query_params:
-        response = await run_in_threadpool(_as_file, answer)
+        response = await run_in_threadpool(_as_file, result)
     else:
         accept = request.headers.get("accept") or "*/*"
-        response = await run_in_threadpool(_negotiated, answer, accept)
-    if answer.truncated:
-        response.headers["Lmkb-Truncated"] = str(len(answer.rows))
+        response = await run_in_threadpool(_negotiated, result, accept)
+    if result.truncated:
+        response.headers["Lmkb-Truncated"] = str(len(result.rows))
     return response
 
 
@@ -68,20 +69,20 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _negotiated(answer: Answer, accept: str) -> Response:
-    writers = GRAPH_WRITERS if answer.form == "graph" else TABLE_WRITERS
+def _negotiated(result: RdfResult, accept: str) -> Response:
+    writers = GRAPH_WRITERS if result.form == "graph" else TABLE_WRITERS
     media_type = max(writers, key=lambda offer: _preference(accept, offer))
     if not _preference(accept, media_type)[0]:
         raise HTTPException(406, f"This result comes as {', '.join(writers)}: accept one of them.")
-    return Response(writers[media_type](answer), headers={"Vary": "Accept"}, media_type=media_type)
+    return Response(writers[media_type](result), headers={"Vary": "Accept"}, media_type=media_type)
 
 
-def _as_file(answer: Answer) -> Response:
+def _as_file(result: RdfResult) -> Response:
     """What the editor's download link gives. Unlike the standard's CSV, it is for a spreadsheet."""
-    if answer.form == "graph":
-        name, media_type, text = "result.ttl", "text/turtle", GRAPH_WRITERS["text/turtle"](answer)
+    if result.form == "graph":
+        name, media_type, text = "result.ttl", "text/turtle", GRAPH_WRITERS["text/turtle"](result)
     else:
-        name, media_type, text = "result.csv", "text/csv", "\ufeff" + as_csv(answer, escaped)
+        name, media_type, text = "result.csv", "text/csv", "\ufeff" + as_csv(result, escaped)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(text, headers=headers, media_type=media_type)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from lmkb.core.errors import InputError
 from lmkb.core.names import storable
-from lmkb.web.server.exhibit import Exhibit
 from lmkb.web.server.links import OVERVIEW
+from lmkb.web.server.runs import ServedRun
 from lmkb.web.views import entity, graph, overview, provenance, vocabulary
 from lmkb.web.views.comparison import comparison
 from lmkb.web.views.editor import editor
@@ -18,18 +18,20 @@ _LONGEST_NUMBER = 15
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageRequest:
     """One request for a page."""
 
     source: Source
-    exhibit: Exhibit
-    exhibits: list[Exhibit]
+    run: ServedRun
+    all_runs: list[ServedRun]
     parameters: Mapping[str, str]
 
     def text(self, key: str) -> str | None:
+        """A parameter, if it is given."""
         return storable(self.parameters[key]) if key in self.parameters else None
 
     def number(self, key: str, default: str = "") -> int:
+        """A parameter that must be a whole number from 1."""
         digits = self.parameters.get(key, default)
         if not (digits.isdecimal() and len(digits) <= _LONGEST_NUMBER and int(digits)):
             raise InputError(f"This address needs {key}= with a whole number from 1: add one.")
@@ -37,35 +39,37 @@ class Visit:
 
     @property
     def name(self) -> str:
+        """The name that the page is about."""
         if (name := self.text("name")) is None:
             raise InputError("This address needs name=: add one, or search.")
         return name
 
     @property
     def page(self) -> int:
+        """Which page of a long list is wanted."""
         return self.number("page", "1")
 
 
-def _compare(visit: Visit) -> View:
+def _compare(request: PageRequest) -> View:
     with ExitStack() as stack:
-        sources = [stack.enter_context(exhibit.run.open()) for exhibit in visit.exhibits]
-        return comparison(sources, visit.text("name"), visit.page)
+        sources = [stack.enter_context(run.open()) for run in request.all_runs]
+        return comparison(sources, request.text("name"), request.page)
 
 
-VIEWS: dict[str, Callable[[Visit], View]] = {
-    OVERVIEW: lambda v: overview.overview(v.source),
-    "search": lambda v: search(v.source, v.exhibit.index, v.text("q") or "", v.page),
-    "entities": lambda v: overview.entities(v.source, v.text("state"), v.text("reason"), v.page),
-    "entity": lambda v: entity.entity(v.source, v.name, v.page),
-    "incoming": lambda v: entity.incoming(v.source, v.name, v.page),
-    "fact": lambda v: provenance.fact(v.source, v.number("id")),
-    "reply": lambda v: provenance.reply(v.source, v.number("id")),
-    "graph": lambda v: graph.graph(v.source, v.text("name")),
-    "classes": lambda v: vocabulary.classes(v.source, v.page),
-    "class": lambda v: vocabulary.one_class(v.source, v.name, v.page),
-    "taxonomy": lambda v: vocabulary.taxonomy(v.source, v.text("name"), v.page),
-    "predicates": lambda v: vocabulary.predicates(v.source, v.page),
-    "predicate": lambda v: vocabulary.predicate(v.source, v.name, v.page),
+VIEWS: dict[str, Callable[[PageRequest], View]] = {
+    OVERVIEW: lambda r: overview.overview(r.source),
+    "search": lambda r: search(r.source, r.run.index, r.text("q") or "", r.page),
+    "entities": lambda r: overview.entities(r.source, r.text("state"), r.text("reason"), r.page),
+    "entity": lambda r: entity.entity(r.source, r.name, r.page),
+    "incoming": lambda r: entity.incoming(r.source, r.name, r.page),
+    "fact": lambda r: provenance.fact(r.source, r.number("id")),
+    "reply": lambda r: provenance.reply(r.source, r.number("id")),
+    "graph": lambda r: graph.graph(r.source, r.text("name")),
+    "classes": lambda r: vocabulary.classes(r.source, r.page),
+    "class": lambda r: vocabulary.one_class(r.source, r.name, r.page),
+    "taxonomy": lambda r: vocabulary.taxonomy(r.source, r.text("name"), r.page),
+    "predicates": lambda r: vocabulary.predicates(r.source, r.page),
+    "predicate": lambda r: vocabulary.predicate(r.source, r.name, r.page),
     "compare": _compare,
-    "query": lambda v: editor(v.source, v.exhibit.engine, v.text("query"), v.page),
+    "query": lambda r: editor(r.source, r.run.engine, r.text("query"), r.page),
 }

@@ -20,8 +20,8 @@ _HEADERS = {
 }
 
 
-class Gate:
-    """Refuses a foreign Host, by which a web page could read a server on the visitor's machine."""
+class SecurityMiddleware:
+    """Adds the headers, and refuses a foreign Host, by which a web page could read this server."""
 
     def __init__(self, app: ASGIApp, names: Collection[str], *, public: bool) -> None:
         self._app = app

@@ -20,6 +20,7 @@ def slug(name: str) -> str:
 
 
 def file_of(route: str, /, **parameters: str | int | None) -> str:
+    """A page's path from the top of the site."""
     name, state, page = (parameters.get(key) for key in ("name", "state", "page"))
     if name is not None:
         route = f"{route}/{slug(str(name))}"
@@ -30,6 +31,8 @@ def file_of(route: str, /, **parameters: str | int | None) -> str:
 
 @dataclass(frozen=True)
 class SiteLinks:
+    """The addresses of a site, relative to one of its pages."""
+
     root: str
     """The way from the page in hand to the top of the site."""
     live: bool = False

@@ -26,16 +26,19 @@ _ONLY_FOR_A_SERVER = ("drawer.js", "editor.js", "overview.js")
 def write_site(run: Run, target: Path, where: FactFilter | None, *, force: bool) -> int:
     """Write the facts that pass the filter, and return their number."""
     with whole_folder(target, force=force) as folder, narrowed(run, where) as chosen:
-        _Site(Source(run.path.stem, chosen), folder).write()
+        _SiteWriter(Source(run.path.stem, chosen), folder).write()
         return chosen.count("triples")
 
 
-class _Site:
+class _SiteWriter:
+    """Writes one run's site into a folder."""
+
     def __init__(self, source: Source, folder: Path) -> None:
         self._source = source
         self._folder = folder
 
     def write(self) -> None:
+        """Write every page, script and style sheet."""
         source = self._source
         shutil.copytree(
             STATIC,

@@ -1,1 +1,1 @@
-"""What each page says. A view is both a template's context and the page's JSON twin."""
+"""What each page says. A view is both a template's context and the page's JSON."""

@@ -10,6 +10,7 @@ _MOST_FACTS_A_RUN = 5_000
 
 
 def comparison(sources: list[Source], name: str | None = None, page: int = 1) -> View:
+    """Each fact about an entity with the runs that hold it, the most widely held first."""
     name = starting_point(sources[0]) if name is None else name
     runs = []
     given: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)

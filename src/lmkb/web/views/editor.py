@@ -1,13 +1,14 @@
 """The SPARQL editor, with the result of its query."""
 
 from lmkb.formats.rdf import Vocabulary
-from lmkb.sparql.answers import BadQuery, QueryFailed, Term
-from lmkb.sparql.engine import Engine
+from lmkb.sparql.engine import QueryEngine
+from lmkb.sparql.results import BadQuery, QueryFailed, Term
 from lmkb.web.views.examples import examples
 from lmkb.web.views.source import Paging, Source, View
 
 
-def editor(source: Source, engine: Engine, query: str | None, page: int = 1) -> View:
+def editor(source: Source, engine: QueryEngine, query: str | None, page: int = 1) -> View:
+    """The examples and prefixes, and a page of the query's result if there is a query."""
     view: View = {
         "query": query and query.replace("\r\n", "\n"),
         "examples": [
@@ -20,14 +21,14 @@ def editor(source: Source, engine: Engine, query: str | None, page: int = 1) -> 
     if query is None:
         return view
     try:
-        answer = engine.ask(query)
+        result = engine.query(query)
     except (BadQuery, QueryFailed) as error:
         return view | {"error": str(error)}
-    paging = Paging.of(page, len(answer.rows))
+    paging = Paging.of(page, len(result.rows))
     rows = [
-        [term and _cell(term, engine.vocabulary) for term in row] for row in paging.cut(answer.rows)
+        [term and _cell(term, engine.vocabulary) for term in row] for row in paging.cut(result.rows)
     ]
-    return view | {"result": {**vars(answer), "rows": rows, "paging": paging}}
+    return view | {"result": {**vars(result), "rows": rows, "paging": paging}}
 
 
 def _cell(term: Term, vocabulary: Vocabulary) -> View:

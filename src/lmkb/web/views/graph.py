@@ -10,6 +10,7 @@ _MOST_TO_LITERALS = 100
 
 
 def graph(source: Source, name: str | None = None) -> View:
+    """The closest facts around an entity, or around the run's starting point."""
     run = source.run
     name = starting_point(source) if name is None else find(source, name)
     if name is None:

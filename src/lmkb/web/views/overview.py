@@ -17,6 +17,7 @@ STATES: tuple[State, ...] = get_args(State)
 
 
 def overview(source: Source) -> View:
+    """The run's figures, and its largest entities, classes and predicates."""
     return {
         "info": source.once(summarise),
         "seeds": _seeds(source),
@@ -32,6 +33,7 @@ def _seeds(source: Source) -> list[str]:
 
 
 def tallies(rows: list[browse.Tally]) -> list[View]:
+    """Names with their counts, as a view holds them."""
     return [row._asdict() for row in rows]
 
 
@@ -43,6 +45,7 @@ def starting_point(source: Source) -> str | None:
 def entities(
     source: Source, state: str | None = None, reason: str | None = None, page: int = 1
 ) -> View:
+    """A page of the entities, or of those in one state or with one reason."""
     chosen = next((each for each in STATES if each == state), None)
     if state and not chosen:
         raise InputError(f"There is no state {state!r}; {suggestion(state, STATES)}")

@@ -11,6 +11,7 @@ _RESULTS_PER_PAGE = 25
 
 
 def search(source: Source, index: NameIndex, q: str = "", page: int = 1) -> View:
+    """A page of the names that match `q`."""
     run, wanted = source.run, folded(q)
     was_complete, ids = index.complete, index.candidates(q)
     best: dict[tuple[str, str], Match] = {}

@@ -41,6 +41,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Paging:
+    """One page of a list."""
+
     page: int
     pages: int
     size: int
@@ -48,6 +50,7 @@ class Paging:
 
     @classmethod
     def of(cls, page: int, total: int, size: int = PAGE_SIZE) -> "Paging":
+        """That page of a list of `total` items, which must reach that far."""
         pages = max(1, -(-total // size))
         if page > pages:
             raise NotFound(f"This list ends at page {pages}: go back to that one.")
@@ -55,7 +58,9 @@ class Paging:
 
     @property
     def offset(self) -> int:
+        """How many items come before this page."""
         return (self.page - 1) * self.size
 
     def cut(self, items: list[T]) -> list[T]:
+        """The items that are on this page."""
         return items[self.offset : self.offset + self.size]

@@ -56,6 +56,7 @@ class Hierarchy:
 
 
 def classes(source: Source, page: int = 1) -> View:
+    """A page of the classes, the largest first."""
     sizes = source.once(browse.class_sizes)
     paging = Paging.of(page, len(sizes))
     return {"classes": tallies(paging.cut(sizes)), "paging": paging}
@@ -71,6 +72,7 @@ def taxonomy(source: Source, name: str | None = None, page: int = 1) -> View:
 
 
 def one_class(source: Source, name: str, page: int = 1) -> View:
+    """A class's place in the hierarchy, and a page of its members."""
     hierarchy, name = source.once(Hierarchy), _find_class(source, name)
     paging = Paging.of(page, hierarchy.members.get(name, 0))
     subclasses = hierarchy.children.get(name, [])
@@ -95,12 +97,14 @@ def _find_class(source: Source, name: str) -> str:
 
 
 def predicates(source: Source, page: int = 1) -> View:
+    """A page of the predicates, the most used first."""
     sizes = source.once(browse.predicate_sizes)
     paging = Paging.of(page, len(sizes))
     return {"predicates": tallies(paging.cut(sizes)), "paging": paging}
 
 
 def predicate(source: Source, name: str, page: int = 1) -> View:
+    """A page of the facts with one predicate."""
     if (found := source.resolve(name, "predicate")) is None:
         raise NotFound(f"{source.name} has no predicate named {name!r:.200}: try a search.")
     paging = Paging.of(page, browse.predicate_size(source.run, found) or 0)

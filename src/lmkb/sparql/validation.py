@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from pyoxigraph import Store
 
-from lmkb.sparql.answers import NO_UPDATES, BadQuery, QueryFailed
+from lmkb.sparql.results import NO_UPDATES, BadQuery, QueryFailed
 
 
 def _spellings(word: str) -> str:
@@ -31,39 +31,39 @@ _UPDATE = re.compile(
 )
 # None is a letter of the keyword, so that nonsense and its neighbours cannot spell it anew.
 _NONSENSE_LETTERS = "ghjklmnpqtwxyz"
-_LONGEST_COMPLAINT = 160
+_LONGEST_MESSAGE = 160
 
 
-def check(query: str, prefixes: dict[str, str]) -> None:
+def check_query(query: str, prefixes: dict[str, str]) -> None:
     """Pass only a query that is valid, and has no SERVICE clause."""
     if _UPDATE.match(query):
         raise BadQuery(NO_UPDATES)
     # Each spelling gets its own nonsense, so that names which differed still differ.
     nonsense: defaultdict[str, str] = defaultdict(_nonsense_word)
-    complaint = _complaint(_SERVICE, lambda found: nonsense[found[0]], query, prefixes)
-    if complaint is None:
+    message = _syntax_error(_SERVICE, lambda found: nonsense[found[0]], query, prefixes)
+    if message is None:
         return
-    if nonsense and _complaint(_SERVICE_CLAUSE, lambda _: "graph", query, prefixes) is None:
+    if nonsense and _syntax_error(_SERVICE_CLAUSE, lambda _: "graph", query, prefixes) is None:
         raise QueryFailed("SERVICE is refused, since a query may not reach out: remove it.")
-    raise BadQuery(f"The query is not valid SPARQL ({complaint}): correct it there.")
+    raise BadQuery(f"The query is not valid SPARQL ({message}): correct it there.")
 
 
 def _nonsense_word() -> str:
     return "".join(secrets.choice(_NONSENSE_LETTERS) for _ in "service")
 
 
-def _complaint(
+def _syntax_error(
     pattern: re.Pattern[str],
-    stand_in: Callable[[re.Match[str]], str],
+    replacement: Callable[[re.Match[str]], str],
     query: str,
     prefixes: dict[str, str],
 ) -> str | None:
-    """What the parser has against the query, once the pattern is replaced in it."""
-    disarmed = pattern.sub(stand_in, query)
-    if _SERVICE.search(disarmed):
+    """The parser's message about the query, once the pattern is replaced in it."""
+    replaced = pattern.sub(replacement, query)
+    if _SERVICE.search(replaced):
         return "it cannot be told whether it uses SERVICE"
     try:
-        Store().query(disarmed, prefixes=prefixes)
+        Store().query(replaced, prefixes=prefixes)
     except SyntaxError as error:
         return _readable(str(error))
     return None
@@ -73,6 +73,6 @@ def _readable(message: str) -> str:
     """Keep the place, and a reason given in words. The parser's lists of tokens mislead."""
     found = re.match(r"error at (\d+):(\d+): (?:.*?([A-Z][a-z]+ [a-zA-Z ]+))?", message)
     if not found:
-        return message[:_LONGEST_COMPLAINT]
+        return message[:_LONGEST_MESSAGE]
     reason = found[3] or "something is missing or misplaced, or a prefix is undeclared"
-    return f"near line {found[1]}, column {found[2]}: {reason[:_LONGEST_COMPLAINT]}"
+    return f"near line {found[1]}, column {found[2]}: {reason[:_LONGEST_MESSAGE]}"

@@ -1,0 +1,94 @@
+"""A result in each of the standard formats."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
+
+from lmkb.sparql.results import RdfResult, Term
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def as_json(result: RdfResult) -> str:
+    """The standard JSON, with `truncated` added where rows were cut off."""
+    body: dict[str, Any] = {"head": {}, "boolean": result.boolean}
+    if result.form != "ask":
+        rows = (zip(result.variables, row, strict=True) for row in result.rows)
+        bindings = [{name: _json_term(term) for name, term in row if term} for row in rows]
+        body = {"head": {"vars": result.variables}, "results": {"bindings": bindings}}
+    if result.truncated:
+        body["truncated"] = True
+    return json.dumps(body, ensure_ascii=False)
+
+
+def _json_term(term: Term) -> dict[str, str]:
+    qualifiers = {"xml:lang": term.language, "datatype": term.datatype}
+    return {"type": term.type, "value": term.value} | {k: v for k, v in qualifiers.items() if v}
+
+
+def as_xml(result: RdfResult) -> str:
+    """The standard XML, in which a character that XML cannot hold becomes U+FFFD."""
+    parsed = parse_query_results(as_json(replace(result, truncated=False)), QueryResultsFormat.JSON)
+    text = (parsed.serialize(format=QueryResultsFormat.XML) or b"").decode()
+    return _NOT_XML.sub("\ufffd", text).replace("\r", "&#13;")
+
+
+def _truth(result: RdfResult) -> str:
+    return str(result.boolean).lower()
+
+
+def as_csv(result: RdfResult, protect: Callable[[str], str] = str) -> str:
+    """The standard CSV, with each cell passed through `protect`."""
+    if result.form == "ask":
+        return _truth(result)
+    text = io.StringIO()
+    cells = ([term and protect(term.plain) for term in row] for row in result.rows)
+    csv.writer(text).writerows([result.variables, *cells])
+    return text.getvalue()
+
+
+def as_tsv(result: RdfResult) -> str:
+    """The standard TSV, whose cells are written as in N-Triples."""
+    if result.form == "ask":
+        return _truth(result)
+    header = [f"?{name}" for name in result.variables]
+    return "".join("\t".join(line) + "\n" for line in [header, *map(_spelt, result.rows)])
+
+
+def _spelt(row: list[Term | None]) -> list[str]:
+    return [term.ntriples.replace("\t", r"\t") if term else "" for term in row]
+
+
+def as_ntriples(result: RdfResult) -> str:
+    """A graph, with a triple on each line."""
+    return "".join(f"{' '.join(_spelt(row))} .\n" for row in result.rows)
+
+
+def _graph_writer(media_type: str) -> Callable[[RdfResult], str]:
+    def write(result: RdfResult) -> str:
+        triples = parse(as_ntriples(result), RdfFormat.N_TRIPLES, lenient=True)
+        return (serialize(triples, format=RdfFormat.from_media_type(media_type)) or b"").decode()
+
+    return write
+
+
+TABLE_WRITERS: dict[str, Callable[[RdfResult], str]] = {
+    "application/sparql-results+json": as_json,
+    "application/json": as_json,
+    "application/sparql-results+xml": as_xml,
+    "application/xml": as_xml,
+    "text/csv": as_csv,
+    "text/tab-separated-values": as_tsv,
+}
+GRAPH_WRITERS: dict[str, Callable[[RdfResult], str]] = {
+    "text/turtle": _graph_writer("text/turtle"),
+    "application/n-triples": as_ntriples,
+    "application/rdf+xml": _graph_writer("application/rdf+xml"),
+    "application/ld+json": _graph_writer("application/ld+json"),
+}
