@@ -28,7 +28,7 @@ bench: install
 	$(BIN)/python -m benchmarks $(ONLY)
 
 docs: install
-	$(BIN)/python -m tests.support.reference > docs/commands.md
+	$(BIN)/python -m tests.support.reference > docs/reference/commands.md
 
 surface: install
 	$(BIN)/python -m tests.support.keywords

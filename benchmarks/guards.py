@@ -1,6 +1,6 @@
 """What the guards catch and cost on the published runs, and what the reader saves.
 
-Crawls run in lockstep, so the figures in docs/guards.md come out the same every time.
+Crawls run in lockstep, so the figures in docs/results.md come out the same every time.
 """
 
 import json

@@ -16,7 +16,7 @@ from tests.support.reference import reference
 from tests.support.runs import CURIE, small_run
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = typer.main.get_command(build()).commands
 RUNNER = [sys.executable, str(ROOT / "tests/support/smallest.py")]
 
@@ -26,8 +26,12 @@ def blocks(page, *languages):
     return [(language, code) for language, code in found if language in languages]
 
 
+def address(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def pages(wanted):
-    return pytest.mark.parametrize("page", list(filter(wanted, PAGES)), ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", list(filter(wanted, PAGES)), ids=address)
 
 
 @pages(lambda page: blocks(page, "sh", "python"))
@@ -65,7 +69,12 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page for page in map(address, PAGES[1:]) if f"({page})" not in readme] == []
+
+
+def test_no_page_for_users_needs_the_shared_folder():
+    mentions = {address(page) for page in PAGES if "../shared" in page.read_text("utf-8")}
+    assert mentions <= {"docs/results.md", "docs/architecture.md"}
 
 
 def test_help_lists_every_command():
@@ -73,4 +82,4 @@ def test_help_lists_every_command():
 
 
 def test_the_command_reference_is_fresh():
-    assert (ROOT / "docs/commands.md").read_text("utf-8") == reference(), "run make docs"
+    assert (ROOT / "docs/reference/commands.md").read_text("utf-8") == reference(), "run make docs"

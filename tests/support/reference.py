@@ -1,4 +1,4 @@
-"""Print docs/commands.md from the command line's own help: make docs."""
+"""Print docs/reference/commands.md from the command line's own help: make docs."""
 
 import typer
 
