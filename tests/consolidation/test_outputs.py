@@ -120,7 +120,7 @@ def test_what_a_run_knows_beside_its_facts_is_carried_over():
         assert (run.ending, notes.link_of(run, "Old Ur")) == ("limit", "Q1")
         assert notes.aliases_of(run, "Old Ur") == ["Old-Ur", "Urim"]
         assert notes.abstentions_of(run, "Old Ur") == ["queen"]
-        assert [claim.predicate for claim, _ in notes.rejected_of(run, "Old Ur")] == ["queen"]
+        assert [claim.predicate for claim in notes.rejected_of(run, "Old Ur")] == ["queen"]
 
 
 def test_names_with_different_wikidata_items_stay_apart():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lmkb.cli import output
-from lmkb.core.records import Fact
+from lmkb.core.records import ANNOTATIONS, Fact
 from lmkb.jobs.show import Profile
 
 _STATES = {
@@ -17,6 +17,7 @@ _STATES = {
 
 
 def print_profile(profile: Profile, *, filtered: bool) -> None:
+    """Print what `show` found."""
     output.heading(profile.name)
     if len(profile.path) > 1:
         output.say(f"Depth {profile.depth}: {' → '.join(profile.path)}")
@@ -35,7 +36,7 @@ def print_profile(profile: Profile, *, filtered: bool) -> None:
     _print_facts(own, "Facts", ["predicate", "object"])
     _print_facts(others, "Said of others, when asked about it", ["subject", "predicate", "object"])
     shown = len(profile.incoming)
-    part = f" ({shown:,} of {profile.incoming_total:,})" * (shown < profile.incoming_total)
+    part = f" ({shown:,} of {profile.incoming_total:,})" if shown < profile.incoming_total else ""
     _print_facts(profile.incoming, f"Facts that point to it{part}", ["subject", "predicate"])
     if profile.abstentions:
         output.say()
@@ -50,9 +51,7 @@ def _print_facts(facts: Sequence[Fact], title: str, columns: list[str]) -> None:
     if not facts:
         return
     figures = [
-        name
-        for name in ("support", "confidence", "verdict")
-        if any(getattr(fact, name) is not None for fact in facts)
+        name for name in ANNOTATIONS if any(getattr(fact, name) is not None for fact in facts)
     ]
     output.say()
     output.heading(title)

@@ -138,7 +138,18 @@ class _Copy:
             subject, predicate = self.thing(old_subject), self.predicate(old_predicate)
             if not self.target.count_facts(subject=subject, predicate=predicate):
                 self.writer.add_abstention(subject, predicate)
-        for claim, reason in notes.all_rejected(self.source):
+        for subject, old in notes.all_rejected(self.source):
+            claim = Claim(
+                subject,
+                old.predicate,
+                old.object,
+                None,
+                None,
+                old.reply,
+                old.support,
+                old.confidence,
+            )
+            reason = old.reason
             names = self.renamed(claim.triple)._asdict()
             if not self.target.count_facts(**names):
                 self.writer.add_rejected(

@@ -1,7 +1,10 @@
 """The records that every package shares."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from lmkb.core.annotations import Annotation, agreed_verdict, highest, mean
+from lmkb.core.options import choice, number, whole
 
 Outcome = Literal["answered", "empty", "refused", "failed"]
 State = Literal["waiting", "held_back", Outcome]
@@ -10,6 +13,8 @@ Verdict = Literal["supported", "contradicted", "unknown"]
 
 
 class Triple(NamedTuple):
+    """A statement, as three names."""
+
     subject: str
     predicate: str
     object: str
@@ -35,6 +40,7 @@ class Claim:
 
     @property
     def triple(self) -> Triple:
+        """Its three names."""
         return Triple(self.subject, self.predicate, self.object)
 
 
@@ -58,6 +64,8 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Entity:
+    """A name that can be asked about, with its place in the crawl."""
+
     name: str
     depth: int | None
     """Hops from the nearest seed, which has 0; None where no seed leads to it."""
@@ -68,9 +76,67 @@ class Entity:
     reply: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
-    """A triple of a run, with what the run knows about it."""
+@dataclass(frozen=True)
+class Annotations:
+    """What a run knows about a fact.
+
+    Each field is also a filter with its flag, a column of exports and imports, and a mark on pages.
+    A new one goes last, and needs its column in the tables `fact` and `rejected`.
+    """
+
+    support: Annotated[
+        int | None,
+        Annotation(
+            type=int,
+            kind=whole(1),
+            meaning="How many samples, wordings or runs gave it",
+            filter_help="Only facts that this many samples, wordings or runs gave.",
+            of_wordings=highest,  # Not the sum: the same samples may have given each wording.
+            of_votes=len,
+            format="×{}",
+        ),
+    ] = None
+    confidence: Annotated[
+        float | None,
+        Annotation(
+            type=float,
+            kind=number(0, 1),
+            meaning="From the model's log-probabilities",
+            filter_help="Only facts with at least this confidence.",
+            of_wordings=highest,
+            of_votes=mean,
+            format="{:.0%}",
+        ),
+    ] = None
+    verdict: Annotated[
+        Verdict | None,
+        Annotation(
+            type=str,
+            kind=choice(*get_args(Verdict)),
+            meaning="What the sources of evidence say of it",
+            filter_help="Only facts with this verdict.",
+            of_wordings=agreed_verdict,
+            of_votes=agreed_verdict,
+        ),
+    ] = None
+
+    def known(self) -> list[tuple[str, Annotation, Any]]:
+        """The name, description and value of each annotation that is set."""
+        return [
+            (name, annotation, value)
+            for name, annotation in ANNOTATIONS.items()
+            if (value := getattr(self, name)) is not None
+        ]
+
+
+ANNOTATIONS: dict[str, Annotation] = {
+    name: get_args(hint)[1] for name, hint in Annotations.__annotations__.items()
+}
+
+
+@dataclass(frozen=True)
+class _BareFact:
+    """The fields of a fact that come before its annotations."""
 
     id: int
     subject: str
@@ -83,10 +149,29 @@ class Fact:
     asked_subject: str
     stated_subject: str
     reply: int | None
-    support: int | None
-    confidence: float | None
-    verdict: Verdict | None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact(Annotations, _BareFact):
+    """A triple of a run, with what the run knows about it."""
 
     @property
     def triple(self) -> Triple:
+        """Its three names."""
         return Triple(self.subject, self.predicate, self.object)
+
+
+@dataclass(frozen=True)
+class _BareRejected:
+    """The fields of a rejected claim that come before its annotations."""
+
+    predicate: str
+    object: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Rejected(Annotations, _BareRejected):
+    """A claim about some subject that stayed outside the knowledge base."""
+
+    reply: int | None = None

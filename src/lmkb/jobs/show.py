@@ -10,7 +10,7 @@ from lmkb.core.files import PathLike
 from lmkb.core.filters import FactFilter
 from lmkb.core.names import canonical, folded, storable
 from lmkb.core.options import read, whole
-from lmkb.core.records import Fact, State
+from lmkb.core.records import Fact, Rejected, State
 from lmkb.formats.open import open_run
 from lmkb.jobs.keywords import FilterKeywords
 from lmkb.store import notes
@@ -19,15 +19,6 @@ from lmkb.store.run import Run
 _NEAR_MATCHES = 5
 _NEAR_ENOUGH = 70
 _NAMES_AT_ONCE = 20_000
-
-
-@dataclass(frozen=True)
-class Rejected:
-    predicate: str
-    object: str
-    reason: str
-    support: int | None
-    confidence: float | None
 
 
 @dataclass(frozen=True)
@@ -73,10 +64,7 @@ def show(
             incoming=list(opened.facts(where, object=name, limit=limit)),
             incoming_total=opened.count_facts(object=name),
             abstentions=notes.abstentions_of(opened, name),
-            rejected=[
-                Rejected(claim.predicate, claim.object, reason, claim.support, claim.confidence)
-                for claim, reason in notes.rejected_of(opened, name)
-            ],
+            rejected=notes.rejected_of(opened, name),
         )
 
 

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from lmkb.core.errors import RequestFailed
 from lmkb.core.exchange import Ask, Reply, Request
-from lmkb.core.records import Answer, Claim, Triple
+from lmkb.core.records import ANNOTATIONS, Answer, Claim, Triple
 from lmkb.core.tasks import gather
 from lmkb.methods.method import Method
 
@@ -16,6 +15,8 @@ _STRIDE = 1000
 
 
 class Agreeing:
+    """A method that asks another several times, and keeps what enough samples give."""
+
     def __init__(self, method: Method, samples: int, agree: int) -> None:
         self._method, self._samples, self._agree = method, samples, agree
 
@@ -63,10 +64,9 @@ class Agreeing:
 
 def _pooled(claims: list[Claim]) -> Claim:
     labels = [claim.is_entity for claim in claims if claim.is_entity is not None]
-    figures = [claim.confidence for claim in claims if claim.confidence is not None]
-    return replace(
-        claims[0],
-        support=len(claims),
-        is_entity=any(labels) if labels else None,
-        confidence=fmean(figures) if figures else None,
-    )
+    annotations = {
+        name: annotation.of_votes([getattr(claim, name) for claim in claims])
+        for name, annotation in ANNOTATIONS.items()
+        if hasattr(Claim, name)
+    }
+    return replace(claims[0], is_entity=any(labels) if labels else None, **annotations)

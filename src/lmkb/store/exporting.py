@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lmkb.core.filters import FactFilter
-from lmkb.store.run import FILTERS, NAME_ID, Run
+from lmkb.store.run import NAME_ID, Run, conditions
 
 
 class Node(NamedTuple):
@@ -17,8 +17,7 @@ class Node(NamedTuple):
 
 def _selected(where: FactFilter | None, test: str) -> tuple[str, list[object]]:
     """SQL for whether a selected fact passes `test`, and the filter's parameters."""
-    bounds = {sql: getattr(where, name, None) for name, sql in FILTERS.items()}
-    bounds = {sql: bound for sql, bound in bounds.items() if bound is not None}
+    bounds = conditions(where)
     query = f"""EXISTS (SELECT 1 FROM fact f
                         LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)
                         WHERE {" AND ".join([*bounds, test])})"""

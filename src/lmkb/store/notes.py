@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
-from lmkb.core.records import Claim, Triple
+from lmkb.core.records import ANNOTATIONS, Rejected, Triple
 from lmkb.store.merges import Kind
 from lmkb.store.run import NAME_ID, Run
 
@@ -20,6 +20,7 @@ def _text(column: str) -> str:
 
 
 _TRIPLE = ", ".join(map(_text, Triple._fields))
+_REJECTED = f"SELECT {_TRIPLE}, reason, {', '.join(ANNOTATIONS)}, reply FROM rejected"
 
 
 def _related(run: Run, table: str, given: str, wanted: str, name: str) -> list[str]:
@@ -78,16 +79,12 @@ def origins_of(run: Run, fact: int) -> list[Origin]:
     return [Origin(row[0], Triple(*row[1:4]), row[4]) for row in run.db.execute(query, (fact,))]
 
 
-def rejected_of(run: Run, subject: str) -> list[tuple[Claim, str]]:
-    """The claims about a subject that stayed outside the knowledge base, with the reasons."""
-    return list(_rejected(run, f"WHERE subject = {NAME_ID} ORDER BY 2, 3", subject))
+def rejected_of(run: Run, subject: str) -> list[Rejected]:
+    """The claims about a subject that stayed outside the knowledge base."""
+    query = f"{_REJECTED} WHERE subject = {NAME_ID} ORDER BY 2, 3"
+    return [Rejected(*row[1:]) for row in run.db.execute(query, (subject,))]
 
 
-def all_rejected(run: Run) -> Iterator[tuple[Claim, str]]:
-    return _rejected(run, "")
-
-
-def _rejected(run: Run, which: str, *values: str) -> Iterator[tuple[Claim, str]]:
-    query = f"SELECT {_TRIPLE}, reply, support, confidence, reason FROM rejected {which}"
-    for s, p, o, reply, support, confidence, reason in run.db.execute(query, values):
-        yield Claim(s, p, o, reply=reply, support=support, confidence=confidence), reason
+def all_rejected(run: Run) -> Iterator[tuple[str, Rejected]]:
+    """Pairs of a subject and a claim about it."""
+    return ((row[0], Rejected(*row[1:])) for row in run.db.execute(_REJECTED))

@@ -2,13 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from lmkb.core.filters import FactFilter
-from lmkb.core.records import Ending, Entity, Fact, State
+from lmkb.core.filters import ANNOTATION_FILTERS, FactFilter
+from lmkb.core.records import ANNOTATIONS, Ending, Entity, Fact, State
 from lmkb.store.lock import is_being_written
 from lmkb.store.metadata import Metadata
 
@@ -17,12 +17,12 @@ Category = Literal["entities", "literals", "predicates", "classes"]
 NAME_ID = "(SELECT id FROM name WHERE text = ?)"
 """SQL for the number of a name that is given as a parameter."""
 
-_FACTS = """
+_FACTS = f"""
     SELECT f.id, s.text, p.text, o.text, o.is_entity IS 1, e.depth,
            coalesce((SELECT text FROM name WHERE id = f.asked), s.text),
            coalesce((SELECT text FROM name WHERE id = f.stated), s.text),
-           f.reply, f.support, f.confidence, f.verdict
-    FROM {tables}
+           f.reply, {", ".join(f"f.{name}" for name in ANNOTATIONS)}
+    FROM {{tables}}
     CROSS JOIN name p ON p.id = f.predicate
     CROSS JOIN name o ON o.id = f.object
     LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)
@@ -39,12 +39,20 @@ _CATEGORIES: dict[Category, str] = {
     "predicates": "SELECT id FROM predicate WHERE listed",
     "classes": f"SELECT DISTINCT object FROM fact WHERE predicate = {NAME_ID}",
 }
-FILTERS = {
-    "max_depth": "e.depth < ?",
-    "min_support": "f.support >= ?",
-    "min_confidence": "f.confidence >= ?",
-    "verdict": "f.verdict = ?",
-}
+
+
+def conditions(where: FactFilter | None) -> dict[str, Any]:
+    """A filter as SQL about the fact `f` and the asked entity `e`, each test with its parameter."""
+    tests = {"max_depth": "e.depth < ?"}
+    for setting, name in ANNOTATION_FILTERS.items():
+        tests[setting] = f"f.{name} >= ?" if ANNOTATIONS[name].is_number else f"f.{name} = ?"
+    bounds = {test: getattr(where, setting, None) for setting, test in tests.items()}
+    return {test: bound for test, bound in bounds.items() if bound is not None}
+
+
+def fact_of(row: tuple[Any, ...]) -> Fact:
+    """The fact in a row of `Run.fact_rows`."""
+    return Fact(row[0], row[1], row[2], row[3], bool(row[4]), *row[5:])
 
 
 class Run:
@@ -151,19 +159,22 @@ class Run:
     ) -> Iterator[Fact]:
         """Stream facts, optionally those with a given `subject`, `predicate`, `object`,
         `asked` or `id`. All facts come by subject's name, and then in the order given."""
+        return map(fact_of, self.fact_rows(where, limit, offset, match))
+
+    def fact_rows(
+        self, where: FactFilter | None, limit: int, offset: int, match: Mapping[str, str | int]
+    ) -> Iterator[tuple[Any, ...]]:
+        """As `facts`, but as plain rows, which are quicker to make."""
         tests = {
             f"f.{column} = {'?' if column == 'id' else NAME_ID}": value
             for column, value in match.items()
         }
-        for name, test in FILTERS.items():
-            if (bound := getattr(where, name, None)) is not None:
-                tests[test] = bound
+        tests |= conditions(where)
         query = _FACTS.format(tables=_BY_FACT if match else _BY_SUBJECT)
         query += f" WHERE {' AND '.join(tests)}" if tests else ""
         order = "f.predicate, f.id" if list(match) == ["object"] else "f.id"
         query += f" ORDER BY {order if match else 's.text, f.id'} LIMIT ? OFFSET ?"
-        for row in self.db.execute(query, [*tests.values(), limit, offset]):
-            yield Fact(row[0], row[1], row[2], row[3], bool(row[4]), *row[5:])
+        return self.db.execute(query, [*tests.values(), limit, offset])
 
     def count_facts(self, **match: str) -> int:
         tests = " AND ".join(f"{column} = {NAME_ID}" for column in match)

@@ -1,11 +1,12 @@
 """Adding to a run's graph. Names are stored exactly as they are given."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
-from lmkb.core.records import Claim, Entity, Verdict
+from lmkb.core.records import ANNOTATIONS, Claim, Entity, Triple
 from lmkb.store.notes import Origin
 from lmkb.store.run import Run
 
@@ -16,7 +17,25 @@ OBJECTS_OF = """SELECT object FROM fact WHERE subject = :id AND asked IS NULL
 _REMEMBERED_NAMES = 50_000
 
 
+def insertion(table: str, *columns: str, on_conflict: str = "IGNORE") -> str:
+    """SQL that inserts a row whose values are given as parameters."""
+    places = ", ".join("?" for _ in columns)
+    return f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({places})"
+
+
+_CLAIM = (*Triple._fields, "reply")
+_ADD_FACT = insertion("fact", *_CLAIM, "asked", "stated", *ANNOTATIONS)
+_ADD_REJECTED = insertion("rejected", *_CLAIM, "reason", *ANNOTATIONS)
+_ADD_ORIGIN = insertion("origin", *_CLAIM, "fact", "source")
+
+
+def _annotations(claim: Claim, given: Mapping[str, Any]) -> list[Any]:
+    return [given.get(name, getattr(claim, name, None)) for name in ANNOTATIONS]
+
+
 class Writer:
+    """Adds facts, entities and notes to a run that is open for writing."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self.db = run.db
@@ -38,9 +57,7 @@ class Writer:
         )
         self._uncounted.clear()
 
-    def add_fact(
-        self, claim: Claim, *, asked: str | None = None, verdict: Verdict | None = None
-    ) -> int:
+    def add_fact(self, claim: Claim, *, asked: str | None = None, **annotations: Any) -> int:
         """Store a triple unless it is there, and return its number. Labels are set apart."""
         id_of = self.id_of
         triple = id_of(claim.subject), id_of(claim.predicate), id_of(claim.object)
@@ -48,8 +65,8 @@ class Writer:
         stated = claim.stated_subject
         stated_id = None if stated is None or stated == claim.subject else id_of(stated)
         added = self.db.execute(
-            "INSERT OR IGNORE INTO fact VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*triple, claim.reply, asked_id, stated_id, claim.support, claim.confidence, verdict),
+            _ADD_FACT,
+            (*triple, claim.reply, asked_id, stated_id, *_annotations(claim, annotations)),
         )
         if added.rowcount:
             self._uncounted[triple[1]] += 1
@@ -63,7 +80,8 @@ class Writer:
         parent = None if entity.parent is None else self.id_of(entity.parent)
         self.db.execute("UPDATE name SET is_entity = 1 WHERE id = ?", (name,))
         self.db.execute(
-            "INSERT OR REPLACE INTO entity VALUES (?, ?, ?, ?, ?, ?, 0)",
+            """INSERT OR REPLACE INTO entity (id, depth, parent, state, reason, reply)
+               VALUES (?, ?, ?, ?, ?, ?)""",
             (name, entity.depth, parent, entity.state, entity.reason, entity.reply),
         )
 
@@ -77,35 +95,35 @@ class Writer:
         query = "INSERT OR IGNORE INTO predicate (id, facts) VALUES (?, 0)"
         self.db.execute(query, (self.id_of(name),))
 
-    def add_rejected(self, claim: Claim, reason: str) -> None:
-        self.db.execute(
-            """INSERT OR IGNORE INTO rejected
-               (subject, predicate, object, reason, reply, support, confidence)
-               VALUES (?, ?, ?, ?, ?, ?, ?)""",
-            (*map(self.id_of, claim.triple), reason, claim.reply, claim.support, claim.confidence),
-        )
+    def add_rejected(self, claim: Claim, reason: str, **annotations: Any) -> None:
+        """Keep a claim outside the knowledge base."""
+        row = *map(self.id_of, claim.triple), claim.reply, reason, *_annotations(claim, annotations)
+        self.db.execute(_ADD_REJECTED, row)
 
     def add_origin(self, fact: int, origin: Origin) -> None:
-        self.db.execute(
-            "INSERT OR IGNORE INTO origin VALUES (?, ?, ?, ?, ?, ?)",
-            (fact, origin.source, *map(self.id_of, origin.triple), origin.reply),
-        )
+        """Record how a source of this run had one of its facts."""
+        row = *map(self.id_of, origin.triple), origin.reply, fact, origin.source
+        self.db.execute(_ADD_ORIGIN, row)
 
     def add_link(self, name: str, item: str) -> None:
-        self.db.execute("INSERT OR REPLACE INTO link VALUES (?, ?)", (self.id_of(name), item))
+        """Set an entity's Wikidata item."""
+        query = "INSERT OR REPLACE INTO link (name, item) VALUES (?, ?)"
+        self.db.execute(query, (self.id_of(name), item))
 
     def add_alias(self, name: str, alias: str) -> None:
-        self._add_pair("alias", name, alias)
+        """Record another name for an entity, class or predicate."""
+        self._add_names("alias", {"name": name, "alias": alias})
 
     def add_abstention(self, subject: str, predicate: str) -> None:
-        self._add_pair("abstention", subject, predicate)
+        """Record that the model said it does not know the object."""
+        self._add_names("abstention", {"subject": subject, "predicate": predicate})
 
     def add_subclass(self, name: str, parent: str) -> None:
-        self._add_pair("subclass", name, parent)
+        """Put a class under another."""
+        self._add_names("subclass", {"class": name, "parent": parent})
 
-    def _add_pair(self, table: str, first: str, second: str) -> None:
-        pair = self.id_of(first), self.id_of(second)
-        self.db.execute(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", pair)
+    def _add_names(self, table: str, row: Mapping[str, str]) -> None:
+        self.db.execute(insertion(table, *row), list(map(self.id_of, row.values())))
 
     def trace_depths(self, seeds: Iterable[str]) -> None:
         """Record the seeds of a derived run, and give each entity its depth and first parent."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from lmkb.core.names import storable
 from lmkb.core.progress import Advance
-from lmkb.core.records import Fact, Triple
+from lmkb.core.records import ANNOTATIONS, Fact, Triple
 from lmkb.formats.options import ExportSettings
 from lmkb.store.journal import Journal
 from lmkb.store.notes import origins_of
@@ -25,18 +25,23 @@ PROVENANCE: dict[str, type] = {
     "sources": list,
     "originals": list,
 }
+"""The columns of the first release. They keep their places, and later annotations follow them."""
 _FACTS_BETWEEN_REPORTS = 1000
 
 
 class Selection:
+    """The facts of a run that pass an export's filters, as rows."""
+
     def __init__(self, run: Run, settings: ExportSettings, advance: Advance) -> None:
         self.run, self.settings = run, settings
         self.count = 0
         """The facts that have been written."""
-        self.extra_columns = {
-            **(PROVENANCE if settings.provenance or settings.reply_text else {}),
-            **({"reply_text": str} if settings.reply_text else {}),
-        }
+        self.extra_columns: dict[str, type] = {}
+        if settings.provenance or settings.reply_text:
+            self.extra_columns |= PROVENANCE
+            if settings.reply_text:
+                self.extra_columns["reply_text"] = str
+            self.extra_columns |= {name: each.type for name, each in ANNOTATIONS.items()}
         self.columns = dict.fromkeys(Triple._fields, str) | self.extra_columns
         self._advance = advance
         self._sources = run.meta.sources
@@ -55,6 +60,7 @@ class Selection:
             yield [fact.subject, fact.predicate, fact.object, *self.extras(fact, flat=flat)]
 
     def extras(self, fact: Fact, *, flat: bool = True) -> list[Any]:
+        """The values of `extra_columns`."""
         if not self.extra_columns:
             return []
         origins = origins_of(self.run, fact.id) if self._sources else []
@@ -65,12 +71,15 @@ class Selection:
         ]
         if flat:
             lists = [json.dumps(each, ensure_ascii=False) if each else None for each in lists]
+        computed = {
+            "object_type": "entity" if fact.is_entity else "literal",
+            "sources": lists[0],
+            "originals": lists[1],
+            "reply_text": self._reply_text(fact.reply) if self.settings.reply_text else None,
+        }
         return [
-            "entity" if fact.is_entity else "literal",
-            *(fact.depth, fact.support, fact.confidence, fact.verdict),
-            *(fact.asked_subject, fact.stated_subject, fact.reply),
-            *lists,
-            *([self._reply_text(fact.reply)] if self.settings.reply_text else []),
+            computed[column] if column in computed else getattr(fact, column)
+            for column in self.extra_columns
         ]
 
     def _read_reply(self, number: int | None) -> str | None:

@@ -10,12 +10,14 @@ _MOST_CLASSES = 8
 
 
 def find(source: Source, name: str) -> str:
+    """The run's own spelling of an entity, class or literal."""
     if (found := source.resolve(name, "entity", "class", "literal")) is None:
         raise NotFound(f"{source.name} has no entity or value named {name!r:.200}: try a search.")
     return found
 
 
 def entity(source: Source, name: str, page: int = 1) -> View:
+    """A page of a name's facts, with all else that is known of it."""
     run, name = source.run, find(source, name)
     paging = Paging.of(page, run.count_facts(subject=name), FACTS_PER_PAGE)
     found = run.entity(name)
@@ -36,21 +38,12 @@ def entity(source: Source, name: str, page: int = 1) -> View:
         "incoming_total": run.count_facts(object=name),
         "about_others": list(run.facts(asked=name)),
         "abstentions": notes.abstentions_of(run, name),
-        "rejected": [
-            {
-                "predicate": claim.predicate,
-                "object": claim.object,
-                "reason": reason,
-                "support": claim.support,
-                "confidence": claim.confidence,
-                "reply": claim.reply,
-            }
-            for claim, reason in notes.rejected_of(run, name)
-        ],
+        "rejected": notes.rejected_of(run, name),
     }
 
 
 def incoming(source: Source, name: str, page: int = 1) -> View:
+    """A page of the facts that point to a name."""
     name = find(source, name)
     paging = Paging.of(page, source.run.count_facts(object=name))
     facts = browse.facts_at(source.run, "object", name, paging.size, paging.offset)

@@ -8,6 +8,7 @@ from lmkb.web.views.source import Source, View
 
 
 def fact(source: Source, id: int) -> View:
+    """One fact, with its evidence, its original wordings and its reply."""
     run = source.run
     if not (found := list(run.facts(id=id))):
         raise NotFound(f"{source.name} has no fact {id}: open it from its entity's page.")
@@ -25,6 +26,7 @@ def fact(source: Source, id: int) -> View:
 
 
 def reply(source: Source, id: int) -> View:
+    """One request and its reply."""
     if not (exchange := _exchange(source, id)):
         raise NotFound(f"{source.name} has no reply {id}: open it from a fact.")
     return {"id": id, "exchange": exchange}
