@@ -1,4 +1,4 @@
-"""Attending a crawl: its progress, its summary, and what to do next."""
+"""A crawl on the command line: its progress, its summary, and what to do next."""
 
 import math
 import shlex
@@ -11,10 +11,11 @@ import typer
 from lmkb.cli import output
 from lmkb.cli.live import showing_progress
 from lmkb.cli.summary import print_info
-from lmkb.core.errors import Paused
+from lmkb.core.errors import Limit, Paused
 from lmkb.core.options import flag
 from lmkb.core.wording import counted, dollars, listed
-from lmkb.jobs.planning import chosen_settings
+from lmkb.crawler.plan import chosen_settings
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.files import is_run_file, read_run
 from lmkb.store.summary import Info
 
@@ -22,9 +23,10 @@ from lmkb.store.summary import Info
 _REPEATED = ("base_url", "classifier_base_url", "cluster")
 
 
-def attend(
+def run_and_report(
     job: Callable[[], Info], run: Path, config: Path | None, flags: Mapping[str, Any], *, json: bool
 ) -> None:
+    """Run a crawl with its progress shown, then print its figures and how to go on."""
     # A pipe can be read only once, and that is for the job to do.
     given = chosen_settings(config if config and config.is_file() else None, flags)
     repeated = [word for name in _REPEATED if name in given for word in (flag(name), given[name])]
@@ -51,10 +53,11 @@ def _problems(info: Info, path: Path, resume: str) -> Iterator[str]:
         seeds = [seed for seed in map(run.entity, info.seeds) if seed]
     unknown = [repr(seed.name) for seed in seeds if seed.state in ("empty", "refused")]
     if unknown:
-        refused = any(seed.state == "refused" for seed in seeds)
+        refused = "refused or " if any(seed.state == "refused" for seed in seeds) else ""
+        within = " within this topic" if info.topic else ""
         yield (
-            f"The model {'refused or ' * refused}does not know {listed(unknown)}"
-            f"{' within this topic' * bool(info.topic)}: check the spelling, or try another seed."
+            f"The model {refused}does not know {listed(unknown)}{within}: "
+            "check the spelling, or try another seed."
         )
     if info.refused:
         yield f"The model or a filter refused {counted(info.refused, 'subject')}."
@@ -71,7 +74,7 @@ def _advice(info: Info, resume: str) -> str | None:
         return f"Paused. {info.detail} Then go on with: {resume}"
     if info.ending == "runaway":
         return f"Stopped a runaway. {info.detail} To go on anyway: {resume} --overrule-runaway"
-    if info.ending != "limit":
+    if not info.limit:
         return None
     waiting = (
         f"Stopped at {info.detail}, with {counted(info.waiting, 'entity', 'entities')} waiting"
@@ -80,19 +83,19 @@ def _advice(info: Info, resume: str) -> str | None:
         waiting += f", which would cost about {dollars(info.frontier_cost_usd)} to ask"
     if info.unlabelled:
         waiting += f", and {counted(info.unlabelled, 'object')} still to classify"
-    name, _, value = str(info.detail).partition(" ")
-    return f"{waiting}. Go on with: {resume} {name} {_raised(name, value, info)}"
+    return f"{waiting}. Go on with: {resume} {_raised(info.limit, info)}"
 
 
-def _raised(name: str, value: str, info: Info) -> str:
+def _raised(setting: str, info: Info) -> Limit:
     """A limit that lets the crawl go on, also where the run is far past the one that it met."""
-    if name == "--max-time":
-        return value
-    if name == "--max-depth":
-        return str(max(int(value) + 1, info.layers))
-    if name == "--max-cost":
-        cents = math.ceil(round(200 * max(float(value), info.cost_usd or 0), 6))
-        return f"{cents / 100 or 1:g}"
+    value = getattr(CrawlSettings.of(info.settings).with_default_limits(), setting)
+    if setting == "max_time":
+        return Limit(setting, value)
+    if setting == "max_depth":
+        return Limit(setting, max(value + 1, info.layers))
+    if setting == "max_cost":
+        cents = math.ceil(round(200 * max(value, info.cost_usd or 0), 6))
+        return Limit(setting, cents / 100 or 1)
     asked = info.entities - info.waiting - info.held_back
-    used = asked if name == "--max-subjects" else info.input_tokens + info.output_tokens
-    return str(2 * max(int(value), used))
+    used = asked if setting == "max_subjects" else info.input_tokens + info.output_tokens
+    return Limit(setting, 2 * max(value, used))

@@ -8,10 +8,12 @@ from lmkb.store.summary import Info, Reason
 
 
 def trend(shrinking: bool | None) -> str:
+    """Whether the frontier shrinks or grows, in words."""
     return "" if shrinking is None else f"the frontier is {'shrinking' if shrinking else 'growing'}"
 
 
 def print_info(info: Info) -> None:
+    """Print a run's totals, its layers, and why entities were held back or failed."""
     output.table([row for row in _rows(info) if row[1]])
     if info.by_layer:
         output.say()

@@ -8,46 +8,55 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from lmkb.core.errors import Limit
 from lmkb.core.records import Answer
-from lmkb.crawler.screen import Screen
+from lmkb.crawler.filter import SubjectFilter
+from lmkb.methods.settings import CrawlSettings
 from lmkb.store.frontier import Frontier
 
-GROUP = 20
+_GROUP = 20
 _SUBJECTS_BETWEEN_RUNAWAY_CHECKS = 200
-_ENTITIES_BETWEEN_BREATHS = 500
+_ENTITIES_BETWEEN_YIELDS = 500
 _SHORT_GROUPS_AT_ONCE = 2
 
 
 @dataclass(eq=False)
-class Subject:
+class Expansion:
+    """A subject to ask about, and then its answer."""
+
     name: str
     answer: Answer | None = None
 
 
 @dataclass(eq=False)
-class Phrases:
+class Classification:
+    """Phrases to label as entities or literals, and then their labels."""
+
     phrases: list[str]
     labels: dict[str, bool] = field(default_factory=dict)
 
 
-Job = Subject | Phrases
+WorkItem = Expansion | Classification
 
 
 class Schedule(ABC):
-    def __init__(
-        self, frontier: Frontier, screen: Screen, max_subjects: int | None, max_depth: int | None
-    ) -> None:
-        self._frontier, self._screen = frontier, screen
-        self._below = max_depth or math.inf
-        self._subjects_left = (max_subjects or math.inf) - frontier.count_asked()
+    """Says which work may begin, and when its result takes effect."""
+
+    def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
+        self._frontier, self._filter = frontier, SubjectFilter(frontier, settings)
+        limits = settings.with_default_limits()
+        self._below = limits.max_depth or math.inf
+        self._max_subjects = limits.max_subjects or math.inf
+        self._subjects_left = self._max_subjects - frontier.count_asked()
         self.runaway: str | None = None
 
     @abstractmethod
-    def take(self, room: int) -> list[Job]:
-        """Up to this many jobs that may begin now."""
+    def take(self, room: int) -> list[WorkItem]:
+        """Up to this many items that may begin now."""
 
     @abstractmethod
-    def finish(self, job: Job) -> None: ...
+    def finish(self, item: WorkItem) -> None:
+        """Take in an item that now has its result."""
 
     @abstractmethod
     async def advance(self) -> bool:
@@ -57,46 +66,52 @@ class Schedule(ABC):
     def stop(self) -> None:
         """Store what has been finished, since the rest will not be."""
 
-    def _store(self, job: Job) -> None:
-        if isinstance(job, Phrases):
-            self._frontier.label(job.phrases, job.labels)
-        elif job.answer:
-            self._screen.record(job.name, job.answer)
+    def limit_met(self) -> Limit | None:
+        """With nothing left to take, the limit that keeps entities waiting, if any do."""
+        if not (waiting := self._frontier.shallowest(math.inf, 1)):
+            return None
+        if (waiting[0].depth or 0) >= self._below:
+            return Limit("max_depth", self._below)
+        return Limit("max_subjects", self._max_subjects)
+
+    def _store(self, item: WorkItem) -> None:
+        if isinstance(item, Classification):
+            self._frontier.label(item.phrases, item.labels)
+        elif item.answer:
+            self._filter.record(item.name, item.answer)
 
 
 class FreeRunning(Schedule):
     """A subject is asked as soon as it is known and there is room, shallowest first."""
 
-    def __init__(
-        self, frontier: Frontier, screen: Screen, max_subjects: int | None, max_depth: int | None
-    ) -> None:
-        super().__init__(frontier, screen, max_subjects, max_depth)
+    def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
+        super().__init__(frontier, settings)
         self._asking: set[str] = set()
         self._groups_out = self._last_position = self._answered = 0
         self._admit()
 
-    def take(self, room: int) -> list[Job]:
-        jobs: list[Job] = []
-        while len(jobs) < room and (group := self._group(least=GROUP)):
-            jobs.append(group)
-        while len(jobs) < room and (subjects := self._subjects(room - len(jobs))) is not None:
-            jobs += subjects
+    def take(self, room: int) -> list[WorkItem]:
+        items: list[WorkItem] = []
+        while len(items) < room and (group := self._group(least=_GROUP)):
+            items.append(group)
+        while len(items) < room and (subjects := self._subjects(room - len(items))) is not None:
+            items += subjects
         # With room to spare, a short group is better than a wait, but not one for each reply.
         may_go_short = not self._asking or self._groups_out < _SHORT_GROUPS_AT_ONCE
-        if len(jobs) < room and may_go_short and (group := self._group(least=1)):
-            jobs.append(group)
-        return jobs
+        if len(items) < room and may_go_short and (group := self._group(least=1)):
+            items.append(group)
+        return items
 
-    def finish(self, job: Job) -> None:
-        self._store(job)
+    def finish(self, item: WorkItem) -> None:
+        self._store(item)
         self._admit()
-        if isinstance(job, Phrases):
+        if isinstance(item, Classification):
             self._groups_out -= 1
             return
-        self._asking.remove(job.name)
+        self._asking.remove(item.name)
         self._answered += 1
         if self._answered % _SUBJECTS_BETWEEN_RUNAWAY_CHECKS == 0 and not self.runaway:
-            self.runaway = self._screen.runaway()
+            self.runaway = self._filter.runaway()
 
     async def advance(self) -> bool:
         return False
@@ -106,17 +121,17 @@ class FreeRunning(Schedule):
 
     def _admit(self) -> None:
         for entity in self._frontier.admit():
-            self._screen.found(entity)
+            self._filter.check_new(entity)
 
-    def _group(self, least: int) -> Phrases | None:
-        rows = self._frontier.unlabelled(self._last_position, GROUP)
+    def _group(self, least: int) -> Classification | None:
+        rows = self._frontier.unlabelled(self._last_position, _GROUP)
         if len(rows) < least:
             return None
         self._last_position = rows[-1][0]
         self._groups_out += 1
-        return Phrases([phrase for _, phrase in rows])
+        return Classification([phrase for _, phrase in rows])
 
-    def _subjects(self, room: int) -> list[Subject] | None:
+    def _subjects(self, room: int) -> list[Expansion] | None:
         """None when nobody waits; an empty list when all who were looked at were held back."""
         room = 0 if self.runaway else int(min(room, self._subjects_left))
         waiting = (
@@ -124,10 +139,10 @@ class FreeRunning(Schedule):
         )
         if not (fresh := [each for each in waiting if each.name not in self._asking][:room]):
             return None
-        names = [entity.name for entity in fresh if self._screen.lets_ask(entity)]
+        names = [entity.name for entity in fresh if self._filter.may_ask(entity)]
         self._asking.update(names)
         self._subjects_left -= len(names)
-        return [Subject(name) for name in names]
+        return [Expansion(name) for name in names]
 
 
 class Lockstep(Schedule):
@@ -137,66 +152,64 @@ class Lockstep(Schedule):
     falls into the same groups again and finds its replies in the journal.
     """
 
-    def __init__(
-        self, frontier: Frontier, screen: Screen, max_subjects: int | None, max_depth: int | None
-    ) -> None:
-        super().__init__(frontier, screen, max_subjects, max_depth)
-        self._taken: deque[Job] = deque()
-        self._finished: set[Job] = set()
-        self._jobs, self._labelling = self._open_layer(), False
+    def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
+        super().__init__(frontier, settings)
+        self._taken: deque[WorkItem] = deque()
+        self._finished: set[WorkItem] = set()
+        self._items, self._labelling = self._open_layer(), False
 
-    def take(self, room: int) -> list[Job]:
-        jobs = list(islice(self._jobs, room))
-        self._taken += jobs
-        return jobs
+    def take(self, room: int) -> list[WorkItem]:
+        items = list(islice(self._items, room))
+        self._taken += items
+        return items
 
-    def finish(self, job: Job) -> None:
-        self._finished.add(job)
+    def finish(self, item: WorkItem) -> None:
+        self._finished.add(item)
         while self._taken and self._taken[0] in self._finished:
             self._finished.remove(self._taken[0])
             self._store(self._taken.popleft())
 
     def stop(self) -> None:
-        for job in self._taken:
-            if job in self._finished:
-                self._store(job)
+        for item in self._taken:
+            if item in self._finished:
+                self._store(item)
 
     async def advance(self) -> bool:
         if not self._labelling:
-            self._jobs, self._labelling = self._groups(), True
+            self._items, self._labelling = self._groups(), True
             return True
         for count, entity in enumerate(self._frontier.admit(), 1):
-            self._screen.found(entity)
-            await _breathe(count)
+            self._filter.check_new(entity)
+            await _yield_now_and_then(count)
         if self._subjects_left <= 0 or not (first := self._frontier.shallowest(self._below, 1)):
             return False
-        if evidence := self._screen.runaway():
+        if evidence := self._filter.runaway():
             self.runaway = evidence
             return False
         below = (first[0].depth or 0) + 1
         for count, entity in enumerate(self._frontier.waiting_by_name(below), 1):
-            self._screen.lets_ask(entity)
-            await _breathe(count)
+            self._filter.may_ask(entity)
+            await _yield_now_and_then(count)
         self._frontier.run.meta = replace(self._frontier.run.meta, open_layers=below)
-        self._jobs, self._labelling = self._open_layer(), False
+        self._items, self._labelling = self._open_layer(), False
         return True
 
-    def _open_layer(self) -> Iterator[Job]:
+    def _open_layer(self) -> Iterator[WorkItem]:
         below = min(self._frontier.run.meta.open_layers, self._below)
         for entity in self._frontier.waiting_by_name(below):
             if self._subjects_left <= 0:
                 return
-            if self._screen.is_in_scope(entity):
+            if self._filter.is_in_scope(entity):
                 self._subjects_left -= 1
-                yield Subject(entity.name)
+                yield Expansion(entity.name)
 
-    def _groups(self) -> Iterator[Job]:
+    def _groups(self) -> Iterator[WorkItem]:
         phrases = self._frontier.unlabelled_by_name()
-        while group := list(islice(phrases, GROUP)):
-            yield Phrases(group)
+        while group := list(islice(phrases, _GROUP)):
+            yield Classification(group)
 
 
-async def _breathe(count: int) -> None:
+async def _yield_now_and_then(count: int) -> None:
     """Let Ctrl-C and other runs in, during a long layer."""
-    if count % _ENTITIES_BETWEEN_BREATHS == 0:
+    if count % _ENTITIES_BETWEEN_YIELDS == 0:
         await asyncio.sleep(0)

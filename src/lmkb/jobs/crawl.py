@@ -8,12 +8,13 @@ from typing import Unpack
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, remembered
 from lmkb.core.tasks import run_sync
+from lmkb.crawler.plan import chosen_settings, plan_crawl
+from lmkb.crawler.running import run_crawl, seeded_frontier
+from lmkb.crawler.seeds import gather_seeds
 from lmkb.formats.open import check_run_output
 from lmkb.jobs.keywords import CrawlKeywords
-from lmkb.jobs.planning import chosen_settings, gather_seeds, meta_of, plan_crawl
 from lmkb.store.batches import count_open_batches
 from lmkb.store.files import create_run, read_run
-from lmkb.store.frontier import Frontier
 from lmkb.store.journal import Journal
 from lmkb.store.lock import refuse_if_being_written
 from lmkb.store.metadata import Metadata
@@ -39,17 +40,15 @@ def crawl(
         raise InputError('There is no seed: give the name of an entity, such as "Marie Curie".')
     refuse_if_being_written(Path(output).expanduser())
     target = check_run_output(output, force=force, sources=filter(None, (seeds_file, config)))
-    sitting = plan_crawl(chosen_settings(config, settings))
-    meta = meta_of(sitting, Metadata(seeds=names, ending="running"))
-    with _on_trial(target, meta, force=force) as run:
-        frontier = Frontier(run)
-        frontier.add_seeds(names)
-        run_sync(sitting.work(frontier))
+    plan = plan_crawl(names, chosen_settings(config, settings))
+    plan.check()
+    with _provisional_run(target, plan.metadata(), force=force) as run:
+        run_sync(run_crawl(seeded_frontier(run, plan), plan))
         return summarise(run)
 
 
 @contextmanager
-def _on_trial(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
+def _provisional_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """A new run that is undone if its first request shows a wrong key or model."""
     real, is_ours = target.resolve(), False
     with remembered(real, Path(f"{real}-wal")) as restore:

@@ -9,6 +9,7 @@ from lmkb.methods.method import Method
 from lmkb.methods.prompts import Prompts, load_prompts
 from lmkb.methods.registry import METHODS, ReplyForm
 from lmkb.methods.settings import CrawlSettings
+from lmkb.models.registry import provider_of
 
 
 def resolved(settings: CrawlSettings) -> CrawlSettings:
@@ -48,6 +49,6 @@ def _replies(settings: CrawlSettings) -> str:
     forms = METHODS[settings.method].forms
     if settings.replies:
         return settings.replies
-    if "lines" in forms and settings.model.startswith("local/"):
+    if "lines" in forms and provider_of(settings.model).few_shot:
         return "lines"
     return next(iter(forms))

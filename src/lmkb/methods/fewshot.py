@@ -6,6 +6,7 @@ from dataclasses import replace
 from lmkb.core.exchange import Message, Purpose, Request
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.settings import CrawlSettings
+from lmkb.models.registry import provider_of
 
 _MARK = "\x00"  # no name holds it
 # The embedded model's caps are tight, because it is slow and often repeats itself.
@@ -17,8 +18,9 @@ class FewShot:
 
     def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
         self._prompts = prompts
-        self._embedded = settings.model.startswith("local/")
-        self.completion = self._embedded if settings.completion is None else settings.completion
+        self._provider = provider_of(settings.model)
+        chosen = settings.completion
+        self.completion = self._provider.few_shot if chosen is None else chosen
 
     def request(
         self,
@@ -49,9 +51,9 @@ class FewShot:
             request,
             messages=(*examples, Message("user", question)),
             completion=True,
-            max_tokens=tokens if self._embedded else tokens * _LARGER_MODELS_CAP,
+            max_tokens=tokens if self._provider.slow else tokens * _LARGER_MODELS_CAP,
             stop=(stop,),
-            grammar=grammar if self._embedded else None,
+            grammar=grammar if self._provider.takes_grammars else None,
         )
 
 

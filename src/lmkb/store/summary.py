@@ -39,6 +39,8 @@ class Info:
 
     ending: Ending
     detail: str | None
+    limit: str | None
+    """The setting that ended a crawl, such as `max_cost`. Format 1 does not record it."""
     terminated: bool
     """It ended by itself, with nothing held back, refused or failed."""
     entities: int
@@ -84,7 +86,7 @@ class Info:
 
 
 @dataclass(frozen=True)
-class Pulse:
+class CrawlProgress:
     """The few figures that a running crawl shows."""
 
     asked: int
@@ -96,10 +98,10 @@ class Pulse:
     shrinking: bool | None
 
 
-def take_pulse(run: Run) -> Pulse:
+def progress_of(run: Run) -> CrawlProgress:
     states, layers = _census(run)
     spending = Journal(run).spending(CRAWL_PURPOSES)
-    return Pulse(
+    return CrawlProgress(
         asked=sum(layer.asked for layer in layers),
         waiting=states["waiting"],
         triples=run.count("triples"),
@@ -122,6 +124,7 @@ def summarise(run: Run) -> Info:
     return Info(
         ending=ending,
         detail=run.meta.detail,
+        limit=run.meta.limit,
         terminated=ending == "finished" and not loose_ends,
         entities=states.total(),
         literals=run.count("literals"),

@@ -6,7 +6,7 @@ from typing import Literal
 
 from lmkb.core.options import PATH, SWITCH, Options, option, whole
 from lmkb.core.settings import ModelSettings
-from lmkb.crawler.sitting import Sitting
+from lmkb.crawler.plan import CrawlPlan
 from lmkb.measure.settings import SimilaritySettings
 from lmkb.verification.settings import SourceSettings, VerifySettings
 
@@ -21,12 +21,6 @@ SHARED = (
 
 
 @dataclass(frozen=True)
-class Crawl:
-    seeds: tuple[str, ...]
-    sitting: Sitting
-
-
-@dataclass(frozen=True)
 class Member:
     """One run of a study."""
 
@@ -34,7 +28,7 @@ class Member:
     """Its path among the study's files, such as `babylon/run-01`."""
     case: str
     """What sets it apart in its group, other than the repeat and, among graphs, the seed."""
-    source: Crawl | Path
+    source: CrawlPlan | Path
     model: str | None
     language: str
 
@@ -43,8 +37,8 @@ class Member:
         return self.name.partition("/")[2]
 
     @property
-    def crawl(self) -> Crawl | None:
-        return self.source if isinstance(self.source, Crawl) else None
+    def crawl(self) -> CrawlPlan | None:
+        return self.source if isinstance(self.source, CrawlPlan) else None
 
 
 @dataclass(frozen=True)
@@ -108,7 +102,7 @@ class Design:
         """All that may be asked: to crawl, classify, translate or judge."""
         crawls = (member.crawl for member in self.members if member.crawl)
         return [
-            *(settings for crawl in crawls for settings, _ in crawl.sitting.models()),
+            *(settings for crawl in crawls for settings, _ in crawl.models()),
             *(group.translator.settings for group in self.groups if group.translator),
             *([self.check.judge] if self.check and self.check.judge else []),
         ]

@@ -14,15 +14,15 @@ from lmkb.core.errors import InputError
 from lmkb.core.names import folded
 from lmkb.core.options import PRICE, TEXTS, Kind, read, text, whole
 from lmkb.core.settings import ModelSettings
-from lmkb.crawler.sitting import Sitting
-from lmkb.jobs.planning import gather_seeds, settings_in
+from lmkb.crawler.plan import CrawlPlan, plan_crawl, settings_in
+from lmkb.crawler.seeds import gather_seeds
 from lmkb.measure.inputs import MAX_RUNS, short_names
-from lmkb.methods.choice import method_for, prompts_for, resolved
+from lmkb.methods.choice import method_for
 from lmkb.methods.registry import METHODS
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.checks import checked_endpoint
 from lmkb.models.prices import tariff_for
-from lmkb.studies.design import SHARED, Crawl, GroupKind, Member
+from lmkb.studies.design import SHARED, GroupKind, Member
 from lmkb.studies.section import Section
 
 MAX_GRAPHS = 5000
@@ -167,24 +167,23 @@ def _runs(case: _Case, inherited: Settings, repeats: int) -> Iterator[tuple[str,
         return
     with case.section.blamed():
         crawl = _crawl(chosen)
-    settings = crawl.sitting.settings
+    settings = crawl.settings
     for repeat in range(1, repeats + 1):
         member = Member("", case.label, crawl, settings.model, settings.language)
         yield f"{slug(label or 'run')}-{repeat:02}", member
 
 
-def _crawl(chosen: dict[str, Any]) -> Crawl:
+def _crawl(chosen: dict[str, Any]) -> CrawlPlan:
     if not (seeds := chosen.pop("seed", None)):
         raise InputError('There is nothing to start from: add seed = "NAME", or existing runs.')
-    settings = resolved(CrawlSettings.of({**chosen, "lockstep": True}))
+    plan = plan_crawl(seeds, {**chosen, "lockstep": True})
     # The caps are spelt out, so that a run that met one can be told from one that must go on.
-    settings = replace(settings, max_depth=settings.max_depth or METHODS[settings.method].max_depth)
-    settings = settings.with_default_limits()
-    sitting = Sitting(settings, prompts_for(settings), frozenset(chosen))
-    method_for(settings, sitting.prompts)
-    for model, _ in sitting.models():
+    depth = plan.settings.max_depth or METHODS[plan.settings.method].max_depth
+    plan = replace(plan, settings=replace(plan.settings, max_depth=depth).with_default_limits())
+    method_for(plan.settings, plan.prompts)
+    for model, _ in plan.models():
         check_model(model)
-    return Crawl(seeds, sitting)
+    return plan
 
 
 def _existing(section: Section) -> list[Path]:

@@ -29,7 +29,7 @@ def is_verified(check: Verification | None) -> bool:
 
 def _graphs(member: Member, check: Verification) -> list[SeedGraph]:
     """A seed that leads nowhere has the same graph after two hops as after one."""
-    one_hop = member.crawl and member.crawl.sitting.settings.max_depth == 1
+    one_hop = member.crawl and member.crawl.settings.max_depth == 1
     if one_hop or any(graph.hops == 2 for graph in check.by_seed):
         return check.by_seed
     return [*check.by_seed, *(replace(graph, hops=2) for graph in check.by_seed)]

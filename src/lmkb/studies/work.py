@@ -4,23 +4,23 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping
 from contextlib import AsyncExitStack, ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from lmkb.core.errors import LimitReached, LmkbError, Paused
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import for_each, heed_ctrl_c, run_sync
-from lmkb.jobs.planning import meta_of
+from lmkb.crawler.plan import CrawlPlan
+from lmkb.crawler.running import run_crawl, seeded_frontier
 from lmkb.jobs.translate import translate_with, unfinished_work
 from lmkb.models.asker import Asker
 from lmkb.models.checks import checked_endpoint
 from lmkb.models.pool import Pool
 from lmkb.models.providers import provider_for
+from lmkb.models.registry import provider_of
 from lmkb.store.files import create_run, write_run
-from lmkb.store.frontier import Frontier
 from lmkb.store.journal import Journal, Spending
-from lmkb.store.metadata import Metadata
-from lmkb.studies.design import Check, Crawl, Group, Member, Translator
+from lmkb.studies.design import Check, Group, Member, Translator
 from lmkb.studies.holdings import Holdings
 from lmkb.studies.standing import is_complete
 from lmkb.verification.checking import Checker
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 # Side by side, a run that never ends cannot starve the others. Each holds four open files.
 RUNS_AT_ONCE = 40
 _SECONDS_BETWEEN_LINES = 30
-_REPETITIVE = ("lmkb.crawler.sitting", "lmkb.models.asker", "lmkb.verification.checking")
+_REPETITIVE = ("lmkb.crawler.running", "lmkb.models.asker", "lmkb.verification.checking")
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Work:
         for group in self._design.groups:
             for member in group.members:
                 if member.crawl and member.name in self._due:
-                    member.crawl.sitting.check()
+                    member.crawl.check()
                 if group.translator and not self._holdings.in_translation(group, member):
                     models.append(group.translator.settings)
         for settings in models:
@@ -85,7 +85,7 @@ class Work:
         design = self._design
         runs = [(group, member) for group in design.groups for member in group.members]
         # The embedded model answers one request at a time, and fastest when prompts recur.
-        embedded = all(each.model.startswith("local/") for each in design.models)
+        embedded = all(provider_of(each.model).slow for each in design.models)
         async with AsyncExitStack() as stack:
             stack.enter_context(_each_warning_once())
             for language, source in sources.items():
@@ -111,7 +111,7 @@ class Work:
         await heed_ctrl_c()
         if member.crawl and member.name in self._due:
             crawl = partial(self._crawl, member, member.crawl)
-            await self._attempt(_server(member.crawl.sitting.settings), crawl)
+            await self._attempt(_server(member.crawl.settings), crawl)
         info = self._holdings.info(member)
         if not info or (self._may_crawl and not is_complete(member, info)):
             return
@@ -133,21 +133,16 @@ class Work:
         except LmkbError as stop:
             self._stops.setdefault(resource, stop)
 
-    async def _crawl(self, member: Member, crawl: Crawl) -> None:
+    async def _crawl(self, member: Member, crawl: CrawlPlan) -> None:
         file = self._folder.made_room_for(self._folder.run(member))
-        meta = Metadata(seeds=list(crawl.seeds), study_run=member.name, ending="running")
-        new = partial(create_run, file, meta_of(crawl.sitting, meta), force=False)
-        with write_run(file) if file.exists() else new() as run:
-            run.meta = meta_of(crawl.sitting, run.meta)
-            frontier = Frontier(run)
-            frontier.add_seeds([seed for seed in crawl.seeds if not run.entity(seed)])
+        meta = replace(crawl.metadata(), study_run=member.name)
+        with write_run(file) if file.exists() else create_run(file, meta, force=False) as run:
+            frontier = seeded_frontier(run, crawl)
             if self._retry_failed:
                 frontier.retry_failed()
-            await crawl.sitting.work(frontier, self._pool)
-        info = self._holdings.info(member)
-        assert info
-        if not is_complete(member, info):
-            raise (Paused if info.ending == "paused" else LimitReached)(info.detail)
+            stop = await run_crawl(frontier, crawl, self._pool)
+        if not is_complete(member, self._holdings.info(member)):
+            raise LimitReached(stop.limit) if stop.limit else Paused(stop.detail)
         self._due.remove(member.name)
         log.info(f"Crawled {member.name}. Runs to go: {len(self._due):,}.")
 

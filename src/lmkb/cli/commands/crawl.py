@@ -35,10 +35,12 @@ def crawl(
 
     Example: lmkb crawl "Marie Curie" --max-subjects 20 -o curie.db
     """
-    from lmkb.cli.crawling import attend
+    from lmkb.cli.crawling import run_and_report
 
     options = {"seeds_file": seeds_file, "config": config, "force": force, **settings}
-    attend(lambda: lmkb.crawl(seeds or (), output, **options), output, config, settings, json=json)
+    run_and_report(
+        lambda: lmkb.crawl(seeds or (), output, **options), output, config, settings, json=json
+    )
 
 
 @with_options(CrawlSettings, hidden=_FIXED, defaults=False)
@@ -67,7 +69,7 @@ def resume(
 
     The run's own settings hold where no flag is given.
     """
-    from lmkb.cli.crawling import attend
+    from lmkb.cli.crawling import run_and_report
 
     options = {
         "seeds_file": seeds_file,
@@ -78,4 +80,6 @@ def resume(
         "abandon_batches": abandon_batches,
         **settings,
     }
-    attend(lambda: lmkb.resume(run, seeds or (), **options), run, config, settings, json=json)
+    run_and_report(
+        lambda: lmkb.resume(run, seeds or (), **options), run, config, settings, json=json
+    )

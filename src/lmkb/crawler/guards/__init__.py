@@ -5,8 +5,8 @@ from lmkb.crawler.guards import branches, rules
 from lmkb.crawler.guards.growth import sign_of_runaway
 from lmkb.crawler.guards.guard import Context, Guard
 from lmkb.methods.settings import CrawlSettings
+from lmkb.store.graph_queries import GraphQueries
 from lmkb.store.run import Run
-from lmkb.store.shape import Shape
 from lmkb.store.summary import layers_of
 
 GUARDS = {
@@ -35,7 +35,7 @@ class Guards:
     """The guards, applied to one run."""
 
     def __init__(self, run: Run, settings: CrawlSettings) -> None:
-        self._context = Context(run, settings, Shape(run))
+        self._context = Context(run, settings, GraphQueries(run))
         self._by_name = [guard for guard in GUARDS.values() if not guard.needs_answers]
         self._by_answers = [guard for guard in GUARDS.values() if guard.needs_answers]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lmkb.core.records import Entity
 from lmkb.crawler.guards.guard import Context
 from lmkb.crawler.guards.numerals import in_one_series
-from lmkb.store.shape import Shape
+from lmkb.store.graph_queries import GraphQueries
 
 _BARREN_GENERATIONS = 5
 _DRIFT_GENERATIONS = 6
@@ -36,17 +36,17 @@ def drift(entity: Entity, context: Context) -> str | None:
 
 
 def _persists(
-    symptom: Callable[[str], bool], generations: int, entity: Entity, graph: Shape
+    symptom: Callable[[str], bool], generations: int, entity: Entity, graph: GraphQueries
 ) -> bool:
     if (entity.depth or 0) <= generations:
         return False
     weight = 0.0
-    for forebear in graph.forebears(entity):
-        if forebear.parent is None or not symptom(forebear.name):
+    for ancestor in graph.ancestors(entity):
+        if ancestor.parent is None or not symptom(ancestor.name):
             return False
-        if in_one_series(forebear.name, forebear.parent):
+        if in_one_series(ancestor.name, ancestor.parent):
             return False  # a series is judged as a family
-        weight += 1 if graph.children(forebear.name) > 1 else _CHAIN_WEIGHT
+        weight += 1 if graph.children(ancestor.name) > 1 else _CHAIN_WEIGHT
         if weight >= generations:
             return True
     return False

@@ -5,7 +5,7 @@ from itertools import islice, pairwise, takewhile
 from lmkb.core.names import folded
 from lmkb.core.records import Entity
 from lmkb.crawler.guards.numerals import follows_early_in_series, numbered
-from lmkb.store.shape import Shape
+from lmkb.store.graph_queries import GraphQueries
 
 _SILENT_GENERATIONS = 3
 _GROWING_GENERATIONS = 5
@@ -15,64 +15,64 @@ _WORDS_OF_A_PHRASE = 5
 _SHORTEST_STEM = 2
 
 
-def descends_from_silent_variants(entity: Entity, shape: Shape) -> bool:
+def descends_from_silent_variants(entity: Entity, graph: GraphQueries) -> bool:
     """Three generations of variants of one name have each said nothing but further variants."""
     if not entity.parent or not _may_be_akin(entity.name, entity.parent):
         return False
     if follows_early_in_series(entity.name, entity.parent):
         return False
-    forebears = islice(shape.forebears(entity), _SILENT_GENERATIONS + 1)
-    line = [entity.name, *(forebear.name for forebear in forebears)]
+    ancestors = islice(graph.ancestors(entity), _SILENT_GENERATIONS + 1)
+    line = [entity.name, *(ancestor.name for ancestor in ancestors)]
     if len(line) < _SILENT_GENERATIONS + 2 or not (stem := _stem(line)):
         return False
-    return not any(_says_something(subject, stem, shape) for subject in line[1:-1])
+    return not any(_says_something(subject, stem, graph) for subject in line[1:-1])
 
 
-def keeps_growing(entity: Entity, shape: Shape) -> bool:
+def keeps_growing(entity: Entity, graph: GraphQueries) -> bool:
     """The name holds its parent's name, which holds its own parent's, and so on far back."""
     if not entity.parent or entity.parent not in entity.name:
         return False
-    line = [entity, *islice(shape.forebears(entity), _GROWING_GENERATIONS)]
+    line = [entity, *islice(graph.ancestors(entity), _GROWING_GENERATIONS)]
     return len(line) > _GROWING_GENERATIONS and all(
         parent.name in child.name for child, parent in pairwise(line)
     )
 
 
-def extends_many_names(name: str, shape: Shape) -> bool:
+def extends_many_names(name: str, graph: GraphQueries) -> bool:
     """Cut short at one word after another, the name is again and again a known entity."""
     words = name.split(" ")
     beginnings = [" ".join(words[:end]).rstrip(",;") for end in range(2, len(words))]
-    return len(beginnings) >= _NESTED_NAMES and shape.count_entities(beginnings) >= _NESTED_NAMES
+    return len(beginnings) >= _NESTED_NAMES and graph.count_entities(beginnings) >= _NESTED_NAMES
 
 
-def has_silent_siblings(name: str, shape: Shape) -> bool:
+def has_silent_siblings(name: str, graph: GraphQueries) -> bool:
     """Of the near-equal names that were asked, at most one in ten said anything new."""
     if member := numbered(name):
         if member.is_early:
             return False
         siblings = [
             other
-            for other in shape.asked_neighbours(name, member.series[0])
+            for other in graph.asked_neighbours(name, member.series[0])
             if (sibling := numbered(other)) and sibling.series == member.series
         ]
         stem = max(member.series, key=len)
     elif len(words := name.split(" ")) >= _WORDS_OF_A_PHRASE:
         stem = " ".join(words[: (3 * len(words) + 1) // 4])
-        siblings = shape.asked_neighbours(name, stem)
+        siblings = graph.asked_neighbours(name, stem)
     else:
         return False
     if len(siblings) < _PROBES:
         return False
-    speakers = (other for other in siblings if _says_something(other, folded(stem), shape))
+    speakers = (other for other in siblings if _says_something(other, folded(stem), graph))
     return next(islice(speakers, len(siblings) // _PROBES, None), None) is None
 
 
-def _says_something(subject: str, stem: str, shape: Shape) -> bool:
+def _says_something(subject: str, stem: str, graph: GraphQueries) -> bool:
     """Whether it says anything new, besides its own name again and more names with the stem."""
     name = folded(subject)
     return any(
         (stem if is_child else name) not in folded(thing)
-        for thing, is_child in shape.new_objects(subject)
+        for thing, is_child in graph.new_objects(subject)
     )
 
 

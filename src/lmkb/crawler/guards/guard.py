@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from lmkb.core.records import Entity
 from lmkb.methods.settings import CrawlSettings
+from lmkb.store.graph_queries import GraphQueries
 from lmkb.store.run import Run
-from lmkb.store.shape import Shape
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Context:
 
     run: Run
     settings: CrawlSettings
-    graph: Shape
+    graph: GraphQueries
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from lmkb.methods.settings import CrawlSettings
 from lmkb.store.frontier import Frontier
 
 
-class Screen:
+class SubjectFilter:
+    """Applies the scope and the guards, and holds back the entities that fail them."""
+
     def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
         run = frontier.run
         self._frontier = frontier
@@ -18,18 +20,22 @@ class Screen:
         self._watches_growth = bool(settings.topic) and not run.meta.runaway_overruled
 
     def record(self, subject: str, answer: Answer) -> None:
+        """Store what the scope keeps of an answer."""
         self._frontier.record(subject, self._scope.narrowed(answer))
         if self._scope.limits_classes and self._scope.leads_on(subject):
             self._frontier.reconsider_objects(subject, OTHER_CLASS)
 
-    def found(self, entity: Entity) -> None:
+    def check_new(self, entity: Entity) -> None:
+        """Hold back a new entity if its name or the scope rules it out."""
         self._passes(entity, self._guards.on_found if self._guards else None)
 
-    def lets_ask(self, entity: Entity) -> bool:
+    def may_ask(self, entity: Entity) -> bool:
+        """Whether an entity passes the scope and all guards. If not, it is held back."""
         guard = self._guards.before_asking if self._guards else None
         return self._frontier.is_released(entity.name) or self._passes(entity, guard)
 
     def is_in_scope(self, entity: Entity) -> bool:
+        """Whether an entity passes the scope. If not, it is held back."""
         return self._frontier.is_released(entity.name) or self._passes(entity, None)
 
     def runaway(self) -> str | None:

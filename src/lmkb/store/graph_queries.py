@@ -1,4 +1,4 @@
-"""What a run's own shape says about an entity, from index lookups."""
+"""What a run's own graph says about an entity, from index lookups."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -34,12 +34,14 @@ _ASKED_NEIGHBOURS = f"""
 """
 
 
-class Shape:
+class GraphQueries:
+    """The questions that guards ask about a run's graph."""
+
     def __init__(self, run: Run) -> None:
         self._db = run.db
         self._class_predicate = run.class_predicate
 
-    def forebears(self, entity: Entity) -> Iterator[Entity]:
+    def ancestors(self, entity: Entity) -> Iterator[Entity]:
         """Its parent, that one's parent and so on, up to a seed or an entity that was released."""
         query = f"""SELECT depth, (SELECT text FROM name WHERE id = parent AND NOT released)
                     FROM entity WHERE id = {NAME_ID}"""
@@ -57,10 +59,12 @@ class Shape:
         return self._db.execute(_NEW_OBJECTS, (subject, self._class_predicate))
 
     def children(self, subject: str) -> int:
+        """The number of entities that a subject brought into the run."""
         query = f"SELECT count(DISTINCT f.object) FROM {_SPEAKER} WHERE EXISTS ({_CHILD})"
         return self._number(query, subject)
 
     def mentions_entity_within(self, subject: str, depth: int) -> bool:
+        """Whether a subject's facts name an entity at this depth or less."""
         query = f"""SELECT 1 FROM {_SPEAKER} CROSS JOIN entity named ON named.id = f.object
                     WHERE named.depth <= ?"""
         return bool(self._db.execute(query, (subject, depth)).fetchone())
@@ -73,6 +77,7 @@ class Shape:
         return [text for (text,) in self._db.execute(query, (subject, thing))]
 
     def count_entities(self, names: Sequence[str]) -> int:
+        """How many of these names are entities."""
         query = """SELECT count(*) FROM json_each(?) CROSS JOIN name ON text = value
                    CROSS JOIN entity ON entity.id = name.id"""
         return self._number(query, json.dumps(names))
@@ -83,9 +88,11 @@ class Shape:
         return [text for (text,) in self._db.execute(_ASKED_NEIGHBOURS, bounds)]
 
     def waiting(self) -> int:
+        """The number of entities that wait to be asked."""
         return self._number("SELECT count(*) FROM entity WHERE state = 'waiting'")
 
     def layers_asked(self) -> int:
+        """The number of layers down to the deepest answered subject."""
         query = "SELECT coalesce(max(depth) + 1, 0) FROM entity WHERE state = 'answered'"
         return self._number(query)
 

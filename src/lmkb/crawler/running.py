@@ -1,0 +1,110 @@
+"""Running a crawl, from its start or resumption to an ending that is written down."""
+
+import asyncio
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import replace
+
+from lmkb.core.errors import InputError, Paused
+from lmkb.core.exchange import CRAWL_PURPOSES
+from lmkb.core.settings import EMBEDDED_MODEL
+from lmkb.crawler.engine import CrawlEngine, Stop
+from lmkb.crawler.plan import CrawlPlan
+from lmkb.methods.choice import method_for
+from lmkb.methods.settings import CrawlSettings
+from lmkb.models.pool import Pool
+from lmkb.models.session import open_model
+from lmkb.store.files import pause_for
+from lmkb.store.frontier import Frontier
+from lmkb.store.run import Run
+from lmkb.store.summary import CrawlProgress, progress_of
+
+log = logging.getLogger(__name__)
+
+watcher: ContextVar[Callable[[CrawlProgress], None] | None] = ContextVar("watcher", default=None)
+"""Whoever wants to show a crawl's progress puts a function here."""
+
+_SHORTEST_GAP = 0.25
+_GAP_PER_SECOND_SPENT = 50
+
+
+def seeded_frontier(run: Run, plan: CrawlPlan) -> Frontier:
+    """The run's frontier with the plan's seeds, and any that a kill kept from being stored."""
+    frontier = Frontier(run)
+    frontier.add_seeds([*(seed for seed in run.meta.seeds if not run.entity(seed)), *plan.seeds])
+    return frontier
+
+
+async def run_crawl(frontier: Frontier, plan: CrawlPlan, pool: Pool | None = None) -> Stop:
+    """Crawl until there is an ending. Past costs count against a `pool` only if its owner says."""
+    run, continues = frontier.run, () if pool else CRAWL_PURPOSES
+    run.meta = plan.metadata(run.meta)
+    async with AsyncExitStack() as stack:
+        stack.enter_context(_timed_with_ending(run))
+        askers = []
+        for settings, trusted in plan.models():
+            model = open_model(settings, run, continues=continues, pool=pool, trusted=trusted)
+            askers.append(await stack.enter_async_context(model))
+            pool = askers[0].pool
+        _warn_about(plan.settings)
+        stack.callback(asyncio.create_task(_report_progress(run)).cancel)
+        method = method_for(plan.settings, plan.prompts)
+        stop = await CrawlEngine(frontier, plan.settings, method, askers[0], askers[-1]).crawl()
+        _record(run, stop)
+        return stop
+
+
+@contextmanager
+def _timed_with_ending(run: Run) -> Iterator[None]:
+    """Keep the run's time up to date, and record an error in the block as its ending."""
+    began, earlier = time.monotonic(), run.meta.seconds or 0
+
+    def note_time() -> None:
+        run.meta = replace(run.meta, seconds=earlier + time.monotonic() - began)
+
+    run.before_commit.append(note_time)
+    run.commit()
+    try:
+        yield
+        run.commit()
+    except BaseException as error:
+        cause = pause_for(error, run.path) or error
+        explained = isinstance(cause, Paused | InputError)
+        with suppress(sqlite3.Error):  # The disk may be full.
+            run.rollback()
+            note_time()
+            _record(run, Stop("paused", str(cause)) if explained else Stop("interrupted"))
+            run.commit()
+        raise
+    run.before_commit.remove(note_time)
+
+
+def _record(run: Run, stop: Stop) -> None:
+    limit = stop.limit.setting if stop.limit else None
+    run.meta = replace(run.meta, ending=stop.ending, detail=stop.detail, limit=limit)
+
+
+async def _report_progress(run: Run) -> None:
+    """Runs until it is cancelled. The larger the run, the less often it is counted."""
+    while show := watcher.get():
+        began = time.thread_time()
+        progress = progress_of(run)
+        gap = (time.thread_time() - began) * _GAP_PER_SECOND_SPENT
+        show(progress)
+        await asyncio.sleep(max(gap, _SHORTEST_GAP))
+
+
+def _warn_about(settings: CrawlSettings) -> None:
+    if settings.model == EMBEDDED_MODEL or "/SmolLM" in settings.model:
+        log.warning(
+            "A model this small is often wrong, and invents facts about names that it does "
+            "not know. Choose a stronger one with --model."
+        )
+    if settings.completion and settings.replies != "lines":
+        log.warning("--completion has no effect without --replies lines.")
+    if settings.samples > 1 and not settings.temperature and not settings.sampling:
+        log.warning("At temperature 0 the samples will mostly agree: consider --temperature 1.")
