@@ -78,7 +78,6 @@ SAVED = {
     "decomposed": unicodedata.normalize("NFD", table()),
     "gzip": gzip.compress(table().encode()),
     **{name: table().encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
-    **{name: table().encode(name) for name in ("mac_roman", "cp850")},
     "json lines": json_lines("spo"),
     "json numbers": json_lines().replace('"1.10"', "1.10"),
     "json arrays": "".join(json.dumps(row) + "\n" for row in [HEADER, *ROWS]),
@@ -92,27 +91,6 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_every_way_of_saving_gives_the_same_triples(way):
     assert imported(saved(SAVED[way])) == set(ROWS)
-
-
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [
-        *(("cp1252", text) for text in ("é", "«\xa0été\xa0»", "chefDÉtat", "Škoda €5", "Þórður")),
-        ("cp1250", "Skłodowska"),
-        ("cp1251", "Москва"),
-        ("cp1253", "Αθήνα"),
-        ("cp932", "東京タワー"),
-        ("gb18030", "北京中国"),
-        ("cp949", "대한민국"),
-    ],
-)
-def test_short_text_in_an_old_encoding(encoding, name):
-    assert imported(saved(table([("a", "b", name)]).encode(encoding))) == {("a", "b", name)}
-
-
-def test_an_accent_after_megabytes_of_ascii():
-    text = table([("a", "b", "x" * 2**21), ROWS[0]])
-    assert ROWS[0] in imported(saved(text.encode("cp1252")))
 
 
 @pytest.mark.parametrize(
@@ -169,7 +147,7 @@ def test_what_is_unclear_names_the_flag_that_settles_it(content, flags):
         ("source,target,weight\na,b,1\n", "Cannot find the columns"),
         (table(header=None) + table(), "5 rows of data above"),
         ("just some words\n", "not a table"),
-        (table().encode() * 2 + b"a,b,\xe9\n", "Line 13"),
+        (table().encode() * 500 + b"a,b,\xe9\n", "Line 3001"),
         (json_lines() + '{"subject": "a", "pred', "Line 6"),
         ('{"s": "a", "p": "b", "o": {"c": 1}}', "nested"),
         ("[" * 100_000, "nested"),

@@ -57,6 +57,7 @@ def read_text(path: PathLike) -> str:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    """The contents of a TOML file."""
     try:
         return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -83,6 +84,7 @@ def check_output(path: PathLike, *, force: bool, sources: Iterable[PathLike] = (
 
 
 def unwritable(path: Path, error: OSError) -> InputError:
+    """The error to raise for a path that could not be written."""
     return InputError(f"Cannot write {path} ({error.strerror}): choose another place.")
 
 
@@ -112,7 +114,7 @@ def whole_file(target: Path) -> Iterator[Path]:
 def remembered(*paths: Path) -> Iterator[Callable[[], None]]:
     """Yield a function that puts these files back as they were, after they have been replaced."""
     with ExitStack() as stack:
-        earlier = {path: stack.enter_context(_held(path)) for path in paths if path.is_file()}
+        earlier = {path: stack.enter_context(_kept_open(path)) for path in paths if path.is_file()}
 
         def restore() -> None:
             for path in paths:
@@ -125,7 +127,7 @@ def remembered(*paths: Path) -> Iterator[Callable[[], None]]:
         yield restore
 
 
-def _held(path: Path) -> IO[bytes]:
+def _kept_open(path: Path) -> IO[bytes]:
     """An open file outlives its name, so holding it is free. Windows cannot replace such a file."""
     if os.name != "nt":
         return path.open("rb")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output
-from lmkb.formats.detect import SUFFIXES
 from lmkb.formats.options import ImportSettings
+from lmkb.formats.registry import READERS, SUFFIXES
 from lmkb.store.files import build_run, is_run_file, read_run
 from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
@@ -34,7 +34,8 @@ def files_of(*paths: PathLike) -> list[Path]:
 def check_run_output(path: PathLike, *, force: bool, sources: Iterable[PathLike]) -> Path:
     """Refuse a path that a new run cannot or must not take, before any work is done."""
     target = check_output(path, force=force, sources=files_of(*sources))
-    if SUFFIXES.get(target.suffix.lower(), "sqlite") != "sqlite":
+    named = SUFFIXES.get(target.suffix.lower())
+    if named in READERS and named != SUFFIXES[".db"]:
         raise InputError(
             f"A run is an SQLite file: write {target.with_suffix('.db')}, and make {target.name} "
             "from it with lmkb export."

@@ -2,7 +2,7 @@
 
 import codecs
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,19 +10,15 @@ from lmkb.core.errors import InputError
 from lmkb.core.filters import FactFilter
 from lmkb.core.languages import LANGUAGE
 from lmkb.core.options import SWITCH, TEXTS, Kind, Options, choice, flag, option, text, whole
+from lmkb.formats.registry import EXPORTERS, READERS, FormatHandler
 
 log = logging.getLogger(__name__)
 
-IMPORT_FORMATS = ("csv", "tsv", "excel", "jsonl", "parquet", "sqlite", "ttl", "nt", "jsonld")
-EXPORT_FORMATS = (
-    *("csv", "tsv", "jsonl", "parquet", "sqlite", "ttl", "nt", "jsonld"),
-    *("graphml", "neo4j", "svg", "html"),
-)
 DEFAULT_BASE = "https://example.org/kb/"
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
 
-class Unclear(InputError):
+class UnclearInput(InputError):
     """A file cannot be read without a decision. `import` has a flag for it; other readers don't."""
 
     def __init__(self, cause: str, remedy: str, flag: str) -> None:
@@ -30,10 +26,13 @@ class Unclear(InputError):
         self.with_flag = InputError(f"{cause}: {remedy}, or give lmkb import {flag}.")
 
 
-def warn_of_unused(settings: Options, name: str, applies_to: Mapping[str, Sequence[str]]) -> None:
-    """`applies_to` gives the formats for each setting that is not for all."""
-    for setting, formats in applies_to.items():
-        if name not in formats and getattr(settings, setting) != getattr(type(settings), setting):
+def warn_of_unused(settings: Options, name: str, handlers: Mapping[str, FormatHandler]) -> None:
+    """Warn of each given setting that some of the formats heed, but not the one of this name."""
+    unused = {setting for handler in handlers.values() for setting in handler.settings}
+    if name in handlers:
+        unused -= set(handlers[name].settings)
+    for setting in sorted(unused):
+        if getattr(settings, setting) != getattr(type(settings), setting):
             log.warning("%s has no effect on %s.", flag(setting), name)
 
 
@@ -65,8 +64,8 @@ class Layout(Options):
 
     format: str | None = option(
         None,
-        replace(choice(*IMPORT_FORMATS), metavar="NAME"),
-        f"{', '.join(IMPORT_FORMATS)}. By default, what the content and the extension say.",
+        replace(choice(*READERS), metavar="NAME"),
+        f"{', '.join(READERS)}. By default, what the content and the extension say.",
         "Layout",
     )
     columns: tuple[str, ...] | None = option(
@@ -121,8 +120,8 @@ class ExportSettings(FactFilter):
 
     format: str | None = option(
         None,
-        replace(choice(*EXPORT_FORMATS), metavar="NAME"),
-        f"{', '.join(EXPORT_FORMATS)}. By default, what the output's extension says.",
+        replace(choice(*EXPORTERS), metavar="NAME"),
+        f"{', '.join(EXPORTERS)}. By default, what the output's extension says.",
         "Format",
     )
     provenance: bool = option(

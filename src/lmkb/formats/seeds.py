@@ -8,6 +8,7 @@ _SEED = Column("seed", "seeds", "name", "names", "entity", "entities", "subject"
 
 
 def read_seeds(path: PathLike) -> list[str]:
+    """The names in a file of seeds, in its order."""
     if not (seeds := [row["seed"] for row in read_table(path, [_SEED]) if row["seed"]]):
         raise InputError(f"{path} holds no seed: write one name to a line.")
     return seeds

@@ -18,6 +18,8 @@ from lmkb.store.summary import summarise
 
 @dataclass(frozen=True)
 class Imported:
+    """The run that `import_run` made, with its counts."""
+
     output: Path
     entities: int
     literals: int

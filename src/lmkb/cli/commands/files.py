@@ -60,8 +60,8 @@ def export(
         output.say_json(made)
     elif made.output:
         output.say(f"Wrote {counted(made.triples, 'triple')} to {made.output} as {made.format}.")
-        if made.format == "html":
-            output.say(f"Open {made.output / 'index.html'} in a browser.")
+        if (start_page := made.output / "index.html").is_file():
+            output.say(f"Open {start_page} in a browser.")
 
 
 @with_options(ModelSettings, without=["logprobs", "completion"])

@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
@@ -12,6 +13,7 @@ from lmkb.core.errors import InputError
 from lmkb.core.files import unwritable, whole_file
 from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.rdf.statements import Statement, reified, statements
+from lmkb.formats.rdf.syntax import as_jsonld, as_ntriples, as_turtle
 from lmkb.formats.rdf.vocabulary import Vocabulary, encoded
 from lmkb.store.exporting import Node, nodes
 
@@ -29,16 +31,22 @@ def xml_text(value: object) -> str:
 
 
 def write_rdf(selection: Selection, file: TextIO, syntax: Syntax) -> None:
+    """Write the facts as statements, and then any provenance as statements about those."""
     run, settings = selection.run, selection.settings
     vocabulary = Vocabulary(settings.base_iri)
-    said = statements(run, vocabulary, settings, selection.facts())
+    written = statements(run, vocabulary, settings, selection.facts())
     if names := selection.extra_columns:
         about = (
             reified(fact, dict(zip(names, selection.extras(fact), strict=True)), vocabulary)
             for fact in run.facts(settings)
         )
-        said = chain(said, chain.from_iterable(about))
-    file.writelines(syntax(said, vocabulary))
+        written = chain(written, chain.from_iterable(about))
+    file.writelines(syntax(written, vocabulary))
+
+
+write_turtle = partial(write_rdf, syntax=as_turtle)
+write_ntriples = partial(write_rdf, syntax=as_ntriples)
+write_jsonld = partial(write_rdf, syntax=as_jsonld)
 
 
 def _kind(node: Node) -> str:
@@ -50,6 +58,7 @@ def _id(name: str) -> str:
 
 
 def write_graphml(selection: Selection, file: TextIO) -> None:
+    """Write a node for each name and an edge for each fact."""
     attributes: dict[str, dict[str, type]] = {
         "node": {"label": str, "kind": str, "depth": int},
         "edge": {"label": str, **selection.extra_columns},
@@ -100,22 +109,18 @@ def write_neo4j(selection: Selection, folder: Path) -> None:
                 folder.rmdir()  # Only if nothing was written.
 
 
-def _neo4j_files(selection: Selection) -> dict[str, Iterator[list[object]]]:
+def _neo4j_files(selection: Selection) -> dict[str, Iterator[Sequence[object]]]:
     typed = [
         f"{name}:{_NUMBER_TYPES[kind]}" if kind in _NUMBER_TYPES else name
         for name, kind in selection.extra_columns.items()
     ]
+    node_rows = (
+        [_id(node.name), node.name, node.depth, _kind(node).title()]
+        for node in nodes(selection.run, selection.settings)
+    )
+    # A relationship must have a type.
+    edge_rows = ([_id(s), _id(o), p or "_", *extras] for s, p, o, *extras in selection.rows())
     return {
-        "nodes.csv": chain(
-            [["id:ID", "name", "depth:int", ":LABEL"]],
-            (
-                [_id(node.name), node.name, node.depth, _kind(node).title()]
-                for node in nodes(selection.run, selection.settings)
-            ),
-        ),
-        "relationships.csv": chain(
-            [[":START_ID", ":END_ID", ":TYPE", *typed]],
-            # A relationship must have a type.
-            ([_id(s), _id(o), p or "_", *extras] for s, p, o, *extras in selection.rows()),
-        ),
+        "nodes.csv": chain([["id:ID", "name", "depth:int", ":LABEL"]], node_rows),
+        "relationships.csv": chain([[":START_ID", ":END_ID", ":TYPE", *typed]], edge_rows),
     }

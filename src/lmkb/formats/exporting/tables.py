@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -22,13 +23,18 @@ _SQL_TYPES: dict[type, str] = {int: "INTEGER", float: "REAL"}
 
 
 def write_csv(selection: Selection, file: TextIO, separator: str = ",") -> None:
+    """Write a header and a row for each fact."""
     raw = selection.settings.raw
     writer = TableWriter(file, list(selection.columns), separator=separator, raw=raw)
     for row in selection.rows():
         writer.write(row)
 
 
+write_tsv = partial(write_csv, separator="\t")
+
+
 def write_jsonl(selection: Selection, file: TextIO) -> None:
+    """Write a JSON object on a line for each fact."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     for row in selection.rows(flat=False):
         record = dict(zip(selection.columns, row, strict=True))
@@ -38,6 +44,7 @@ def write_jsonl(selection: Selection, file: TextIO) -> None:
 
 
 def write_parquet(selection: Selection, path: Path) -> None:
+    """Write a typed table, a group of rows at a time."""
     with needs_extra("parquet", "Writing Parquet"):
         import pyarrow as pa
         from pyarrow.parquet import ParquetWriter
@@ -55,16 +62,20 @@ def write_sqlite(selection: Selection, path: Path) -> None:
     """The layout in which miniGPTKB's knowledge bases were released."""
     run, where = selection.run, selection.settings
     columns = [f"{name} {_SQL_TYPES.get(kind, 'TEXT')}" for name, kind in selection.columns.items()]
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(
-            f"""PRAGMA journal_mode = OFF;
-                CREATE TABLE triple ({", ".join(columns)});
-                CREATE TABLE node (name TEXT, type TEXT);
-                CREATE TABLE predicate (name TEXT);"""
-        )
-        places = ", ".join("?" * len(columns))
-        db.executemany(f"INSERT INTO triple VALUES ({places})", selection.rows())
-        nodes = ((node.name, _NODE_TYPES[node.is_entity]) for node in exporting.nodes(run, where))
-        db.executemany("INSERT INTO node VALUES (?, ?)", nodes)
-        db.executemany("INSERT INTO predicate VALUES (?)", zip(exporting.predicates(run, where)))
-        db.commit()
+    names, places = ", ".join(selection.columns), ", ".join("?" * len(columns))
+    nodes = ((node.name, _NODE_TYPES[node.is_entity]) for node in exporting.nodes(run, where))
+    predicates = zip(exporting.predicates(run, where))
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            db.executescript(
+                f"""PRAGMA journal_mode = OFF;
+                    CREATE TABLE triple ({", ".join(columns)});
+                    CREATE TABLE node (name TEXT, type TEXT);
+                    CREATE TABLE predicate (name TEXT);"""
+            )
+            db.executemany(f"INSERT INTO triple ({names}) VALUES ({places})", selection.rows())
+            db.executemany("INSERT INTO node (name, type) VALUES (?, ?)", nodes)
+            db.executemany("INSERT INTO predicate (name) VALUES (?)", predicates)
+            db.commit()
+    except sqlite3.OperationalError as error:
+        raise OSError(None, str(error)) from None

@@ -4,54 +4,34 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from lmkb.formats.detect import RDF_FORMATS, format_of, readable
-from lmkb.formats.importing.database import read_database
+from lmkb.formats.detect import format_of, readable
 from lmkb.formats.importing.folder import read_folder
 from lmkb.formats.importing.rows import read_rows
-from lmkb.formats.importing.target import Target
-from lmkb.formats.options import ImportSettings, Unclear, warn_of_unused
+from lmkb.formats.importing.target import ImportTarget
+from lmkb.formats.options import ImportSettings, UnclearInput, warn_of_unused
+from lmkb.formats.registry import READERS, TableReader
 from lmkb.store.run import Run
-
-_TEXT_TABLES = ("csv", "tsv")
-_TABLES = (*_TEXT_TABLES, "excel", "jsonl", "parquet")
-_APPLIES_TO = {
-    "columns": _TABLES,
-    "header": (*_TEXT_TABLES, "excel"),
-    "separator": _TEXT_TABLES,
-    "encoding": (*_TEXT_TABLES, "jsonl", *RDF_FORMATS),
-    "sheet": ("excel",),
-    "raw": _TABLES,
-}
 
 
 def fill(run: Run, source: Path, settings: ImportSettings) -> None:
     """Read `source`, which is never modified, into an empty run."""
+    target = ImportTarget(run, source, settings)
     try:
         if source.is_dir():
-            warn_of_unused(settings, "a folder", _APPLIES_TO)
-            read_folder(source, target := Target(run, source, settings))
+            warn_of_unused(settings, "a folder", READERS)
+            read_folder(source, target)
         else:
             with _rereadable(source) as file:
                 name = settings.format or format_of(file)
-                warn_of_unused(settings, name, _APPLIES_TO)
-                _read_file(file, target := Target(run, source, replace(settings, format=name)))
-    except Unclear as error:
+                warn_of_unused(settings, name, READERS)
+                reader = READERS[name]
+                read = read_rows if isinstance(reader, TableReader) else reader.load()
+                read(file, target)
+    except UnclearInput as error:
         raise error.with_flag from None
     target.finish()
-
-
-def _read_file(file: Path, target: Target) -> None:
-    if target.settings.format == "sqlite":
-        read_database(file, target)
-    elif target.settings.format in RDF_FORMATS:
-        from lmkb.formats.importing.graphs import read_graph
-
-        read_graph(file, target)
-    else:
-        read_rows(file, target)
 
 
 @contextmanager

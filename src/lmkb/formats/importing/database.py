@@ -1,6 +1,7 @@
 """SQLite files in the layout of miniGPTKB: its run databases, and its released knowledge bases."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -11,14 +12,16 @@ from lmkb.core.errors import InputError
 from lmkb.core.names import storable
 from lmkb.core.records import Claim, Entity, State, Triple
 from lmkb.formats.importing.rows import EXTRA_COLUMNS, add_row
-from lmkb.formats.importing.target import Target
+from lmkb.formats.importing.target import ImportTarget
 from lmkb.store import importing
 
-_STRAGGLERS = 0.01
+_MAX_UNASKED_SHARE = 0.01
 """The authors' crawler can end by itself and leave this share of entities unasked."""
 
 
 class _Database:
+    """Another program's database, which may lack any table or column."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         db.text_factory = lambda data: storable(data.decode(errors="replace"))
@@ -38,7 +41,8 @@ class _Database:
         return self.db.execute(f"SELECT {', '.join(cells)} FROM {table} NOT INDEXED")
 
 
-def read_database(file: Path, target: Target) -> None:
+def read_database(file: Path, target: ImportTarget) -> None:
+    """Read a table of triples, and those of nodes and predicates if it has them."""
     access = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
     try:
         with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{access}", uri=True)) as db:
@@ -49,7 +53,7 @@ def read_database(file: Path, target: Target) -> None:
         raise InputError(f"{target.source} is damaged ({error}): restore it from a copy.") from None
 
 
-def _read(db: _Database, target: Target) -> None:
+def _read(db: _Database, target: ImportTarget) -> None:
     tables = [name for name in ("triple", "triples") if db.columns(name) >= set(Triple._fields)]
     if not tables:
         raise InputError(
@@ -70,10 +74,10 @@ def _read(db: _Database, target: Target) -> None:
     _read_predicates(db, target)
 
 
-def _read_nodes(db: _Database, target: Target) -> None:
+def _read_nodes(db: _Database, target: ImportTarget) -> None:
     crawled = "batch_id" in db.columns("node")
     failures = dict(db.rows("failedsubject", "name", "error"))
-    seeds, entities, waiting = [], 0, 0
+    seeds, states = [], Counter[State]()
     for name, kind, parent, level, batch in db.rows(
         "node", "name", "type", "first_parent", "bfs_level", "batch_id"
     ):
@@ -85,17 +89,17 @@ def _read_nodes(db: _Database, target: Target) -> None:
             state = "failed" if name in failures else state
             parent = None if depth == 0 else parent
             target.add_entity(Entity(name or "", depth, parent, state, failures.get(name)))
-            entities += 1
-            waiting += state == "waiting"
-            seeds += [name] * (depth == 0)
+            states[state] += 1
+            if depth == 0:
+                seeds.append(name)
     target.run.meta = replace(target.run.meta, seeds=seeds)
-    if waiting > entities * _STRAGGLERS:
+    if (waiting := states["waiting"]) > states.total() * _MAX_UNASKED_SHARE:
         target.run.meta = replace(
             target.run.meta, ending="interrupted", detail=f"{waiting:,} entities were never asked"
         )
 
 
-def _read_crawled_triples(db: _Database, table: str, target: Target) -> None:
+def _read_crawled_triples(db: _Database, table: str, target: ImportTarget) -> None:
     """Where a batch asked about one subject alone, its triples lead to the subject as asked."""
     query = "SELECT batch_id, name FROM node GROUP BY 1 HAVING count(*) = 1 AND type = 'instance'"
     asked = {} if _names_differ(db) else dict(db.db.execute(query))
@@ -110,7 +114,7 @@ def _names_differ(db: _Database) -> bool:
     return bool(listed) and len(used - listed) * 2 > len(used)
 
 
-def _read_predicates(db: _Database, target: Target) -> None:
+def _read_predicates(db: _Database, target: ImportTarget) -> None:
     listed = [name for (name,) in db.rows("predicate", "name") if name is not None]
     for name in listed:
         target.add_predicate(name)

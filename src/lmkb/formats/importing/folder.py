@@ -10,14 +10,15 @@ from lmkb.core.files import read_text
 from lmkb.core.names import storable
 from lmkb.core.records import Claim, Entity
 from lmkb.formats.importing.rows import TRIPLE_COLUMNS
-from lmkb.formats.importing.target import Target
+from lmkb.formats.importing.target import ImportTarget
 from lmkb.formats.options import Layout
 from lmkb.formats.tables import Column, Row, read_table
 
 _TRIPLES, _ASKED, _WAITING = "triples.jsonl", "processedSubjects.json", "subjectQueue.json"
 
 
-def read_folder(folder: Path, target: Target) -> None:
+def read_folder(folder: Path, target: ImportTarget) -> None:
+    """Read the triples, and the lists of subjects that were asked and that still wait."""
     if not any((folder / name).is_file() for name in (_TRIPLES, _ASKED, _WAITING)):
         raise InputError(
             f"{folder} is a folder without {_TRIPLES} or {_WAITING}: give a file inside it."

@@ -10,8 +10,9 @@ from typing import get_args
 from lmkb.core.errors import InputError
 from lmkb.core.progress import step
 from lmkb.core.records import Claim, Verdict
-from lmkb.formats.importing.target import Target
+from lmkb.formats.importing.target import ImportTarget
 from lmkb.formats.tables import Column, Row, read_table
+from lmkb.store import importing
 
 TRIPLE_COLUMNS = (
     Column(
@@ -46,28 +47,27 @@ _INVISIBLE = re.compile("[\xa0\u200b\u2060\ufeff]")
 
 
 @dataclass
-class _Tally:
+class _RowCount:
     """Rows that deserve a remark."""
 
     count: int = 0
     first: int = 0
 
     def add(self, row: Row) -> None:
+        """Count one more row."""
         self.count += 1
         self.first = self.first or row.line
 
     def __str__(self) -> str:
-        return (
-            f"{self.count:,} rows from row {self.first} on"
-            if self.count > 1
-            else f"row {self.first}"
-        )
+        if self.count == 1:
+            return f"row {self.first}"
+        return f"{self.count:,} rows from row {self.first} on"
 
 
-def read_rows(file: Path, target: Target) -> None:
+def read_rows(file: Path, target: ImportTarget) -> None:
     """Read a table of any format, and note the rows that deserve a look."""
     name, layout = target.source.name, target.settings
-    incomplete, invisible, unread = _Tally(), _Tally(), _Tally()
+    incomplete, invisible, unread = _RowCount(), _RowCount(), _RowCount()
     labelled = False
     with step(f"Reading {name}", unit="rows") as advance:
         for row in read_table(file, TRIPLE_COLUMNS + EXTRA_COLUMNS, layout, target.notes.append):
@@ -101,12 +101,12 @@ def read_rows(file: Path, target: Target) -> None:
             f"number, a number from 0 to 1, and one of {', '.join(_VERDICTS)}."
         )
     if labelled:
-        target.label_the_rest()
+        importing.label_by_position(target.run)
     else:
         target.label_by_position()
 
 
-def add_row(target: Target, row: Mapping[str, str]) -> bool:
+def add_row(target: ImportTarget, row: Mapping[str, str]) -> bool:
     """Add a row as a fact, and say whether each of its figures could be read."""
     support = _number(row.get("support"), 10**9)
     claim = Claim(

@@ -17,7 +17,9 @@ _OTHER_CLASS_PREDICATES = (
 )
 
 
-class Target(Writer):
+class ImportTarget(Writer):
+    """A run that is being filled, with the settings of the import and the notes on it."""
+
     def __init__(self, run: Run, source: Path, settings: ImportSettings) -> None:
         super().__init__(run)
         self.source = source
@@ -26,22 +28,22 @@ class Target(Writer):
         self.notes: list[str] = []
 
     def add_label(self, name: str, *, is_entity: bool) -> None:
+        """Record a name as an entity or as a literal."""
         if is_entity:
             self.add_entity(Entity(name, None, state="empty"))
         else:
             self.add_literal(name)
 
-    def label_the_rest(self) -> None:
-        importing.label_by_position(self.run)
-
     def label_by_position(self) -> None:
-        self.label_the_rest()
+        """For a source without labels: its subjects are the entities, and a note says so."""
+        importing.label_by_position(self.run)
         self.notes.append(
             f"{self.source.name} has no entity labels, so each name that occurs as a subject "
             "counts as an entity, and every other object as a literal."
         )
 
     def finish(self) -> None:
+        """Check the settings against what was read, and record the run's metadata."""
         run, settings = self.run, self.settings
         run.commit()
         if not run.count("triples") and not run.count("entities"):

@@ -6,21 +6,21 @@ from typing import NamedTuple
 from lmkb.core.filters import FactFilter
 from lmkb.core.records import Fact
 from lmkb.formats.rdf import vocabulary as terms
-from lmkb.formats.rdf.vocabulary import RDF, XSD, Kind, Vocabulary
+from lmkb.formats.rdf.vocabulary import RDF, XSD, NameKind, Vocabulary
 from lmkb.store import exporting, notes
 from lmkb.store.run import Run
 
 _DATATYPES = {int: f"{XSD}integer", float: f"{XSD}double"}
 
 
-class Text(NamedTuple):
+class RdfLiteral(NamedTuple):
     """A literal. An IRI is a plain string."""
 
     value: str
     datatype: str | None = None
 
 
-Statement = tuple[str, str, str | Text]
+Statement = tuple[str, str, str | RdfLiteral]
 
 
 def statements(
@@ -33,7 +33,7 @@ def statements(
     iri, class_predicate = vocabulary.iri, run.class_predicate
     yield vocabulary.base, terms.CONFORMS_TO, terms.THIS_MAPPING
     if language := run.meta.language:
-        yield vocabulary.base, terms.LANGUAGE, Text(language)
+        yield vocabulary.base, terms.LANGUAGE, RdfLiteral(language)
     for fact in run.facts(where) if facts is None else facts:
         yield (statement := _plain(fact, vocabulary))
         if fact.predicate == class_predicate:
@@ -63,17 +63,17 @@ def reified(fact: Fact, about: Mapping[str, object], vocabulary: Vocabulary) -> 
     for name, value in about.items():
         if value is not None:
             predicate = vocabulary.iri("term", name.replace("_", " "))
-            yield this, predicate, Text(str(value), _DATATYPES.get(type(value)))
+            yield this, predicate, RdfLiteral(str(value), _DATATYPES.get(type(value)))
 
 
 def _plain(fact: Fact, vocabulary: Vocabulary) -> Statement:
     iri = vocabulary.iri
-    value = iri("entity", fact.object) if fact.is_entity else Text(fact.object)
+    value = iri("entity", fact.object) if fact.is_entity else RdfLiteral(fact.object)
     return iri("entity", fact.subject), iri("predicate", fact.predicate), value
 
 
-def _naming(run: Run, vocabulary: Vocabulary, kind: Kind, name: str) -> Iterator[Statement]:
+def _naming(run: Run, vocabulary: Vocabulary, kind: NameKind, name: str) -> Iterator[Statement]:
     this = vocabulary.iri(kind, name)
-    yield this, terms.LABEL, Text(name)
+    yield this, terms.LABEL, RdfLiteral(name)
     for alias in notes.aliases_of(run, name, as_predicate=kind == "predicate"):
-        yield this, terms.ALIAS, Text(alias)
+        yield this, terms.ALIAS, RdfLiteral(alias)

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from lmkb.core.filters import FactFilter
-from lmkb.formats.rdf.statements import Statement, Text, statements
+from lmkb.formats.rdf.statements import RdfLiteral, Statement, statements
 from lmkb.formats.rdf.vocabulary import TYPE, Vocabulary
 from lmkb.store.run import Run
 
@@ -23,28 +23,32 @@ def ntriples(run: Run, vocabulary: Vocabulary, where: FactFilter | None = None) 
 
 
 def as_ntriples(given: Iterable[Statement], vocabulary: Vocabulary) -> Iterator[str]:
+    """A line for each statement."""
     for subject, predicate, value in given:
         yield f"<{subject}> <{predicate}> {_term(value, '<{}>'.format)} .\n"
 
 
 def as_turtle(given: Iterable[Statement], vocabulary: Vocabulary) -> Iterator[str]:
+    """The prefixes, and then a block for each subject."""
     short = vocabulary.short
     for prefix, namespace in vocabulary.prefixes.items():
         yield f"@prefix {prefix}: <{namespace}> .\n"
     for subject, block in _blocks(given):
-        said = " ;\n    ".join(
+        properties = " ;\n    ".join(
             ("a " if predicate == TYPE else f"{short(predicate)} ")
             + ",\n        ".join(_term(value, short) for value in values)
             for predicate, values in block.items()
         )
-        yield f"\n{short(subject)} {said} .\n"
+        yield f"\n{short(subject)} {properties} .\n"
 
 
 def as_jsonld(given: Iterable[Statement], vocabulary: Vocabulary) -> Iterator[str]:
+    """The context, and then a node on a line for each subject."""
+
     def short(iri: str) -> str:
         return vocabulary.short(iri).strip("<>")
 
-    def plain(value: str | Text) -> object:
+    def plain(value: str | RdfLiteral) -> object:
         if isinstance(value, str):
             return {"@id": short(value)}
         if value.datatype:
@@ -62,17 +66,17 @@ def as_jsonld(given: Iterable[Statement], vocabulary: Vocabulary) -> Iterator[st
     yield "\n]}\n"
 
 
-def _blocks(given: Iterable[Statement]) -> Iterator[tuple[str, dict[str, list[str | Text]]]]:
+def _blocks(given: Iterable[Statement]) -> Iterator[tuple[str, dict[str, list[str | RdfLiteral]]]]:
     """Neighbouring statements about one subject, by predicate."""
     for subject, group in groupby(given, itemgetter(0)):
         while part := list(islice(group, _STATEMENTS_IN_A_BLOCK)):
-            block: dict[str, list[str | Text]] = {}
+            block: dict[str, list[str | RdfLiteral]] = {}
             for _, predicate, value in part:
                 block.setdefault(predicate, []).append(value)
             yield subject, block
 
 
-def _term(term: str | Text, spell: Callable[[str], str]) -> str:
+def _term(term: str | RdfLiteral, spell: Callable[[str], str]) -> str:
     if isinstance(term, str):
         return spell(term)
     text = _SPECIAL.sub(lambda x: _ESCAPES.get(x[0]) or f"\\u{ord(x[0]):04X}", term.value)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from lmkb.core.errors import InputError
 from lmkb.formats.options import DEFAULT_BASE
 
-Kind = Literal["entity", "predicate", "class"]
+NameKind = Literal["entity", "predicate", "class"]
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -34,22 +34,24 @@ _TURTLE_SAFE = re.compile(r"[\w%.\-\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff]+", r
 @lru_cache(4096)
 def encoded(name: str) -> str:
     """A name as the last part of an IRI."""
-    return _UNSAFE.sub(lambda found: "%" + found[0].encode().hex("%").upper(), name).replace(
-        " ", "_"
-    )
+    safe = _UNSAFE.sub(lambda found: "%" + found[0].encode().hex("%").upper(), name)
+    return safe.replace(" ", "_")
 
 
 def decoded(part: str) -> str:
+    """Undo `encoded`."""
     return unquote(part.replace("_", " "))
 
 
 class Vocabulary:
+    """The IRIs and prefixes under one base IRI."""
+
     def __init__(self, base: str = DEFAULT_BASE) -> None:
         if not _BASE.fullmatch(base):
             raise InputError(f"--base-iri takes an address such as {DEFAULT_BASE}, not {base!r}.")
         self.base = base if base.endswith(("/", "#", ":")) else f"{base}/"
         self.prefixes = {
-            **{kind[0]: f"{self.base}{kind}/" for kind in get_args(Kind)},
+            **{kind[0]: f"{self.base}{kind}/" for kind in get_args(NameKind)},
             "rdf": RDF,
             "rdfs": RDFS,
             "owl": OWL,
@@ -60,11 +62,13 @@ class Vocabulary:
         }
         self._prefix_of = {namespace: prefix for prefix, namespace in self.prefixes.items()}
 
-    def iri(self, kind: Kind | Literal["fact", "term"], name: str) -> str:
+    def iri(self, kind: NameKind | Literal["fact", "term"], name: str) -> str:
+        """The IRI of a name."""
         return f"{self.base}{kind}/{encoded(name)}"
 
-    def name_of(self, iri: str) -> tuple[Kind, str] | None:
-        for kind in get_args(Kind):
+    def name_of(self, iri: str) -> tuple[NameKind, str] | None:
+        """The kind and name behind an IRI, if it is one of ours."""
+        for kind in get_args(NameKind):
             if iri.startswith(namespace := f"{self.base}{kind}/"):
                 return kind, decoded(iri.removeprefix(namespace))
         return None

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lmkb.core.names import folded
-from lmkb.formats.options import Layout, Unclear
+from lmkb.formats.options import Layout, UnclearInput
 
 _REMARK = re.compile(r"(?<=\w) ?\(.*\)")
 
-Places = dict[str, int]
+Positions = dict[str, int]
 """The position of each wanted column that a table has."""
 
 
@@ -36,7 +36,7 @@ class Row(dict[str, str]):
     """Its cells were neither trimmed nor normalised."""
 
 
-class Line(NamedTuple):
+class RawRow(NamedTuple):
     """A row as a file has it."""
 
     number: int
@@ -45,7 +45,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class TableRequest:
     """What is to be read, from where."""
 
     path: Path
@@ -55,43 +55,47 @@ class Wanted:
 
     @property
     def required(self) -> list[Column]:
+        """The columns that the table must have."""
         return [column for column in self.columns if column.required]
 
-    def places_in(self, names: Sequence[str]) -> Places:
+    def positions_in(self, names: Sequence[str]) -> Positions:
         """Those of the columns that these names hold."""
         keys = [key_of(name) for name in names]
         chosen = dict(zip(self.required, self.layout.columns or (), strict=False))
-        places: Places = {}
+        positions: Positions = {}
         for column in self.columns:
             for key in [key_of(chosen[column])] if column in chosen else column.keys:
-                if key in keys and keys.index(key) not in places.values():
-                    places[column.name] = keys.index(key)
+                if key in keys and keys.index(key) not in positions.values():
+                    positions[column.name] = keys.index(key)
                     break
-        return places
+        return positions
 
-    def is_complete(self, places: Places) -> bool:
-        return all(column.name in places for column in self.required)
+    def is_complete(self, positions: Positions) -> bool:
+        """Whether every required column was found."""
+        return all(column.name in positions for column in self.required)
 
-    def numbered(self) -> Places | None:
-        """The places that the user gave by number."""
+    def numbered(self) -> Positions | None:
+        """The positions that the user gave by number."""
         given = self.layout.columns
         if not given or not all(each.isdecimal() and int(each[:9]) > 0 for each in given):
             return None
         return {c.name: int(each[:9]) - 1 for c, each in zip(self.required, given, strict=True)}
 
-    def check_unique(self, names: Sequence[str], places: Places) -> None:
+    def check_unique(self, names: Sequence[str], positions: Positions) -> None:
+        """Refuse a header that names a required column twice."""
         keys = [key_of(name) for name in names]
         for column in self.required:
-            if keys.count(keys[place := places[column.name]]) > 1:
-                raise Unclear(
+            if keys.count(keys[place := positions[column.name]]) > 1:
+                raise UnclearInput(
                     f"{self.path} has two columns named {names[place].strip()!r}",
                     "rename one",
                     "their numbers as --columns S,P,O",
                 )
 
-    def not_found(self, names: Sequence[str]) -> Unclear:
+    def not_found(self, names: Sequence[str]) -> UnclearInput:
+        """The error for a table whose columns have these other names."""
         wanted = self.layout.columns or [column.name for column in self.required]
-        return Unclear(
+        return UnclearInput(
             f"Cannot find the columns {', '.join(wanted)} in {self.path}, which has {shown(names)}",
             "name them so",
             "their names or numbers as --columns S,P,O",
@@ -99,8 +103,11 @@ class Wanted:
 
 
 def key_of(name: str) -> str:
+    """A column's name without case, accents, punctuation or a remark in brackets."""
     return "".join(filter(str.isalnum, folded(_REMARK.sub("", name[:200]))))
 
 
 def shown(cells: Sequence[str]) -> str:
-    return ", ".join(repr(cell.strip()[:30]) for cell in cells[:8]) + ", …" * (len(cells) > 8)
+    """The start of a row, for a message."""
+    first = ", ".join(repr(cell.strip()[:30]) for cell in cells[:8])
+    return f"{first}, …" if len(cells) > 8 else first

@@ -9,10 +9,10 @@ from itertools import chain, islice
 from typing import Any
 
 from lmkb.core.errors import InputError
-from lmkb.formats.options import Unclear
-from lmkb.formats.tables.columns import Line, Wanted
-from lmkb.formats.tables.grid import LOOKAHEAD, has_text, header_in, usual_width
-from lmkb.formats.tables.text import MAX_LINE, encoding_of_file, lines_of
+from lmkb.formats.options import UnclearInput
+from lmkb.formats.tables.columns import Positions, RawRow, TableRequest
+from lmkb.formats.tables.header import LOOKAHEAD, data_in, has_text, header_in, usual_width
+from lmkb.formats.tables.text import MAX_LINE, lines_of
 from lmkb.formats.tables.writing import quoted
 
 _SEPARATORS = ("\t", ",", ";", "|")
@@ -21,50 +21,50 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 _RULE = re.compile(r"\|?( *:?-{3,}:? *\|)+( *:?-{3,}:? *)?")
 
 
-def read_delimited(wanted: Wanted) -> Iterator[Line]:
-    encoding = wanted.layout.encoding or encoding_of_file(wanted.path, wanted.remark)
+def read_delimited(request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+    """The rows of data in a text file."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    lines = lines_of(wanted.path, encoding)
+    lines = lines_of(request)
     top = list(islice(lines, LOOKAHEAD * 5))
-    separator = wanted.layout.separator
+    separator = request.layout.separator
     if top and (declared := _DECLARED.fullmatch(top[0])):
         top[0], separator = "", separator or declared[1]
     filled = [line.strip() for line in top if line.strip()]
     quote = "'" if len(filled) > 1 and all(x[0] == x[-1] == "'" for x in filled) else '"'
-    separator = separator or _find_separator(top, quote, wanted)
+    separator = separator or _find_separator(top, quote, request)
     with closing(lines):
-        yield from _Splitter(separator, quote, wanted).split(chain(top, lines))
+        yield from data_in(_Splitter(separator, quote, request).split(chain(top, lines)), request)
 
 
-def _find_separator(top: list[str], quote: str, wanted: Wanted) -> str:
+def _find_separator(top: list[str], quote: str, request: TableRequest) -> str:
     """The one that reveals a header, or else the one that gives the most rows of one width."""
     scores = {}
     for separator in _SEPARATORS:
-        sample: list[Line] = []
+        sample: list[RawRow] = []
         with suppress(InputError):
-            rows = filter(has_text, _Splitter(separator, quote, wanted).split(top))
+            rows = filter(has_text, _Splitter(separator, quote, request).split(top))
             sample.extend(islice(rows, LOOKAHEAD))
-        header = header_in(sample, wanted)
+        header = header_in(sample, request)
         width, regular = usual_width(sample)
-        fits = len(wanted.required) <= width <= sum(c.positional for c in wanted.columns)
-        named = len(header.places) if header and header.width > 1 else 0
-        scores[separator] = named, regular * (width >= len(wanted.required)), fits
+        fits = len(request.required) <= width <= sum(c.positional for c in request.columns)
+        named = len(header.positions) if header and header.width > 1 else 0
+        scores[separator] = named, regular * (width >= len(request.required)), fits
     best = max(scores.values())
-    if not best[0] and len(wanted.required) == 1 and not any(line.count("\t") for line in top):
+    if not best[0] and len(request.required) == 1 and not any(line.count("\t") for line in top):
         return _NO_SEPARATOR  # A list of names such as "Washington, D.C."
     tied = [separator for separator in _SEPARATORS if scores[separator] == best]
     if not any(best) and any(map(str.strip, top)):
         present = [each for each in _SEPARATORS if any(each in line for line in top)]
         if present:
             return max(present, key=lambda each: sum(each in line for line in top))
-        raise Unclear(
-            f"{wanted.path} is not a table: no comma, semicolon, tab or bar separates its cells",
+        raise UnclearInput(
+            f"{request.path} is not a table: no comma, semicolon, tab or bar separates its cells",
             "save it as CSV",
             "the right --separator",
         )
     if len(tied) > 1 and tied[0] != "\t" and best[1]:
-        raise Unclear(
-            f"Both {tied[0]!r} and {tied[1]!r} could separate the cells of {wanted.path}",
+        raise UnclearInput(
+            f"Both {tied[0]!r} and {tied[1]!r} could separate the cells of {request.path}",
             "add a header row",
             "the right --separator",
         )
@@ -72,31 +72,34 @@ def _find_separator(top: list[str], quote: str, wanted: Wanted) -> str:
 
 
 class _Splitter:
-    def __init__(self, separator: str, quote: str, wanted: Wanted) -> None:
-        self.separator, self.quote, self.wanted = separator, quote, wanted
+    """Splits lines into cells, and goes on after a row whose quoting is wrong."""
+
+    def __init__(self, separator: str, quote: str, request: TableRequest) -> None:
+        self.separator, self.quote, self.request = separator, quote, request
         self.dialect: dict[str, Any] = {
             "delimiter": separator,
             "quotechar": quote,
-            "skipinitialspace": not wanted.layout.raw and separator != " ",
+            "skipinitialspace": not request.layout.raw and separator != " ",
             "strict": True,
         }
         self.space_after_quote = re.compile(f"(?<={quote}) +(?={re.escape(separator)}|$)")
 
-    def split(self, lines: Iterable[str]) -> Iterator[Line]:
+    def split(self, lines: Iterable[str]) -> Iterator[RawRow]:
+        """The rows of these lines. A quoted cell may span several."""
         ahead: deque[str] = deque()
         rest = iter(lines)
 
         def take() -> str | None:
             return ahead.popleft() if ahead else next(rest, None)
 
-        number, ours = 0, False
+        number, bare_header = 0, False
         for line in iter(take, None):
             number += 1
             line = line.removeprefix("\ufeff")  # Files that were joined repeat their mark.
             if self.quote not in line:
-                ours = ours or number == 1
+                bare_header = bare_header or number == 1
                 if self.separator != "|" or not _RULE.fullmatch(line.strip()):
-                    yield Line(number, line.rstrip("\r\n").split(self.separator))
+                    yield RawRow(number, line.rstrip("\r\n").split(self.separator))
                 continue
             taken: list[str] = []
             try:
@@ -104,18 +107,18 @@ class _Splitter:
                 cells = next(csv.reader(source, **self.dialect))
             except csv.Error:
                 cells = []
-            exact = ours and self._is_marked(cells, "".join(taken))
+            exact = bare_header and self._is_marked(cells, "".join(taken))
             # Plain TSV knows no quoting, so there a stray quote must not swallow rows.
             if not cells or (not exact and any("\t" in x and "\n" in x for x in cells)):
                 ahead.extendleft(reversed(taken[1:]))
-                yield Line(number, self._split_loosely(line.rstrip("\r\n"), number))
+                yield RawRow(number, self._split_loosely(line.rstrip("\r\n"), number))
                 continue
-            yield Line(number, cells, exact)
+            yield RawRow(number, cells, exact)
             number += len(taken) - 1
 
     def _is_marked(self, cells: list[str], text: str) -> bool:
         """Under a bare header, `TableWriter` quotes every cell of a row that must stay as it is."""
-        whole = any(cells) and len(cells) >= len(self.wanted.required)
+        whole = any(cells) and len(cells) >= len(self.request.required)
         return whole and text.rstrip("\r\n") == self.separator.join(map(quoted, cells))
 
     def _split_loosely(self, line: str, number: int) -> list[str]:
@@ -126,7 +129,7 @@ class _Splitter:
                 return next(csv.reader([tidied], **self.dialect, escapechar=escape))
         if self.separator != "\t" and line.count(self.quote) % 2:
             raise InputError(
-                f"Row {number} of {self.wanted.path} opens a quote that is never closed: "
+                f"Row {number} of {self.request.path} opens a quote that is never closed: "
                 "close it, or double a quote that belongs to the text."
             )
         return line.split(self.separator)

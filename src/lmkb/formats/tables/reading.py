@@ -9,11 +9,8 @@ from lmkb.core.files import PathLike
 from lmkb.core.names import canonical, storable
 from lmkb.formats.detect import format_of
 from lmkb.formats.options import Layout
-from lmkb.formats.tables.columns import Column, Line, Places, Row, Wanted
-from lmkb.formats.tables.delimited import read_delimited
-from lmkb.formats.tables.grid import data_in
-from lmkb.formats.tables.records import data_in_records, json_records, parquet_records
-from lmkb.formats.tables.workbook import read_workbook
+from lmkb.formats.registry import READERS, TableReader
+from lmkb.formats.tables.columns import Column, Row, TableRequest
 from lmkb.formats.tables.writing import unescaped
 
 log = logging.getLogger(__name__)
@@ -30,29 +27,17 @@ def read_table(
     Cells are trimmed and in NFC, and `TableWriter`'s escaping is undone. `remark` hears of each
     assumption that the user should check.
     """
-    wanted = Wanted(Path(path).expanduser(), columns, layout or Layout(), remark)
-    kind = wanted.layout.format or format_of(wanted.path)
-    # A workbook may have been saved from our CSV, apostrophes and all.
-    escapes = kind in ("csv", "tsv", "excel") and not wanted.layout.raw
-    blank = dict.fromkeys((column.name for column in wanted.required), "")
-    for line, places in _data(kind, wanted):
+    request = TableRequest(Path(path).expanduser(), columns, layout or Layout(), remark)
+    reader = READERS[request.layout.format or format_of(request.path)]
+    if not isinstance(reader, TableReader):
+        raise InputError(f"{path} is not a table: give a CSV, TSV, Excel or JSON Lines file.")
+    escapes = reader.escaped and not request.layout.raw
+    blank = dict.fromkeys((column.name for column in request.required), "")
+    for line, positions in reader.load()(request):
         row = Row(blank)
-        row.line, row.exact = line.number, line.exact or wanted.layout.raw
+        row.line, row.exact = line.number, line.exact or request.layout.raw
         clean = storable if row.exact else canonical
-        for name, at in places.items():
+        for name, at in positions.items():
             cell = clean(line.cells[at]) if at < len(line.cells) else ""
             row[name] = unescaped(cell) if escapes else cell
         yield row
-
-
-def _data(kind: str, wanted: Wanted) -> Iterator[tuple[Line, Places]]:
-    match kind:
-        case "csv" | "tsv":
-            return data_in(read_delimited(wanted), wanted)
-        case "excel":
-            return data_in(read_workbook(wanted), wanted)
-        case "jsonl":
-            return data_in_records(json_records(wanted), wanted)
-        case "parquet":
-            return data_in_records(parquet_records(wanted), wanted)
-    raise InputError(f"{wanted.path} is not a table: give a CSV, TSV, Excel or JSON Lines file.")

@@ -10,8 +10,8 @@ from typing import Any
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import MAX_TEXT_BYTES
-from lmkb.formats.tables.columns import Line, Places, Wanted
-from lmkb.formats.tables.text import encoding_of_file, lines_of
+from lmkb.formats.tables.columns import Positions, RawRow, TableRequest
+from lmkb.formats.tables.text import lines_of
 
 EXACT = "lmkb_exact"
 """The key with which an export marks a JSON record, or a Parquet file, to be read as it is."""
@@ -24,6 +24,7 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, 
 
 
 def text_of(value: object) -> str:
+    """A typed value as the text of a cell."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime) and value.time() == time():
@@ -33,17 +34,26 @@ def text_of(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def json_records(wanted: Wanted) -> Iterator[Record]:
+def read_json(request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+    """The rows of data in JSON Lines or JSON."""
+    return _data_in(_json_records(request), request)
+
+
+def read_parquet(request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+    """The rows of data in a Parquet file."""
+    return _data_in(_parquet_records(request), request)
+
+
+def _json_records(request: TableRequest) -> Iterator[Record]:
     """One value to a line is streamed. From where that ends, the rest is read as a whole."""
-    encoding = wanted.layout.encoding or encoding_of_file(wanted.path, wanted.remark)
-    lines = lines_of(wanted.path, encoding, MAX_TEXT_BYTES)
+    lines = lines_of(request, MAX_TEXT_BYTES)
     for number, line in enumerate(lines, 1):
         try:
             values = list(_values(line, number))
         except (ValueError, RecursionError):
-            values = _whole(chain([line], lines), number, wanted)
+            values = _remaining_values(chain([line], lines), number, request)
         for start, value in values:
-            for offset, record in enumerate(_unwrapped(value, wanted)):
+            for offset, record in enumerate(_unwrapped(value, request)):
                 yield start + offset, record, isinstance(record, dict) and EXACT in record
 
 
@@ -55,13 +65,15 @@ def _values(text: str, line: int) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _whole(lines: Iterable[str], first: int, wanted: Wanted) -> list[tuple[int, Any]]:
+def _remaining_values(
+    lines: Iterable[str], first: int, request: TableRequest
+) -> list[tuple[int, Any]]:
     parts, size = [], 0
     for line in lines:
         parts.append(line)
         if (size := size + len(line)) > MAX_TEXT_BYTES:
             raise InputError(
-                f"Line {first} of {wanted.path} is not a whole JSON record, and the rest is over "
+                f"Line {first} of {request.path} is not a whole JSON record, and the rest is over "
                 f"{MAX_TEXT_BYTES >> 20} MB: give one record to a line."
             )
     try:
@@ -72,16 +84,16 @@ def _whole(lines: Iterable[str], first: int, wanted: Wanted) -> list[tuple[int, 
         where, cause = first if cut_off else first + error.lineno - 1, error.msg.removesuffix(" at")
     except RecursionError:
         where, cause = first, "nested too deeply"
-    raise InputError(f"Line {where} of {wanted.path} is not valid JSON ({cause}): correct it.")
+    raise InputError(f"Line {where} of {request.path} is not valid JSON ({cause}): correct it.")
 
 
-def _unwrapped(value: Any, wanted: Wanted) -> list[Any]:
+def _unwrapped(value: Any, request: TableRequest) -> list[Any]:
     """The records in a list, or in an object such as {"triples": [...]}; else the value itself."""
     if isinstance(value, list):
-        return value if _is_table(value) or len(wanted.required) == 1 or not value else [value]
+        return value if _is_table(value) or len(request.required) == 1 or not value else [value]
     if isinstance(value, dict):
         tables = [each for each in value.values() if _is_table(each)]
-        if len(tables) == 1 and not wanted.is_complete(wanted.places_in(list(value))):
+        if len(tables) == 1 and not request.is_complete(request.positions_in(list(value))):
             names = value.get("columns")  # As pandas writes with orient="split".
             return [names, *tables[0]] if isinstance(names, list) else list(tables[0])
     return [value]
@@ -91,64 +103,68 @@ def _is_table(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)
 
 
-def parquet_records(wanted: Wanted) -> Iterator[Record]:
+def _parquet_records(request: TableRequest) -> Iterator[Record]:
     with needs_extra("parquet", "Reading Parquet"):
         import pyarrow
         import pyarrow.parquet
     try:
-        with pyarrow.parquet.ParquetFile(wanted.path) as file:
+        with pyarrow.parquet.ParquetFile(request.path) as file:
             exact = EXACT.encode() in (file.schema_arrow.metadata or {})
             records = chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(10_000))
             for number, record in enumerate(records, 1):
                 yield number, record, exact
     except (pyarrow.ArrowException, OSError):
-        raise InputError(f"{wanted.path} is not a whole Parquet file: write it again.") from None
+        raise InputError(f"{request.path} is not a whole Parquet file: write it again.") from None
 
 
-def data_in_records(records: Iterable[Record], wanted: Wanted) -> Iterator[tuple[Line, Places]]:
+def _data_in(
+    records: Iterable[Record], request: TableRequest
+) -> Iterator[tuple[RawRow, Positions]]:
     """A list in a wanted column gives a row for each of its items. Several lists go in step."""
-    places_in = lru_cache(256)(lambda names: wanted.numbered() or wanted.places_in(names))
-    order = [column.name for column in wanted.columns if column.positional]
-    found, strange = False, None
+    positions_in = lru_cache(256)(lambda names: request.numbered() or request.positions_in(names))
+    order = [column.name for column in request.columns if column.positional]
+    found, unmatched = False, None
     for number, record, exact in records:
         if not record:
             continue
         if not isinstance(record, dict):
-            record = _named(record if isinstance(record, list) else [record], order, wanted)
-            if not found and wanted.is_complete(wanted.places_in(list(map(str, record.values())))):
+            record = _named(record if isinstance(record, list) else [record], order, request)
+            if not found and request.is_complete(
+                request.positions_in(list(map(str, record.values())))
+            ):
                 order = list(map(str, record.values()))
                 continue
-        places, values = places_in(tuple(record)), list(record.values())
-        if not found and not (found := wanted.is_complete(places)):
-            if strange:
-                raise wanted.not_found(list(record))
-            strange = list(record)  # One record may describe the file.
-        if max(places.values(), default=0) >= len(values):
-            raise wanted.not_found(list(record))
-        options = [_texts(values[at], name, number, wanted) for name, at in places.items()]
+        positions, values = positions_in(tuple(record)), list(record.values())
+        if not found and not (found := request.is_complete(positions)):
+            if unmatched:
+                raise request.not_found(list(record))
+            unmatched = list(record)  # One record may describe the file.
+        if max(positions.values(), default=0) >= len(values):
+            raise request.not_found(list(record))
+        options = [_texts(values[at], name, number, request) for name, at in positions.items()]
         if len(lengths := set(map(len, options)) - {1}) > 1:
             raise InputError(
-                f"Row {number} of {wanted.path} has lists of unequal length: split it."
+                f"Row {number} of {request.path} has lists of unequal length: split it."
             )
-        compact = {name: at for at, name in enumerate(places)}
+        compact = {name: at for at, name in enumerate(positions)}
         for at in range(max(lengths, default=1)):
-            yield Line(number, [each[at % len(each)] for each in options], exact), compact
-    if strange and not found:
-        raise wanted.not_found(strange)
+            yield RawRow(number, [each[at % len(each)] for each in options], exact), compact
+    if unmatched and not found:
+        raise request.not_found(unmatched)
 
 
-def _named(values: list[Any], order: list[str], wanted: Wanted) -> dict[str, Any]:
-    if wanted.numbered():
+def _named(values: list[Any], order: list[str], request: TableRequest) -> dict[str, Any]:
+    if request.numbered():
         return {str(at): value for at, value in enumerate(values)}
-    if not len(wanted.required) <= len(values) <= len(order):
-        raise wanted.not_found(list(map(str, values)))
+    if not len(request.required) <= len(values) <= len(order):
+        raise request.not_found(list(map(str, values)))
     return dict(zip(order, values, strict=False))
 
 
-def _texts(value: Any, name: str, number: int, wanted: Wanted) -> list[str]:
+def _texts(value: Any, name: str, number: int, request: TableRequest) -> list[str]:
     items = (value or [None]) if isinstance(value, list) else [value]
     if not any(isinstance(item, dict | list) for item in items):
         return list(map(text_of, items))
-    if name not in (column.name for column in wanted.required):
+    if name not in (column.name for column in request.required):
         return [""]
-    raise InputError(f"In row {number} of {wanted.path} the {name} is nested: make it text.")
+    raise InputError(f"In row {number} of {request.path} the {name} is nested: make it text.")

@@ -1,44 +1,47 @@
 """The lines of a text file of any size, in whatever encoding it was saved."""
 
-import codecs
 import io
 import re
 from collections.abc import Callable, Generator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from lmkb.core.encodings import encoding_of
 from lmkb.core.errors import InputError
 from lmkb.formats.detect import readable
-from lmkb.formats.options import Unclear
+from lmkb.formats.options import UnclearInput
+from lmkb.formats.tables.columns import TableRequest
 
 MAX_LINE = 2**24
 """Characters in one row."""
 
-_BLOCK = 2**20
+_SAMPLE_BYTES = 2**14
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _FOREIGN_WORD = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 _END_OF_FILE = "\x1a"
 
 
 def encoding_of_file(path: Path, remark: Callable[[str], None]) -> str:
-    """The first block that is not ASCII decides."""
+    """The encoding of a file of any size, which only its lines that are not ASCII can tell."""
     with readable(path) as file:
-        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
-        sample = next((block for block in blocks if not block.isascii() or 0 in block), b"")
+        lines = iter(partial(file.readline, 256), b"")
+        non_ascii = (line for line in lines if not line.isascii() or 0 in line)
+        sample = b"".join(islice(non_ascii, _SAMPLE_BYTES))[:_SAMPLE_BYTES]
     encoding = encoding_of(sample)
-    if not encoding.startswith("utf") and 0 not in sample:
-        word = _FOREIGN_WORD.search(sample.decode(encoding, "replace"))
+    word = _FOREIGN_WORD.search(sample.decode(encoding, "replace"))
+    if word and not encoding.startswith("utf"):
         remark(
-            f"{path.name} is not UTF-8, and is read as {codecs.lookup(encoding).name}, "
-            f"as in {word[0] if word else ''!r}: if that is wrong, save it as UTF-8, or give "
-            "lmkb import the right --encoding."
+            f"{path.name} is not UTF-8, and is read as {encoding}, as in {word[0]!r}: "
+            "if that is wrong, save it as UTF-8, or give lmkb import the right --encoding."
         )
     return encoding
 
 
-def lines_of(path: Path, encoding: str, longest: int = MAX_LINE) -> Generator[str, None, None]:
+def lines_of(request: TableRequest, longest: int = MAX_LINE) -> Generator[str, None, None]:
     """Lines with their endings as they are."""
+    path = request.path
+    encoding = request.layout.encoding or encoding_of_file(path, request.remark)
     errors = "strict" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     number = 0
     with readable(path) as file, io.TextIOWrapper(file, encoding, errors, newline="") as text:
@@ -62,8 +65,8 @@ def lines_of(path: Path, encoding: str, longest: int = MAX_LINE) -> Generator[st
             raise _not_text(path, encoding, number + 1) from None
 
 
-def _not_text(path: Path, encoding: str, line: int) -> Unclear:
-    return Unclear(
+def _not_text(path: Path, encoding: str, line: int) -> UnclearInput:
+    return UnclearInput(
         f"Line {line} of {path} is not text in {encoding.removesuffix('-sig')}",
         "save the table as UTF-8",
         "the right --encoding",

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from lmkb.core.errors import InputError, needs_extra, suggestion
 from lmkb.formats.detect import readable
-from lmkb.formats.options import Unclear
-from lmkb.formats.tables.columns import Line, Wanted
-from lmkb.formats.tables.grid import LOOKAHEAD, has_text, header_in, usual_width
+from lmkb.formats.options import UnclearInput
+from lmkb.formats.tables.columns import Positions, RawRow, TableRequest
+from lmkb.formats.tables.header import LOOKAHEAD, data_in, has_text, header_in, usual_width
 from lmkb.formats.tables.records import text_of
 
 if TYPE_CHECKING:
@@ -21,80 +21,81 @@ MAX_UNPACKED_BYTES = 2**30
 _LOST_DATE = "\0"
 
 
-def read_workbook(wanted: Wanted) -> Iterator[Line]:
+def read_workbook(request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+    """The rows of data in one sheet."""
     with needs_extra("excel", "Reading a workbook"):
         from python_calamine import CalamineError, CalamineWorkbook
     try:
-        _check_size(wanted)
-        with readable(wanted.path) as file, CalamineWorkbook.from_filelike(file) as book:
-            if sheet := _choose_sheet(book, wanted):
-                yield from _without_lost_dates(_lines(sheet), wanted)
+        _check_size(request)
+        with readable(request.path) as file, CalamineWorkbook.from_filelike(file) as book:
+            if sheet := _choose_sheet(book, request):
+                yield from data_in(_without_lost_dates(_lines(sheet), request), request)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{wanted.path} is not a workbook that can be opened ({error}): save it as CSV, or "
+            f"{request.path} is not a workbook that can be opened ({error}): save it as CSV, or "
             "unpack it if it is an archive."
         ) from None
 
 
-def _without_lost_dates(lines: Iterator[Line], wanted: Wanted) -> Iterator[Line]:
+def _without_lost_dates(lines: Iterator[RawRow], request: TableRequest) -> Iterator[RawRow]:
     """Excel's calendar begins in 1900, and calamine reads every earlier date as midnight."""
     told = False
     for line in lines:
         if _LOST_DATE in line.cells and not told:
             told = True
-            wanted.remark(
-                f"Row {line.number} of {wanted.path.name} seems to hold a date before 1900. Such "
+            request.remark(
+                f"Row {line.number} of {request.path.name} seems to hold a date before 1900. Such "
                 "cells cannot be read, and count as empty: save the sheet as CSV."
             )
         yield line._replace(cells=["" if cell == _LOST_DATE else cell for cell in line.cells])
 
 
-def _check_size(wanted: Wanted) -> None:
-    if zipfile.is_zipfile(wanted.path):
-        with zipfile.ZipFile(wanted.path) as archive:
+def _check_size(request: TableRequest) -> None:
+    if zipfile.is_zipfile(request.path):
+        with zipfile.ZipFile(request.path) as archive:
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{wanted.path} unpacks to over 1 GB: save it as CSV.")
+                raise InputError(f"{request.path} unpacks to over 1 GB: save it as CSV.")
 
 
-def _choose_sheet(book: "CalamineWorkbook", wanted: Wanted) -> "CalamineSheet | None":
+def _choose_sheet(book: "CalamineWorkbook", request: TableRequest) -> "CalamineSheet | None":
     """The one that is asked for, or else the only visible one that holds such a table."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    if asked := wanted.layout.sheet:
+    if asked := request.layout.sheet:
         for name in book.sheet_names:
             if name.strip().casefold() == asked.casefold():
                 return book.get_sheet_by_name(name)
         raise InputError(
-            f"{wanted.path} has no sheet {asked!r}; {suggestion(asked, book.sheet_names)}"
+            f"{request.path} has no sheet {asked!r}; {suggestion(asked, book.sheet_names)}"
         )
     scores = {
-        sheet.name: _promise(book.get_sheet_by_name(sheet.name), wanted)
+        sheet.name: _table_score(book.get_sheet_by_name(sheet.name), request)
         for sheet in book.sheets_metadata
         if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
     }
     best = [name for name, score in scores.items() if any(score) and score == max(scores.values())]
     if len(best) > 1:
-        raise Unclear(
-            f"{wanted.path} has several sheets that could be meant ({', '.join(best)})",
+        raise UnclearInput(
+            f"{request.path} has several sheets that could be meant ({', '.join(best)})",
             "keep only one",
             "its name as --sheet",
         )
     return book.get_sheet_by_name(best[0]) if best else None
 
 
-def _promise(sheet: "CalamineSheet", wanted: Wanted) -> tuple[bool, bool, bool]:
+def _table_score(sheet: "CalamineSheet", request: TableRequest) -> tuple[bool, bool, bool]:
     top = list(islice(filter(has_text, _lines(sheet)), LOOKAHEAD))
-    return bool(header_in(top, wanted)), usual_width(top)[0] >= len(wanted.required), bool(top)
+    return bool(header_in(top, request)), usual_width(top)[0] >= len(request.required), bool(top)
 
 
-def _lines(sheet: "CalamineSheet") -> Iterator[Line]:
+def _lines(sheet: "CalamineSheet") -> Iterator[RawRow]:
     rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         # A cell that is merged downwards speaks for each of its rows.
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     for number, row in enumerate(rows, 1):
-        yield Line(number, list(map(_text, row)))
+        yield RawRow(number, list(map(_text, row)))
 
 
 def _text(value: object) -> str:

@@ -20,10 +20,12 @@ def escaped(cell: str) -> str:
 
 
 def unescaped(cell: str) -> str:
+    """Undo `escaped`."""
     return cell[1:] if cell.startswith("'") and escaped(cell[1:]) == cell else cell
 
 
 def quoted(cell: str) -> str:
+    """A cell in CSV's quotes."""
     return '"' + cell.replace('"', '""') + '"'
 
 
@@ -52,6 +54,7 @@ class TableWriter:
         file.write(separator.join(map(self._quoted_if_needed, header)) + "\n")
 
     def write(self, row: Sequence[object]) -> None:
+        """Write one row."""
         cells = ["" if value is None else str(value) for value in row]
         line = self._separator.join(cells)
         if self._plain_row.fullmatch(line) and is_normalized("NFC", line) and cells != self._header:

@@ -7,19 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lmkb.core.errors import InputError
-from lmkb.core.files import check_output, unwritable
+from lmkb.core.files import unwritable
 
 MANIFEST = ".lmkb-site"
 """Lists the files that were written, so that a later export can tell them from the user's."""
 
 
 @contextmanager
-def whole_folder(target: Path, *, force: bool) -> Iterator[Path]:
+def whole_folder(target: Path) -> Iterator[Path]:
     """Yield a draft's path, and put it in the place of an earlier site if all goes well.
 
     What the user added to that site, such as `.git` or `CNAME`, moves into the new one.
     """
-    target = check_output(target, force=force).resolve()
+    target = target.resolve()
     draft = target.with_name(f".lmkb-{secrets.token_hex(6)}")
     try:
         _check_replaceable(target)

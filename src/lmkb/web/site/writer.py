@@ -8,9 +8,9 @@ from typing import Any
 
 from lmkb.core import progress
 from lmkb.core.filters import FactFilter
+from lmkb.formats.exporting.selection import Selection
 from lmkb.store import browse, notes
 from lmkb.store.narrow import narrowed
-from lmkb.store.run import Run
 from lmkb.web.pages import CONTENT_SECURITY_POLICY, STATIC, render
 from lmkb.web.site.folder import whole_folder
 from lmkb.web.site.links import SiteLinks, file_of, slug
@@ -23,11 +23,13 @@ _POLICY = CONTENT_SECURITY_POLICY.replace("'self'", "'self' file:")
 _ONLY_FOR_A_SERVER = ("drawer.js", "editor.js", "overview.js")
 
 
-def write_site(run: Run, target: Path, where: FactFilter | None, *, force: bool) -> int:
-    """Write the facts that pass the filter, and return their number."""
-    with whole_folder(target, force=force) as folder, narrowed(run, where) as chosen:
+def write_site(selection: Selection, target: Path) -> None:
+    """Write the selected facts as a folder of pages, in the place of any earlier site."""
+    run, settings = selection.run, selection.settings
+    where = FactFilter(**{name: getattr(settings, name) for name in FactFilter.options()})
+    with whole_folder(target) as folder, narrowed(run, where) as chosen:
         _SiteWriter(Source(run.path.stem, chosen), folder).write()
-        return chosen.count("triples")
+        selection.count = chosen.count("triples")
 
 
 class _SiteWriter:

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from lmkb.core.names import canonical, storable
 from lmkb.core.progress import step
 from lmkb.core.records import Claim
 from lmkb.formats.detect import readable
-from lmkb.formats.importing.target import Target
+from lmkb.formats.importing.target import ImportTarget
 from lmkb.formats.rdf import vocabulary as terms
 from lmkb.formats.rdf.vocabulary import Vocabulary
 from lmkb.formats.tables.text import encoding_of_file
@@ -23,11 +23,6 @@ from lmkb.formats.tables.text import encoding_of_file
 with needs_extra("rdf", "Reading RDF"):
     from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
-_SYNTAXES = {
-    "ttl": RdfFormat.TURTLE,
-    "nt": RdfFormat.TURTLE,  # It covers N-Triples, and files that only claim to be that.
-    "jsonld": RdfFormat.JSON_LD,
-}
 _LABELS = (terms.LABEL, f"{terms.SKOS}prefLabel")
 _ITEM = re.compile(r"https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)")
 _LOCAL_NAME = re.compile(r"([^/#]+)[/#]*\Z")
@@ -36,21 +31,28 @@ _RELEASED = "http://minigptkb/"
 Statement = tuple[Any, str, Any]
 
 
-def read_graph(file: Path, target: Target) -> None:
+def read_rdf(file: Path, target: ImportTarget, syntax: RdfFormat) -> None:
     """A first pass finds the labels, or the mark of an export; the second reads the facts."""
     encoding = target.settings.encoding or encoding_of_file(file, target.notes.append)
-    with closing(_Names(target.settings.language or "en")) as names:
-        for subject, predicate, value in _parse(file, encoding, target):
+    statements = partial(_parse, file, syntax, encoding, target)
+    with closing(sqlite3.connect("")) as db:
+        names = _IriNames(db, target.settings.language or "en")
+        for subject, predicate, value in statements():
             if predicate == terms.CONFORMS_TO and value.value == terms.THIS_MAPPING:
-                _read_export(_parse(file, encoding, target), Vocabulary(subject.value), target)
+                _read_export(statements(), Vocabulary(subject.value), target)
                 return
             if predicate in _LABELS and isinstance(value, Literal):
-                names.offer(subject, value)
-        _read_foreign(_parse(file, encoding, target), names, target)
+                names.add_label(subject, value)
+        _read_foreign(statements(), names, target)
 
 
-def _parse(file: Path, encoding: str, target: Target) -> Iterator[Statement]:
-    name = str(target.settings.format)
+read_turtle = partial(read_rdf, syntax=RdfFormat.TURTLE)
+read_jsonld = partial(read_rdf, syntax=RdfFormat.JSON_LD)
+
+
+def _parse(
+    file: Path, syntax: RdfFormat, encoding: str, target: ImportTarget
+) -> Iterator[Statement]:
     blanks: dict[str, int] = {}
 
     def numbered(term: Any) -> Any:
@@ -68,7 +70,7 @@ def _parse(file: Path, encoding: str, target: Target) -> Iterator[Statement]:
         elif encoding != "utf-8":
             data = io.BytesIO(data.read().decode(encoding, "replace").encode())
         try:
-            for quad in parse(data, _SYNTAXES[name], base_iri="file:///", lenient=True):
+            for quad in parse(data, syntax, base_iri="file:///", lenient=True):
                 if not isinstance(quad.object, NamedNode | BlankNode | Literal):
                     continue  # A statement about a statement.
                 yield numbered(quad.subject), quad.predicate.value, numbered(quad.object)
@@ -76,12 +78,14 @@ def _parse(file: Path, encoding: str, target: Target) -> Iterator[Statement]:
         except (SyntaxError, ValueError) as error:
             cause = error.args[0] if error.args else error
             raise InputError(
-                f"{target.source} is not valid {name} ({str(cause)[:200]}): correct it, or give "
-                "lmkb import the right --format."
+                f"{target.source} is not valid {syntax.file_extension} ({str(cause)[:200]}): "
+                "correct it, or give lmkb import the right --format."
             ) from None
 
 
-def _read_export(statements: Iterator[Statement], vocabulary: Vocabulary, target: Target) -> None:
+def _read_export(
+    statements: Iterator[Statement], vocabulary: Vocabulary, target: ImportTarget
+) -> None:
     name_of = lru_cache(4096)(vocabulary.name_of)
     settings = {
         terms.LANGUAGE: "language",
@@ -105,7 +109,7 @@ def _read_export(statements: Iterator[Statement], vocabulary: Vocabulary, target
                 _add_note(target, name, predicate, text)
 
 
-def _add_note(target: Target, name: str, predicate: str, value: str) -> bool:
+def _add_note(target: ImportTarget, name: str, predicate: str, value: str) -> bool:
     """Store a statement that a run keeps beside its facts, if this is one."""
     if predicate == terms.ALIAS:
         target.add_alias(name, value)
@@ -118,7 +122,9 @@ def _add_note(target: Target, name: str, predicate: str, value: str) -> bool:
     return True
 
 
-def _read_foreign(statements: Iterator[Statement], names: "_Names", target: Target) -> None:
+def _read_foreign(
+    statements: Iterator[Statement], names: "_IriNames", target: ImportTarget
+) -> None:
     """IRIs are entities, but for classes. Labels become names, and further labels aliases."""
     class_predicate = target.settings.class_predicate or "instanceOf"
     for subject, predicate, value in statements:
@@ -147,12 +153,12 @@ def _identifier(node: Any) -> str:
     return str(node if isinstance(node, BlankNode) else node.value)
 
 
-class _Names:
+class _IriNames:
     """A distinct name for each IRI: its best label, or else its last part. Kept on disk."""
 
-    def __init__(self, language: str) -> None:
-        self._language = language
-        self._db = sqlite3.connect("")
+    def __init__(self, db: sqlite3.Connection, language: str) -> None:
+        self._db, self._language = db, language
+        self.namesakes = 0
         self._db.executescript(
             """CREATE TABLE label (iri TEXT PRIMARY KEY, rank INTEGER, text TEXT) WITHOUT ROWID;
                CREATE TABLE taken (text TEXT PRIMARY KEY, iri TEXT) WITHOUT ROWID;
@@ -161,19 +167,13 @@ class _Names:
         self.of = lru_cache(50_000)(self._distinct_name)
         self.of_predicate = lru_cache(10_000)(self._name)
 
-    def close(self) -> None:
-        self._db.close()
-
-    @property
-    def namesakes(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM namesake").fetchone()[0])
-
-    def offer(self, subject: Any, label: Literal) -> None:
+    def add_label(self, subject: Any, label: Literal) -> None:
+        """Keep a label if its language is better than that of any earlier one."""
         language = (label.language or "").partition("-")[0]
         rank = 0 if language == self._language else 1 if language in ("", "mul") else 2
         if text := canonical(label.value):
             self._db.execute(
-                """INSERT INTO label VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+                """INSERT INTO label (iri, rank, text) VALUES (?, ?, ?) ON CONFLICT DO UPDATE
                    SET rank = excluded.rank, text = excluded.text WHERE excluded.rank < rank""",
                 (_identifier(subject), rank, text),
             )
@@ -190,8 +190,9 @@ class _Names:
 
     def _distinct_name(self, node: Any) -> str:
         name = self._name(iri := _identifier(node))
-        self._db.execute("INSERT OR IGNORE INTO taken VALUES (?, ?)", (name, iri))
+        self._db.execute("INSERT OR IGNORE INTO taken (text, iri) VALUES (?, ?)", (name, iri))
         if self._db.execute("SELECT iri FROM taken WHERE text = ?", (name,)).fetchone()[0] == iri:
             return name
-        self._db.execute("INSERT OR IGNORE INTO namesake VALUES (?)", (iri,))
+        added = self._db.execute("INSERT OR IGNORE INTO namesake (iri) VALUES (?)", (iri,))
+        self.namesakes += added.rowcount
         return f"{name} ({iri})"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lmkb.formats.options import Unclear
-from lmkb.formats.tables.columns import Line, Places, Wanted, key_of, shown
+from lmkb.formats.options import UnclearInput
+from lmkb.formats.tables.columns import Positions, RawRow, TableRequest, key_of, shown
 from lmkb.formats.tables.writing import COMMENT
 
 LOOKAHEAD = 200
@@ -18,85 +18,90 @@ _FENCE = re.compile(r"\s*```\w*\s*")  # Around a table that was copied from a ch
 _NAMELESS = re.compile(r"(col|column|field|var|v|x|unnamed)?\d")
 
 
-class _Start(NamedTuple):
+class _TableStart(NamedTuple):
+    """Where the data of a table begins, and which columns it has."""
+
     first: int
     """The position of the first row of data."""
-    places: Places
+    positions: Positions
     width: int
     header: list[str] | None = None
 
 
-def has_text(line: Line) -> bool:
+def has_text(line: RawRow) -> bool:
+    """Whether a row is more than empty cells."""
     return line.exact or any(map(str.strip, line.cells))
 
 
-def header_in(lines: Sequence[Line], wanted: Wanted) -> _Start | None:
+def header_in(lines: Sequence[RawRow], request: TableRequest) -> _TableStart | None:
     """The first row that names all required columns, if there is one."""
-    if wanted.layout.header is False:
+    if request.layout.header is False:
         return None
     for index, line in enumerate(lines):
-        if wanted.is_complete(places := wanted.places_in(line.cells)):
-            if len(wanted.required) == 1 and index > 3:
+        if request.is_complete(positions := request.positions_in(line.cells)):
+            if len(request.required) == 1 and index > 3:
                 return None  # In a long list of names, one may well read like a header.
-            return _Start(index + 1, places, _width(line), line.cells)
+            return _TableStart(index + 1, positions, _width(line), line.cells)
     return None
 
 
-def usual_width(lines: Sequence[Line]) -> tuple[int, int]:
+def usual_width(lines: Sequence[RawRow]) -> tuple[int, int]:
     """The commonest number of cells, and how many rows have it. Titles have no say."""
     widths = Counter(_width(line) for line in lines if _filled(line) > 1) or Counter({1: 0})
     return max(widths.items(), key=lambda item: (item[1], item[0]))
 
 
-def data_in(lines: Iterable[Line], wanted: Wanted) -> Iterator[tuple[Line, Places]]:
-    rest = _without_comments(filter(has_text, lines), wanted)
+def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+    """The rows without header, titles and comments, each with the positions of its columns."""
+    rest = _without_comments(filter(has_text, lines), request)
     if not (top := list(islice(rest, LOOKAHEAD))):
         return
-    named = None if wanted.numbered() else header_in(top, wanted)
+    named = None if request.numbered() else header_in(top, request)
     if named and named.header:
-        wanted.check_unique(named.header, named.places)
-    start = named or _without_known_names(top, wanted)
-    _check_titles(top[: start.first - (start.header is not None)], start, wanted)
+        request.check_unique(named.header, named.positions)
+    start = named or _without_known_names(top, request)
+    _check_titles(top[: start.first - (start.header is not None)], start, request)
     for line in chain(top[start.first :], rest):
         if line.cells == start.header and not line.exact:
             continue  # Files that were joined repeat their header.
-        if any(map(str.strip, line.cells[start.width :])) and len(wanted.columns) > 1:
-            raise Unclear(
-                f"Row {line.number} of {wanted.path} has {_width(line)} cells where "
+        if any(map(str.strip, line.cells[start.width :])) and len(request.columns) > 1:
+            raise UnclearInput(
+                f"Row {line.number} of {request.path} has {_width(line)} cells where "
                 f"{start.width} are expected ({shown(line.cells)})",
                 "put quotes around a cell that holds the separator",
                 "the right --separator",
             )
-        yield line, start.places
+        yield line, start.positions
 
 
-def _without_comments(lines: Iterable[Line], wanted: Wanted) -> Iterator[Line]:
+def _without_comments(lines: Iterable[RawRow], request: TableRequest) -> Iterator[RawRow]:
     for line in lines:
         is_fence = _FENCE.fullmatch(line.cells[0]) and _filled(line) == 1
-        if not (is_fence or line.cells[0].startswith(COMMENT)) or line.exact or wanted.layout.raw:
+        if not (is_fence or line.cells[0].startswith(COMMENT)) or line.exact or request.layout.raw:
             yield line
-        elif _filled(line) >= max(len(wanted.required), 2):
-            wanted.remark(f"Row {line.number} of {wanted.path.name} is left out as a comment.")
+        elif _filled(line) >= max(len(request.required), 2):
+            request.remark(f"Row {line.number} of {request.path.name} is left out as a comment.")
 
 
-def _check_titles(above: Sequence[Line], start: _Start, wanted: Wanted) -> None:
+def _check_titles(above: Sequence[RawRow], start: _TableStart, request: TableRequest) -> None:
     """What stands above the table is left out. That needs a word where it looks like data."""
     lost = [line for line in above if _filled(line) >= start.width]
     if len(lost) > _MOST_WIDE_TITLES:
-        raise Unclear(
-            f"{wanted.path} has {len(lost)} rows of data above what reads like its header",
+        raise UnclearInput(
+            f"{request.path} has {len(lost)} rows of data above what reads like its header",
             "move the header to the top",
             "--no-header",
         )
     for line in lost:
-        wanted.remark(
-            f"Row {line.number} of {wanted.path.name} ({shown(line.cells)}) is left out as a title."
+        request.remark(
+            f"Row {line.number} of {request.path.name} ({shown(line.cells)}) "
+            "is left out as a title."
         )
 
 
-def _without_known_names(top: Sequence[Line], wanted: Wanted) -> _Start:
+def _without_known_names(top: Sequence[RawRow], request: TableRequest) -> _TableStart:
     """The table has no header, or one in unusual words."""
-    layout, needed = wanted.layout, len(wanted.required)
+    layout, needed = request.layout, len(request.required)
     width = usual_width(top)[0]
     full = (i for i, line in enumerate(top) if _filled(line) >= needed and _width(line) <= width)
     first = next(full, 0)
@@ -104,43 +109,45 @@ def _without_known_names(top: Sequence[Line], wanted: Wanted) -> _Start:
     used = [at for at in range(width) if any(_cell(line, at) for line in top[first:])]
     is_header = layout.header
     if is_header is None:
-        is_header = _looks_like_header(top[first], used, wanted)
+        is_header = _looks_like_header(top[first], used, request)
     if is_header:
         used = [at for at in used if _cell(top[first], at)] or used  # pandas' index has no name.
-    places = wanted.numbered()
-    if places:
+    positions = request.numbered()
+    if positions:
         width = max(map(_width, top[first:]))
     elif not layout.columns:
-        places = _by_position(used, wanted.places_in(cells) if is_header else {}, wanted)
-    if not places or max(places.values()) >= width:
-        raise wanted.not_found(cells)
+        positions = _by_position(used, request.positions_in(cells) if is_header else {}, request)
+    if not positions or max(positions.values()) >= width:
+        raise request.not_found(cells)
     if not is_header and layout.header is None and needed > 1:
-        wanted.remark(
-            f"{wanted.path.name} seems to have no header, so its first row ({shown(cells)}) "
-            f"is read as {', '.join(places)}: if it is one, give the columns those names, "
+        request.remark(
+            f"{request.path.name} seems to have no header, so its first row ({shown(cells)}) "
+            f"is read as {', '.join(positions)}: if it is one, give the columns those names, "
             "or give lmkb import --header."
         )
-    return _Start(first + is_header, places, width, cells if is_header else None)
+    if is_header:
+        return _TableStart(first + 1, positions, width, cells)
+    return _TableStart(first, positions, width)
 
 
-def _looks_like_header(line: Line, used: list[int], wanted: Wanted) -> bool:
+def _looks_like_header(line: RawRow, used: list[int], request: TableRequest) -> bool:
     keys = [key_of(line.cells[at]) for at in used if _cell(line, at)]
     if len(keys) > 1 and all(map(_NAMELESS.fullmatch, keys)) and _count_up(keys):
         return True
     known = {
         column.name: column.keys.index(key)
-        for column in wanted.required
+        for column in request.required
         for key in keys
         if key in column.keys
     }
     if len(known) > 1:
         return True
     # A triple's own predicate may be "type" or "label", but hardly "predicate".
-    if any(rank == 0 and len(keys) > 1 for rank in known.values()) and not wanted.numbered():
-        raise Unclear(
-            f"Cannot tell whether row {line.number} of {wanted.path} ({shown(line.cells)}) "
+    if any(rank == 0 and len(keys) > 1 for rank in known.values()) and not request.numbered():
+        raise UnclearInput(
+            f"Cannot tell whether row {line.number} of {request.path} ({shown(line.cells)}) "
             "is a header",
-            f"name the columns {', '.join(column.name for column in wanted.required)}",
+            f"name the columns {', '.join(column.name for column in request.required)}",
             "--header or --no-header",
         )
     return False
@@ -152,27 +159,27 @@ def _count_up(keys: list[str]) -> bool:
     return len(stems) == 1 and ("0123456789".startswith(ends) or "123456789".startswith(ends))
 
 
-def _by_position(used: list[int], named: Places, wanted: Wanted) -> Places | None:
-    """Give the columns without a known name the places that are left, in order."""
-    columns = [column for column in wanted.columns if column.positional]
-    if not len(wanted.required) <= len(used) <= len(columns):
+def _by_position(used: list[int], named: Positions, request: TableRequest) -> Positions | None:
+    """Give the columns without a known name the positions that are left, in order."""
+    columns = [column for column in request.columns if column.positional]
+    if not len(request.required) <= len(used) <= len(columns):
         return None
     free = (at for at in used if at not in named.values())
     unnamed = (column.name for column in columns if column.name not in named)
-    places = named | dict(zip(unnamed, free, strict=False))
+    positions = named | dict(zip(unnamed, free, strict=False))
     # In `source, target, weight`, the column that is left over is no predicate.
-    in_order = [places[column.name] for column in columns if column.name in places] == used
-    return places if wanted.is_complete(places) and in_order else None
+    in_order = [positions[column.name] for column in columns if column.name in positions] == used
+    return positions if request.is_complete(positions) and in_order else None
 
 
-def _cell(line: Line, at: int) -> str:
+def _cell(line: RawRow, at: int) -> str:
     return line.cells[at].strip() if at < len(line.cells) else ""
 
 
-def _filled(line: Line) -> int:
+def _filled(line: RawRow) -> int:
     return sum(bool(cell.strip()) for cell in line.cells)
 
 
-def _width(line: Line) -> int:
+def _width(line: RawRow) -> int:
     """The number of cells, without the empty ones at the end."""
     return max((at + 1 for at, cell in enumerate(line.cells) if cell.strip()), default=0)

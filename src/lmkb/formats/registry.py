@@ -1,0 +1,120 @@
+"""The file formats. Flags, help, detection and warnings all follow from `FORMATS`."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, cast
+
+
+@dataclass(frozen=True)
+class FormatHandler:
+    """A function that reads or writes a format, and which of the optional settings it heeds."""
+
+    function: str
+    """As an entry point names it, so that it is imported only when used, and from any package."""
+    settings: tuple[str, ...] = ()
+
+    def load(self) -> Callable[..., Any]:
+        """Import the function."""
+        return cast("Callable[..., Any]", pkgutil.resolve_name(self.function))
+
+
+class GraphReader(FormatHandler):
+    """Its function takes a file's path and an `ImportTarget`, which it fills."""
+
+
+@dataclass(frozen=True)
+class TableReader(FormatHandler):
+    """Its function takes a `TableRequest`, and yields each `RawRow` with its `Positions`."""
+
+    escaped: bool = False
+    """Whether a cell may have the apostrophe that keeps a spreadsheet from running it."""
+
+
+@dataclass(frozen=True)
+class Exporter(FormatHandler):
+    """Its function takes a `Selection`, and an open text file or the path of a file or folder."""
+
+    output: Literal["text", "file", "folder"] = "text"
+    """Text can go to standard output. A folder's function must itself leave it whole or absent."""
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    """How a format is recognised, read and written."""
+
+    suffixes: tuple[str, ...]
+    reader: TableReader | GraphReader | None = None
+    exporter: Exporter | None = None
+    signatures: tuple[bytes, ...] = ()
+    """The first bytes of a binary format."""
+    opening: str | None = None
+    """A pattern for the start of a text format. Where two match, the later entry wins."""
+
+
+_IN, _OUT, _TABLES = "lmkb.formats.importing", "lmkb.formats.exporting", "lmkb.formats.tables"
+_COLUMNS = ("columns", "raw")
+_PROVENANCE = ("provenance", "reply_text")
+_RDF = (*_PROVENANCE, "base_iri")
+_DELIMITED = TableReader(
+    f"{_TABLES}.delimited:read_delimited", (*_COLUMNS, "header", "separator", "encoding"), True
+)
+_TURTLE = GraphReader(f"{_IN}.rdf:read_turtle", ("encoding",))
+
+FORMATS = {
+    "csv": FileFormat(
+        (".csv",), _DELIMITED, Exporter(f"{_OUT}.tables:write_csv", (*_PROVENANCE, "raw"))
+    ),
+    "tsv": FileFormat(
+        (".tsv", ".tab"), _DELIMITED, Exporter(f"{_OUT}.tables:write_tsv", (*_PROVENANCE, "raw"))
+    ),
+    "excel": FileFormat(
+        (),  # Many programs name their CSV files .xls, so only the content counts.
+        TableReader(f"{_TABLES}.workbook:read_workbook", (*_COLUMNS, "header", "sheet"), True),
+        signatures=(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+    ),
+    "jsonl": FileFormat(
+        (".jsonl", ".ndjson"),
+        TableReader(f"{_TABLES}.records:read_json", (*_COLUMNS, "encoding")),
+        Exporter(f"{_OUT}.tables:write_jsonl", _PROVENANCE),
+        opening=r"""\{\s*["'}]|\[\s*[\[{\]]|\[\s*"[^\n]*\],?\s*(\n|\Z)""",
+    ),
+    "parquet": FileFormat(
+        (".parquet",),
+        TableReader(f"{_TABLES}.records:read_parquet", _COLUMNS),
+        Exporter(f"{_OUT}.tables:write_parquet", _PROVENANCE, "file"),
+        signatures=(b"PAR1\x15",),
+    ),
+    "sqlite": FileFormat(
+        (".db", ".sqlite", ".sqlite3"),
+        GraphReader(f"{_IN}.database:read_database"),
+        Exporter(f"{_OUT}.tables:write_sqlite", _PROVENANCE, "file"),
+        signatures=(b"SQLite format 3\0",),
+    ),
+    "ttl": FileFormat(
+        (".ttl", ".turtle"),
+        _TURTLE,
+        Exporter(f"{_OUT}.graphs:write_turtle", _RDF),
+        opening=r"(@prefix|PREFIX)\s+\S*:\s*<|(@base|BASE)\s*<|(<[^\s>]*>|_:\S+)\s+<[^\s>]*>\s.*\s\.",
+    ),
+    # Turtle covers N-Triples, and files that only claim to be that.
+    "nt": FileFormat((".nt",), _TURTLE, Exporter(f"{_OUT}.graphs:write_ntriples", _RDF)),
+    "jsonld": FileFormat(
+        (".jsonld",),
+        GraphReader(f"{_IN}.rdf:read_jsonld", ("encoding",)),
+        Exporter(f"{_OUT}.graphs:write_jsonld", _RDF),
+        opening=r'[\[{].*"@(context|graph|id)"\s*:',
+    ),
+    "graphml": FileFormat(
+        (".graphml",), None, Exporter(f"{_OUT}.graphs:write_graphml", _PROVENANCE)
+    ),
+    "neo4j": FileFormat(
+        (".neo4j",), None, Exporter(f"{_OUT}.graphs:write_neo4j", _PROVENANCE, "folder")
+    ),
+    "svg": FileFormat((".svg",), None, Exporter(f"{_OUT}.picture:write_svg", ("around", "hops"))),
+    "html": FileFormat((".html",), None, Exporter("lmkb.web.site:write_site", output="folder")),
+}
+DEFAULT_FORMAT = "csv"
+READERS = {name: each.reader for name, each in FORMATS.items() if each.reader}
+EXPORTERS = {name: each.exporter for name, each in FORMATS.items() if each.exporter}
+SUFFIXES = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
