@@ -11,11 +11,15 @@ Finish = Literal["stop", "length", "refused", "broken"]
 
 
 class Message(NamedTuple):
+    """One turn of a chat."""
+
     role: Literal["system", "user", "assistant"]
     content: str
 
 
 class Token(NamedTuple):
+    """A piece of a reply, with its log-probability."""
+
     text: str
     logprob: float
 
@@ -51,9 +55,16 @@ class Usage:
     cache_write_tokens: int = 0
     reasoning_tokens: int = 0
 
+    @property
+    def total_tokens(self) -> int:
+        """Input and output together."""
+        return self.input_tokens + self.output_tokens
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What a model answered."""
+
     text: str
     finish: Finish = "stop"
     """`length` means cut off. With `refused`, the text is the refusal, if there was one.

@@ -11,16 +11,16 @@ from lmkb.core.errors import InputError, Paused, RequestFailed
 from lmkb.core.exchange import Reply, Request
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import for_each
-from lmkb.models.batches.batcher import Batcher
-from lmkb.models.channel import ATTEMPTS, back_off
+from lmkb.models.batches.batcher import MAX_REQUESTS, Batcher
 from lmkb.models.checks import check_model, check_price, checked_endpoint
-from lmkb.models.compromises import Compromises, smallest_first
+from lmkb.models.fallbacks import Fallbacks, smallest_first
 from lmkb.models.meter import Meter
 from lmkb.models.pool import Pool
 from lmkb.models.prices import tariff_for
-from lmkb.models.provider import Call, Misdirected, TooLong, Unsupported
+from lmkb.models.provider import Call, TooManyTokens, UnsupportedFeature
+from lmkb.models.retry import BrokenReply, Misconfigured, RetryPolicy
 from lmkb.models.sizes import MOST_OUTPUT, SMALLEST_CAP, usual_input
-from lmkb.models.ticket import Ticket
+from lmkb.store.batches import PendingRequest
 from lmkb.store.journal import Entry, Journal
 
 T = TypeVar("T")
@@ -49,9 +49,9 @@ class Asker:
         check_model(settings, journal.run, trusted=trusted)
         if self._budget.max_cost is not None:
             check_price(settings, endpoint)
-        tariff = tariff_for(endpoint, settings.price)
-        self._compromises = Compromises(journal.run, endpoint.model)
-        self._meter = Meter(endpoint, tariff, journal, self._budget, self._compromises)
+        pricing = tariff_for(endpoint, settings.price)
+        self._fallbacks = Fallbacks(journal.run, endpoint.model)
+        self._meter = Meter(endpoint, pricing, journal, self._budget, self._fallbacks)
         self.spent = self._meter.spent
         self._most_output = endpoint.spec.default_cap or MOST_OUTPUT
         self._failures_in_a_row = 0
@@ -61,8 +61,8 @@ class Asker:
     async def __aenter__(self) -> Self:
         if self._owns_pool:
             await self._closing.enter_async_context(self.pool)
-        self._channel = await self.pool.channel(self.endpoint)
-        self._batcher = Batcher(self._channel, self.journal, self.settings, self._meter.keep)
+        self._client = await self.pool.client(self.endpoint)
+        self._batcher = Batcher(self._client, self.journal, self.settings, self._meter.keep)
         self._closing.push_async_callback(self._batcher.close)
         is_cache = self.journal.run.meta.kind == "cache"
         self._has_history = self._meter.price_the_past() and not is_cache
@@ -74,7 +74,7 @@ class Asker:
     @property
     def concurrency(self) -> int:
         """How many requests are worth having under way."""
-        return self._batcher.capacity if self.settings.batch else self._channel.gate.capacity()
+        return MAX_REQUESTS if self.settings.batch else self._client.limiter.capacity()
 
     async def for_each(
         self, items: Collection[T], work: Callable[[T], Awaitable[None]], title: str, unit: str
@@ -99,8 +99,8 @@ class Asker:
         try:
             async with self._budget.in_time():
                 reply = await self._fetch(entry, call)
-        except Misdirected as error:
-            worked = self._channel.replies or self.spent.requests or self._has_history
+        except Misconfigured as error:
+            worked = self._client.retries.successes or self.spent.requests or self._has_history
             raise (Paused if worked else InputError)(str(error)) from None
         except RequestFailed as failure:
             self._failures_in_a_row += 1
@@ -146,26 +146,31 @@ class Asker:
     async def _fetch(self, entry: Entry, call: Call) -> Reply:
         if await self._batcher.recover() and (known := self.journal.find(entry.key)):
             return known
-        ticket = Ticket(entry, call.request.purpose, usual_input(call.request))
+        pending = PendingRequest(entry, call.request.purpose, usual_input(call.request))
         send = self._send_within_budget if self._budget.is_capped else self._send
-        for attempt in range(1, ATTEMPTS):
-            if (reply := await send(ticket, call)).finish != "broken":
-                return reply
-            await asyncio.sleep(back_off(attempt, self.settings.patience))
-        raise RequestFailed("the server keeps breaking off its reply")
 
-    async def _send_within_budget(self, ticket: Ticket, call: Call) -> Reply:
+        async def attempt() -> Reply:
+            if (reply := await send(pending, call)).finish == "broken":
+                raise BrokenReply("the server keeps breaking off its reply")
+            return reply
+
+        # Not the client's retries: each of these attempts is billed, so the budget must allow it.
+        return await RetryPolicy(self.endpoint.model, self.settings.patience).run(attempt)
+
+    async def _send_within_budget(self, pending: PendingRequest, call: Call) -> Reply:
         """Send with an output cap that the budget covers, raised until the reply fits in it."""
         usual = ceiling = call.max_tokens or self._most_output
         cut: Reply | None = None
         cut_at = 0
         while cut is None or cut_at < ceiling:
-            need = self._meter.need(call.request, cut_at, ceiling, batched=self.settings.batch)
+            need = self._meter.reservation(
+                call.request, cut_at, ceiling, batched=self.settings.batch
+            )
             async with self._budget.reserved(need) as cap:
                 try:
-                    capped = replace(ticket, provisional=cap < ceiling)
+                    capped = replace(pending, provisional=cap < ceiling)
                     reply = await self._send(capped, replace(call, max_tokens=cap))
-                except TooLong:
+                except TooManyTokens:
                     if call.max_tokens or cap <= SMALLEST_CAP:
                         raise
                     ceiling = cap // 2
@@ -175,27 +180,29 @@ class Asker:
             if reply.id is not None or reply.finish == "broken":
                 return reply
             cut, cut_at = reply, cap
-        return replace(cut, id=self.journal.record(ticket.entry, cut))
+        return replace(cut, id=self.journal.record(pending.entry, cut))
 
-    async def _send(self, ticket: Ticket, call: Call) -> Reply:
+    async def _send(self, pending: PendingRequest, call: Call) -> Reply:
         """Send, doing without whatever the server refuses."""
         while True:
             try:
-                return await self._send_without((), ticket, call)
-            except Unsupported as refusal:
-                suspects = refusal.suspects
+                return await self._send_without((), pending, call)
+            except UnsupportedFeature as refusal:
+                suspects = refusal.args
             if len(suspects) == 1:
-                self._compromises.step_down(suspects)
+                self._fallbacks.do_without(suspects)
                 continue
             for dropped in smallest_first(suspects):
-                with suppress(Unsupported):
-                    reply = await self._send_without(dropped, ticket, call)
-                    self._compromises.step_down(dropped)
+                with suppress(UnsupportedFeature):
+                    reply = await self._send_without(dropped, pending, call)
+                    self._fallbacks.do_without(dropped)
                     return reply
             raise RequestFailed("no provider takes the request's parameters; check --extra")
 
-    async def _send_without(self, dropped: tuple[str, ...], ticket: Ticket, call: Call) -> Reply:
-        call = replace(call, without=self._compromises.without.union(dropped))
+    async def _send_without(
+        self, dropped: tuple[str, ...], pending: PendingRequest, call: Call
+    ) -> Reply:
+        call = replace(call, without=self._fallbacks.without.union(dropped))
         if self.settings.batch:
-            return await self._batcher.send(ticket, call)
-        return self._meter.keep(ticket, await self._channel.send(call), False)
+            return await self._batcher.send(pending, call)
+        return self._meter.keep(pending, await self._client.send(call), False)

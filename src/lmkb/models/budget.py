@@ -13,7 +13,7 @@ from lmkb.store.journal import Spending
 
 
 @dataclass(frozen=True)
-class Need:
+class BudgetReservation:
     """The most that a request can use, and the least output that makes it worth sending."""
 
     input_tokens: int
@@ -24,6 +24,8 @@ class Need:
 
 
 class Budget:
+    """What has been spent, and what is set aside for the requests in flight."""
+
     def __init__(self, settings: ModelSettings) -> None:
         self.max_cost, self.max_tokens = settings.max_cost, settings.max_total_tokens
         self.max_time = settings.max_time
@@ -34,6 +36,7 @@ class Budget:
 
     @property
     def is_capped(self) -> bool:
+        """Whether there is a cap on money or tokens."""
         return self.max_cost is not None or self.max_tokens is not None
 
     def start_from(self, bills: Iterable[Spending]) -> None:
@@ -42,12 +45,13 @@ class Budget:
         self.charge(bills)
 
     def charge(self, bills: Iterable[Spending]) -> None:
+        """Count bills against the caps."""
         for bill in bills:
             self.cost += bill.cost or 0
-            self.tokens += bill.usage.input_tokens + bill.usage.output_tokens
+            self.tokens += bill.usage.total_tokens
 
     @asynccontextmanager
-    async def reserved(self, need: Need) -> AsyncIterator[int]:
+    async def reserved(self, need: BudgetReservation) -> AsyncIterator[int]:
         """Set aside a request's worst case, and yield the output cap that keeps it there."""
         async with self._queue:
             while self._affordable(need) < need.output_tokens and self._holders:
@@ -71,6 +75,7 @@ class Budget:
 
     @asynccontextmanager
     async def in_time(self) -> AsyncIterator[None]:
+        """Cut the block short at the time limit."""
         if self.max_time is None:
             yield
             return
@@ -89,10 +94,10 @@ class Budget:
         self._held_tokens += tokens
         self._holders += holders
 
-    def _affordable(self, need: Need) -> float:
+    def _affordable(self, need: BudgetReservation) -> float:
         return min(self._output_within_cost(need), self._output_within_tokens(need))
 
-    def _output_within_cost(self, need: Need) -> float:
+    def _output_within_cost(self, need: BudgetReservation) -> float:
         if self.max_cost is None:
             return math.inf
         left = self.max_cost - self.cost - self._held_cost - need.input_cost
@@ -100,12 +105,12 @@ class Budget:
             return math.inf if left >= 0 else 0
         return left / need.cost_per_output
 
-    def _output_within_tokens(self, need: Need) -> float:
+    def _output_within_tokens(self, need: BudgetReservation) -> float:
         if self.max_tokens is None:
             return math.inf
         return self.max_tokens - self.tokens - self._held_tokens - need.input_tokens
 
-    def _tighter_cap(self, need: Need) -> Limit:
+    def _tighter_cap(self, need: BudgetReservation) -> Limit:
         if self._output_within_cost(need) < self._output_within_tokens(need):
             return Limit("max_cost", self.max_cost or 0)
         return Limit("max_total_tokens", self.max_tokens or 0)

@@ -28,31 +28,33 @@ class Endpoint:
 
     @property
     def model(self) -> str:
+        """As PROVIDER/NAME."""
         return f"{self.provider}/{self.name}"
 
     @property
     def spec(self) -> ProviderSpec:
+        """The provider's entry in the registry."""
         return PROVIDERS[self.provider]
 
     @property
     def address(self) -> str:
+        """From the settings, or else the environment, or else the provider's own."""
         return self.base_url or self._users_address
 
     @property
-    def is_providers_own(self) -> bool:
-        return self.address == self.spec.address
-
-    @property
     def may_get_key(self) -> bool:
+        """Whether the user, and not just a run file, chose this address."""
         return self.trusted or self.address in (self.spec.address, self._users_address)
 
     @property
     def key_variable(self) -> str:
+        """The environment variable that holds the key."""
         return f"{self.provider.upper()}_API_KEY"
 
     def key(self) -> str | None:
+        """The key to send, if any. One that is needed and missing is refused."""
         key = os.environ.get(self.key_variable, "").strip() if self.may_get_key else ""
-        if not key and self.spec.needs_key and self.is_providers_own:
+        if not key and self.spec.needs_key and self.address == self.spec.address:
             raise InputError(f"{self.model} needs a key: set {self.key_variable}.")
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"{self.key_variable} holds characters that no key has: set it again.")

@@ -16,11 +16,13 @@ _NOT_THERE = (401, 403, 404)
 
 
 def files_of(repository: str) -> list[str]:
+    """The names of a repository's files."""
     with _explained(repository):
         return list_repo_files(repository)
 
 
 def download(repository: str, file: str) -> Path:
+    """Fetch a file into the hub's cache, with progress, and return its path."""
     with _explained(f"{repository}/{file}"), ExitStack() as steps:
 
         class Bar(tqdm):

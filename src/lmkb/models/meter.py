@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from lmkb.core.exchange import Reply, Request, Usage
 from lmkb.core.names import storable
-from lmkb.models.budget import Budget, Need
-from lmkb.models.compromises import Compromises
+from lmkb.models.budget import Budget, BudgetReservation
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.prices import BATCH_SHARE, Tariff
-from lmkb.models.sizes import Sizes, most_input, usual_tokens
-from lmkb.models.ticket import Ticket
+from lmkb.models.fallbacks import Fallbacks
+from lmkb.models.prices import BATCH_SHARE, Pricing
+from lmkb.models.sizes import ReplySizes, most_input, usual_tokens
+from lmkb.store.batches import PendingRequest
 from lmkb.store.journal import Journal, Spending
 
 # Writing to a provider's cache can cost up to this many times the price of plain input.
@@ -29,25 +29,29 @@ class Spent:
 
 
 class Meter:
+    """Prices one model's replies, and charges them to the budget and the journal."""
+
     def __init__(
         self,
         endpoint: Endpoint,
-        tariff: Tariff | None,
+        pricing: Pricing | None,
         journal: Journal,
         budget: Budget,
-        compromises: Compromises,
+        fallbacks: Fallbacks,
     ) -> None:
-        self._endpoint, self._tariff, self._journal = endpoint, tariff, journal
-        self._budget, self._compromises = budget, compromises
-        self._sizes: defaultdict[str, Sizes] = defaultdict(Sizes)
-        self.spent = Spent(cost=0.0 if tariff else None)
+        self._endpoint, self._pricing, self._journal = endpoint, pricing, journal
+        self._budget, self._fallbacks = budget, fallbacks
+        self._sizes: defaultdict[str, ReplySizes] = defaultdict(ReplySizes)
+        self.spent = Spent(cost=0.0 if pricing else None)
 
-    def need(self, request: Request, cut_at: int, ceiling: int, *, batched: bool) -> Need:
-        """`cut_at` is an output cap that has proved too low for this request, or 0."""
+    def reservation(
+        self, request: Request, cut_at: int, ceiling: int, *, batched: bool
+    ) -> BudgetReservation:
+        """What to set aside for a request. `cut_at` is a cap that proved too low for it, or 0."""
         sizes = self._sizes[request.purpose]
         read = max(most_input(request), sizes.largest_input)
         output = min(max(sizes.ample_output, 2 * cut_at), ceiling)
-        return Need(
+        return BudgetReservation(
             read,
             output,
             min(max(_LEAST_OUTPUT, cut_at + 1, sizes.largest_output), output),
@@ -55,12 +59,12 @@ class Meter:
             (self._cost(Usage(output_tokens=output), batched) or 0) / output,
         )
 
-    def keep(self, ticket: Ticket, reply: Reply, batched: bool) -> Reply:
+    def keep(self, pending: PendingRequest, reply: Reply, batched: bool) -> Reply:
         """Pay for a reply and journal it. One that is not the model's answer gets no `id`."""
-        usage = reply.usage or self._estimate(ticket, reply)
+        usage = reply.usage or self._estimate(pending, reply)
         cost = self._cost(usage, batched)
         served_by = storable(reply.model or self._endpoint.name)
-        bill = Spending(ticket.purpose, self._endpoint.model, served_by, batched, 1, usage, cost)
+        bill = Spending(pending.purpose, self._endpoint.model, served_by, batched, 1, usage, cost)
         self._journal.charge(bill)
         self._budget.charge([bill])
         self.spent.requests += 1
@@ -69,10 +73,10 @@ class Meter:
         self.spent.cost = None if cost is None else (self.spent.cost or 0) + cost
         # A reply that loops until its cap says nothing about the size of the next.
         whole = usage if reply.finish != "length" else replace(usage, output_tokens=0)
-        self._sizes[ticket.purpose].observe(whole)
-        is_cut_by_budget = ticket.provisional and reply.finish == "length"
+        self._sizes[pending.purpose].observe(whole)
+        is_cut_by_budget = pending.provisional and reply.finish == "length"
         final = reply.finish != "broken" and not is_cut_by_budget
-        number = self._journal.record(ticket.entry, reply, final=final)
+        number = self._journal.record(pending.entry, reply, final=final)
         return replace(reply, id=number) if final else reply
 
     def price_the_past(self) -> bool:
@@ -84,8 +88,8 @@ class Meter:
         return bool(bills)
 
     def _cost(self, usage: Usage, batched: bool) -> float | None:
-        return self._tariff(usage) * (BATCH_SHARE if batched else 1) if self._tariff else None
+        return self._pricing(usage) * (BATCH_SHARE if batched else 1) if self._pricing else None
 
-    def _estimate(self, ticket: Ticket, reply: Reply) -> Usage:
-        self._compromises.note("reports no usage, so tokens are estimated from the text's length")
-        return Usage(ticket.input_tokens, usual_tokens(reply.text + (reply.reasoning or "")))
+    def _estimate(self, pending: PendingRequest, reply: Reply) -> Usage:
+        self._fallbacks.note("reports no usage, so tokens are estimated from the text's length")
+        return Usage(pending.estimated_input, usual_tokens(reply.text + (reply.reasoning or "")))

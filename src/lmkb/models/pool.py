@@ -1,55 +1,50 @@
-"""What several runs, or the models of one run, share: a budget, and a channel to each endpoint."""
+"""What several runs, or the models of one run, share: a budget, and a client for each endpoint."""
 
 import asyncio
 import math
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
-from typing import Any, Self
+from typing import Any
 
 from lmkb.core.errors import LimitReached
 from lmkb.core.settings import ModelSettings
 from lmkb.models.budget import Budget
-from lmkb.models.channel import Channel
+from lmkb.models.client import EndpointClient
 from lmkb.models.cluster.connection import connected, wait_for_a_worker
 from lmkb.models.cluster.provider import ClusterProvider
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.gate import Gate
 from lmkb.models.provider import Provider
 from lmkb.models.providers import provider_for
+from lmkb.models.rate_limiter import RateLimiter
 
 
-class Pool:
-    """Takes the traffic settings and the limits from `settings`."""
+class Pool(AsyncExitStack):
+    """Clients under the traffic settings and limits of `settings`. Leaving it closes them."""
 
     def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
         self.budget = Budget(settings)
         self._settings = settings
-        self._channels: dict[Endpoint, Channel] = {}
-        self._gates: dict[str, Gate] = {}
+        self._clients: dict[Endpoint, EndpointClient] = {}
+        self._limiters: dict[str, RateLimiter] = {}
         self._cluster: Any = None
         self._opening = asyncio.Lock()
-        self._closing = AsyncExitStack()
 
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._closing.aclose()
-
-    async def channel(self, endpoint: Endpoint) -> Channel:
+    async def client(self, endpoint: Endpoint) -> EndpointClient:
+        """The endpoint's client, which is opened at its first use."""
         async with self._opening:
-            if endpoint not in self._channels:
+            if endpoint not in self._clients:
                 provider, capacity = await self._provider(endpoint)
                 await provider.open()
-                self._closing.push_async_callback(provider.close)
-                settings = self._settings
+                self.push_async_callback(provider.close)
                 # An allowance belongs to the server, whichever of its models is asked.
-                gate = self._gates.setdefault(
-                    endpoint.address,
-                    Gate(capacity, settings.requests_per_minute, settings.tokens_per_minute),
+                limiter = self._limiters.setdefault(
+                    endpoint.address, RateLimiter(capacity, self._settings)
                 )
-                self._channels[endpoint] = Channel(endpoint, provider, gate, self.budget, settings)
-        return self._channels[endpoint]
+                self._clients[endpoint] = EndpointClient(
+                    endpoint, provider, limiter, self.budget, self._settings
+                )
+        return self._clients[endpoint]
 
     async def _provider(self, endpoint: Endpoint) -> tuple[Provider, Callable[[], int]]:
         """A provider, and how many requests it takes at once."""
@@ -60,9 +55,8 @@ class Pool:
         def threads(workers: int) -> int:
             return math.ceil((settings.concurrency or 0) / workers) or spec.concurrency
 
-        self._cluster = self._cluster or await self._closing.enter_async_context(
-            connected(settings.cluster, threads)
-        )
+        if not self._cluster:
+            self._cluster = await self.enter_async_context(connected(settings.cluster, threads))
         with suppress(LimitReached):  # The first request will meet the limit, and end the job.
             async with self.budget.in_time():
                 await wait_for_a_worker(self._cluster, settings.cluster)

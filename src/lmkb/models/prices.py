@@ -6,23 +6,23 @@ from functools import partial
 from lmkb.core.exchange import Usage
 from lmkb.models.endpoint import Endpoint
 
-Tariff = Callable[[Usage], float]
+Pricing = Callable[[Usage], float]
 BATCH_SHARE = 0.5
 
 
-def tariff_for(endpoint: Endpoint, price: Sequence[float] | None) -> Tariff | None:
-    """None where the price is unknown."""
+def tariff_for(endpoint: Endpoint, price: Sequence[float] | None) -> Pricing | None:
+    """The function from usage to dollars, or None where the price is unknown."""
     if price or endpoint.spec.free:
         return partial(_at_price, price or (0, 0))
     if not endpoint.spec.needs_key:
         return None
     for provider in ({"provider_api_url": endpoint.address}, {"provider_id": endpoint.provider}):
-        tariff = partial(_listed, endpoint.name, provider)
+        pricing = partial(_listed, endpoint.name, provider)
         try:
-            tariff(Usage(1, 1))
+            pricing(Usage(1, 1))
         except LookupError:
             continue
-        return tariff
+        return pricing
     return None
 
 

@@ -50,7 +50,7 @@ def read_run(path: PathLike) -> Iterator[Run]:
     file = _existing_run(path)
     # A file on read-only media can be read only with the promise that nobody changes it.
     frozen = not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
-    with _explained(file), closing(_connect(file, _FROZEN if frozen else "mode=ro")) as db:
+    with explained(file), closing(_connect(file, _FROZEN if frozen else "mode=ro")) as db:
         _check_version(db, file)
         schema.emulate_migrations(db)
         yield Run(file, db)
@@ -105,7 +105,7 @@ def _drafting(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
 @contextmanager
 def _replacing(target: Path, *, force: bool) -> Iterator[sqlite3.Connection]:
     check_output(target, force=force)
-    with whole_file(target) as draft, _explained(target):
+    with whole_file(target) as draft, explained(target):
         with closing(_connect(draft, "mode=rw")) as db:
             db.execute("PRAGMA journal_mode = MEMORY")
             yield db
@@ -116,7 +116,7 @@ def _replacing(target: Path, *, force: bool) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _writing(file: Path) -> Iterator[Run]:
-    with _explained(file), closing(_connect(file, "mode=rw")) as db:
+    with explained(file), closing(_connect(file, "mode=rw")) as db:
         _check_version(db, file)
         schema.migrate(db)
         db.execute("PRAGMA journal_mode = WAL")
@@ -179,7 +179,8 @@ def _code(error: BaseException) -> int:
 
 
 @contextmanager
-def _explained(file: Path) -> Iterator[None]:
+def explained(file: Path) -> Iterator[None]:
+    """Turn the errors of SQLite that a user can mend into sentences."""
     try:
         yield
     except sqlite3.DatabaseError as error:

@@ -4,19 +4,22 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from lmkb.core.errors import Paused
 from lmkb.core.files import cache_folder
 from lmkb.core.settings import ModelSettings
-from lmkb.store.files import create_run, write_run
+from lmkb.store.files import explained
 from lmkb.store.journal import Journal, pack, unpack
-from lmkb.store.metadata import Metadata
+from lmkb.store.run import Run
+from lmkb.store.schema import migrate
 
 
-class Answers:
+class ResponseCache:
     """JSON by key, shared by all runs and processes of one user."""
 
     def __init__(self, db: sqlite3.Connection, scope: str, since: float) -> None:
@@ -29,41 +32,59 @@ class Answers:
         return json.loads(unpack(row[0])) if row else None
 
     def put(self, answers: Mapping[str, Any]) -> None:
+        """Keep answers, by key."""
         now = time.time()
         rows = [(self._digest(key), pack(json.dumps(value)), now) for key, value in answers.items()]
         with self._db:
-            self._db.executemany("INSERT OR REPLACE INTO answer VALUES (?, ?, ?)", rows)
+            self._db.executemany(
+                "INSERT OR REPLACE INTO answer (key, value, fetched) VALUES (?, ?, ?)", rows
+            )
 
     def _digest(self, key: str) -> bytes:
         return hashlib.blake2b(json.dumps([self._scope, key]).encode(), digest_size=16).digest()
 
 
 @contextmanager
-def cached_answers(scope: str, max_age: float) -> Iterator[Answers]:
-    path = cache_folder("sources") / "answers.db"
-    with closing(sqlite3.connect(path, timeout=60, check_same_thread=False)) as db:
-        try:
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute("PRAGMA synchronous = NORMAL")
-            db.execute("CREATE TABLE IF NOT EXISTS answer (key BLOB PRIMARY KEY, value, fetched)")
-        except sqlite3.DatabaseError as error:
-            raise Paused(f"The cache {path} cannot be used ({error}): delete it.") from None
-        yield Answers(db, scope, time.time() - max_age)
+def cached_answers(scope: str, max_age: float) -> Iterator[ResponseCache]:
+    """The answers of one service that are at most `max_age` seconds old."""
+    schema = "CREATE TABLE IF NOT EXISTS answer (key BLOB PRIMARY KEY, value, fetched)"
+    with _shared(cache_folder("sources") / "answers.db", lambda db: db.execute(schema)) as db:
+        yield ResponseCache(db, scope, time.time() - max_age)
 
 
 @contextmanager
 def cached_journal(job: str, settings: ModelSettings) -> Iterator[Journal]:
-    """The journal of a job that has no run of its own.
+    """The journal of a job that has no run of its own. Any number of processes may write it.
 
     There is one for each model and address, since servers that differ may use one name.
     """
     server = hashlib.sha256(repr((settings.model, settings.base_url)).encode()).hexdigest()[:12]
     path = cache_folder("journals") / f"{job}-{server}.db"
-    opened = (
-        write_run(path) if path.exists() else create_run(path, Metadata(kind="cache"), force=False)
-    )
-    with opened as run:
-        yield Journal(run)
+    with _shared(path, migrate) as db:
+        db.isolation_level = None  # No transaction may stay open while a reply is awaited.
+        run = Run(path, db)
+        with explained(path):
+            run.meta = replace(run.meta, kind="cache")
+            yield Journal(run)
+
+
+@contextmanager
+def _shared(
+    path: Path, set_up: Callable[[sqlite3.Connection], object]
+) -> Iterator[sqlite3.Connection]:
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        try:
+            db = sqlite3.connect(path, timeout=60, check_same_thread=False)
+            stack.callback(db.close)
+            with FileLock(path.with_suffix(".setup")):  # SQLite would not wait to change its mode.
+                db.execute("PRAGMA journal_mode = WAL")
+                db.execute("PRAGMA synchronous = NORMAL")
+                set_up(db)
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise Paused(f"The cache {path} cannot be used ({error}): delete it.") from None
+        yield db
 
 
 class Index:
@@ -72,12 +93,14 @@ class Index:
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
         self._db.execute("CREATE TABLE pair (key TEXT, value TEXT)")
-        self._db.executemany("INSERT INTO pair VALUES (?, ?)", pairs)
+        self._db.executemany("INSERT INTO pair (key, value) VALUES (?, ?)", pairs)
         self._db.execute("CREATE INDEX pair_by_key ON pair (key)")
 
     def find(self, keys: Iterable[str]) -> list[str]:
+        """The distinct texts under any of the keys, in order."""
         query = "SELECT value FROM pair WHERE key = ?"
         return sorted({value for key in keys for (value,) in self._db.execute(query, (key,))})
 
     def close(self) -> None:
+        """Delete the file."""
         self._db.close()

@@ -16,6 +16,8 @@ _ASKED: tuple[State, ...] = ("answered", "empty", "refused", "failed")
 
 @dataclass(frozen=True)
 class Layer:
+    """The entities at one distance from the seeds."""
+
     depth: int
     entities: int
     asked: int
@@ -28,6 +30,8 @@ class Layer:
 
 @dataclass(frozen=True)
 class Reason:
+    """Why some entities were held back or failed."""
+
     reason: str
     count: int
     examples: list[str]
@@ -99,13 +103,14 @@ class CrawlProgress:
 
 
 def progress_of(run: Run) -> CrawlProgress:
+    """The figures of a crawl under way."""
     states, layers = _census(run)
     spending = Journal(run).spending(CRAWL_PURPOSES)
     return CrawlProgress(
         asked=sum(layer.asked for layer in layers),
         waiting=states["waiting"],
         triples=run.count("triples"),
-        tokens=sum(bill.usage.input_tokens + bill.usage.output_tokens for bill in spending),
+        tokens=sum(bill.usage.total_tokens for bill in spending),
         cost=_total_cost(spending),
         layers=layers,
         shrinking=_is_shrinking(layers),
@@ -113,6 +118,7 @@ def progress_of(run: Run) -> CrawlProgress:
 
 
 def summarise(run: Run) -> Info:
+    """All figures of a run."""
     states, layers = _census(run)
     spending = Journal(run).spending()
     cost = _total_cost(spending)
@@ -168,6 +174,7 @@ def summarise(run: Run) -> Info:
 
 
 def layers_of(run: Run) -> list[Layer]:
+    """The layers, from the seeds outwards."""
     return _census(run)[1]
 
 

@@ -6,8 +6,14 @@ import anthropic
 import httpx2
 from anthropic.types.messages import MessageBatch
 
-from lmkb.models.batches.api import CLOCK_SKEW, Lost, Results, Undecided, json_lines
-from lmkb.models.providers.trouble import Trouble
+from lmkb.models.batches.api import (
+    CLOCK_SKEW,
+    BatchNotFound,
+    BatchStatusUnknown,
+    Results,
+    json_lines,
+)
+from lmkb.models.providers.response import ServerResponse
 from lmkb.store.batches import Batch
 
 _STATUSES = {
@@ -20,6 +26,8 @@ _STATUSES = {
 
 
 class AnthropicBatches:
+    """A `BatchApi` whose requests go in the body that creates the batch."""
+
     def __init__(self, client: anthropic.AsyncAnthropic) -> None:
         self._client = client
         self._batches = client.messages.batches
@@ -40,34 +48,34 @@ class AnthropicBatches:
         async for remote in self._batches.list(limit=1000):
             if remote.created_at.timestamp() < batch.created - CLOCK_SKEW:
                 break
-            if sum(remote.request_counts.model_dump().values()) != len(batch.lines):
+            if sum(remote.request_counts.model_dump().values()) != len(batch.requests):
                 continue
             if remote.processing_status != "ended":
                 undecided = True
             elif f"{batch.key}-0" in {row["custom_id"] for row in await self._rows(remote)}:
                 return remote.id
         if undecided:
-            raise Undecided
+            raise BatchStatusUnknown
         return None
 
     async def results(self, batch: Batch) -> Results | None:
         try:
             remote = await self._batches.retrieve(str(batch.remote_id))
         except anthropic.NotFoundError:
-            raise Lost from None
+            raise BatchNotFound from None
         if remote.processing_status != "ended":
             return None
         results = {}
         for row in await self._rows(remote):
             result = row["result"]
             if result["type"] == "succeeded":
-                results[row["custom_id"]] = Trouble(200, result["message"])
+                results[row["custom_id"]] = ServerResponse(200, result["message"])
             elif result["type"] == "errored":
-                kind = Trouble(0, result).error.get("type")
-                results[row["custom_id"]] = Trouble(_STATUSES.get(str(kind), 500), result)
+                kind = ServerResponse(0, result).error.get("type")
+                results[row["custom_id"]] = ServerResponse(_STATUSES.get(str(kind), 500), result)
         return results
 
-    async def tidy(self, batch: Batch) -> None:
+    async def clean_up(self, batch: Batch) -> None:
         """It leaves nothing but the batch itself, which the user may want to see."""
 
     async def _rows(self, remote: MessageBatch) -> list[dict[str, Any]]:

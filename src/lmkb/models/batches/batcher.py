@@ -9,21 +9,19 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.exchange import Reply
 from lmkb.core.settings import ModelSettings
 from lmkb.models.batches.api import QueueFull, Results
-from lmkb.models.channel import ATTEMPTS, Channel
-from lmkb.models.provider import Call, Passing, Unsupported
-from lmkb.models.ticket import Ticket
-from lmkb.store.batches import Batch, drop_batch, open_batches
+from lmkb.models.batches.client import BatchClient
+from lmkb.models.client import EndpointClient
+from lmkb.models.provider import Call, UnsupportedFeature
+from lmkb.models.providers.sdk import SdkProvider
+from lmkb.models.retry import MAX_ATTEMPTS, RetryableError
+from lmkb.store.batches import Batch, PendingRequest, drop_batch, open_batches
 from lmkb.store.journal import Journal
-
-if TYPE_CHECKING:
-    from lmkb.models.batches.courier import Courier
-    from lmkb.models.providers.sdk import SdkProvider
 
 # Within both providers' limits, with room for what wraps each line.
 MAX_REQUESTS = 50_000
@@ -33,8 +31,10 @@ _FULL_QUEUES_IN_A_ROW = 60
 
 
 @dataclass
-class _Waiting:
-    ticket: Ticket
+class _QueuedRequest:
+    """A request that waits for a batch, or for its result."""
+
+    pending: PendingRequest
     path: str
     body: dict[str, Any]
     features: list[str]
@@ -44,19 +44,20 @@ class _Waiting:
 
 
 class Batcher:
-    capacity = MAX_REQUESTS
+    """Makes a batch look like a request: the caller awaits its own reply."""
 
     def __init__(
         self,
-        channel: Channel,
+        client: EndpointClient,
         journal: Journal,
         settings: ModelSettings,
-        keep: Callable[[Ticket, Reply, bool], Reply],
+        keep: Callable[[PendingRequest, Reply, bool], Reply],
     ) -> None:
-        self._channel, self._run, self._settings, self._keep = channel, journal.run, settings, keep
-        self._left_open = open_batches(self._run, channel.endpoint.model)
+        self._provider, self._model = client.provider, client.endpoint.model
+        self._run, self._settings, self._keep = journal.run, settings, keep
+        self._left_open = open_batches(self._run, self._model)
         self._recovering = asyncio.Lock()
-        self._queue: deque[_Waiting] = deque()
+        self._queue: deque[_QueuedRequest] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
         self._halted: Exception | None = None
         self._packing: asyncio.Task[None] | None = None
@@ -64,10 +65,8 @@ class Batcher:
         self._room, self._queued_tokens, self._full_queues = math.inf, 0, 0
 
     @cached_property
-    def _courier(self) -> "Courier":
-        from lmkb.models.batches.courier import Courier
-
-        return Courier(cast("SdkProvider", self._channel.provider), self._run, self._settings)
+    def _client(self) -> BatchClient:
+        return BatchClient(cast(SdkProvider, self._provider), self._run, self._settings)
 
     async def close(self) -> None:
         """Stop waiting. The batches go on at the provider, and `recover` finds them."""
@@ -84,21 +83,24 @@ class Batcher:
                 self._check_not_halted()
                 batch = self._left_open[-1]
                 try:
-                    results = await self._courier.recover(batch)
+                    results = await self._client.recover(batch)
                 except QueueFull:
                     results = {}
                 except Paused as pause:
                     self._halted = pause
                     raise
-                self._settle(batch, results, [[] for _ in batch.lines])
+                self._collect(batch, results, [[] for _ in batch.requests])
                 self._left_open.pop()
         return True
 
-    async def send(self, ticket: Ticket, call: Call) -> Reply:
+    async def send(self, pending: PendingRequest, call: Call) -> Reply:
+        """The reply, once the batch that takes this call has ended."""
         self._check_not_halted()
-        provider = self._courier.provider
+        provider = self._client.provider
         body, features = provider.body(call)
-        waiting = _Waiting(ticket, provider.path(call), body, features, len(json.dumps(body)))
+        waiting = _QueuedRequest(
+            pending, provider.path(call), body, features, len(json.dumps(body))
+        )
         self._enqueue([waiting])
         return await waiting.reply
 
@@ -107,7 +109,7 @@ class Batcher:
         if self._halted:
             raise self._halted
 
-    def _enqueue(self, requests: list[_Waiting]) -> None:
+    def _enqueue(self, requests: list[_QueuedRequest]) -> None:
         self._queue.extend(requests)
         if self._queue and (not self._packing or self._packing.done()):
             self._packing = self._start(self._pack())
@@ -125,14 +127,14 @@ class Batcher:
             seen = len(self._queue)
             await asyncio.sleep(_QUIET_SECONDS)
         while requests := self._take():
-            self._start(self._carry(requests))
+            self._start(self._send_and_requeue(requests))
 
-    def _take(self) -> list[_Waiting]:
-        taken: list[_Waiting] = []
+    def _take(self) -> list[_QueuedRequest]:
+        taken: list[_QueuedRequest] = []
         size = 0
         while self._queue and len(taken) < MAX_REQUESTS:
             first = self._queue[0]
-            tokens = first.ticket.input_tokens
+            tokens = first.pending.estimated_input
             no_room = self._queued_tokens and self._queued_tokens + tokens > self._room
             if no_room or (
                 taken and (size + first.size > MAX_BYTES or first.path != taken[0].path)
@@ -145,14 +147,14 @@ class Batcher:
                 self._queued_tokens += tokens
         return taken
 
-    async def _carry(self, requests: list[_Waiting]) -> None:
-        again: list[_Waiting] = []
+    async def _send_and_requeue(self, requests: list[_QueuedRequest]) -> None:
+        again: list[_QueuedRequest] = []
         try:
-            again = await self._deliver(requests)
+            again = await self._send_batch(requests)
         except Exception as error:
             self._halted, again = error, requests
         finally:
-            self._queued_tokens -= sum(waiting.ticket.input_tokens for waiting in requests)
+            self._queued_tokens -= sum(waiting.pending.estimated_input for waiting in requests)
         if not self._halted:
             self._enqueue(again)
             return
@@ -160,30 +162,30 @@ class Batcher:
             _resolve(waiting, self._halted)
         self._queue.clear()
 
-    async def _deliver(self, requests: list[_Waiting]) -> list[_Waiting]:
+    async def _send_batch(self, requests: list[_QueuedRequest]) -> list[_QueuedRequest]:
         """Send one batch, and return the requests that need another."""
-        tickets = [waiting.ticket.as_json() for waiting in requests]
-        batch = Batch(secrets.token_hex(12), self._channel.endpoint.model, time.time(), tickets)
+        pending = [waiting.pending for waiting in requests]
+        batch = Batch(secrets.token_hex(12), self._model, time.time(), pending)
         lines = [
-            self._courier.api.line(f"{batch.key}-{index}", waiting.path, waiting.body)
+            self._client.api.line(f"{batch.key}-{index}", waiting.path, waiting.body)
             for index, waiting in enumerate(requests)
         ]
         try:
-            results = await self._courier.deliver(batch, lines)
+            results = await self._client.submit(batch, lines)
         except QueueFull:
             drop_batch(self._run, batch)
-            await self._courier.tidy(batch)
+            await self._client.clean_up(batch)
             await self._make_room()
             return requests
         self._room, self._full_queues = self._room * 1.25, 0
-        outcomes = self._settle(batch, results, [waiting.features for waiting in requests])
-        await self._courier.tidy(batch)
+        outcomes = self._collect(batch, results, [waiting.features for waiting in requests])
+        await self._client.clean_up(batch)
         again = []
         for waiting, outcome in zip(requests, outcomes, strict=True):
             waiting.attempts += 1
-            if not isinstance(outcome, Passing):
+            if not isinstance(outcome, RetryableError):
                 _resolve(waiting, outcome)
-            elif waiting.attempts < ATTEMPTS:
+            elif waiting.attempts < MAX_ATTEMPTS:
                 again.append(waiting)
             else:
                 _resolve(waiting, RequestFailed(str(outcome)))
@@ -196,25 +198,25 @@ class Batcher:
         self._room = self._queued_tokens / 2
         await asyncio.sleep(self._settings.poll)
 
-    def _settle(
+    def _collect(
         self, batch: Batch, results: Results, features: list[list[str]]
     ) -> list[Reply | Exception]:
         """Journal a batch's replies and forget the batch, in one commit."""
         outcomes: list[Reply | Exception] = []
-        for index, line in enumerate(batch.lines):
+        for index, pending in enumerate(batch.requests):
             try:
                 if not (response := results.get(f"{batch.key}-{index}")):
-                    raise Passing("its batch ended before it ran")
-                reply = self._courier.provider.outcome(response, features[index])
-            except (Passing, Unsupported, RequestFailed, Paused) as trouble:
-                outcomes.append(trouble)
+                    raise RetryableError("its batch ended before it ran")
+                reply = self._client.provider.outcome(response, features[index])
+            except (RetryableError, UnsupportedFeature, RequestFailed, Paused) as error:
+                outcomes.append(error)
             else:
-                outcomes.append(self._keep(Ticket.from_json(line), reply, True))
+                outcomes.append(self._keep(pending, reply, True))
         drop_batch(self._run, batch)
         return outcomes
 
 
-def _resolve(waiting: _Waiting, outcome: Reply | Exception) -> None:
+def _resolve(waiting: _QueuedRequest, outcome: Reply | Exception) -> None:
     if waiting.reply.done():
         return
     if isinstance(outcome, Reply):

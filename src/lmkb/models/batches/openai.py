@@ -7,14 +7,16 @@ from typing import Any
 import openai
 from openai.types import Batch as RemoteBatch
 
-from lmkb.models.batches.api import CLOCK_SKEW, Lost, QueueFull, Results, json_lines
-from lmkb.models.providers.trouble import Trouble
+from lmkb.models.batches.api import CLOCK_SKEW, BatchNotFound, QueueFull, Results, json_lines
+from lmkb.models.providers.response import ServerResponse
 from lmkb.store.batches import Batch
 
 _ENDED = ("completed", "failed", "expired", "cancelled")
 
 
 class OpenAIBatches:
+    """A `BatchApi` whose input and results are files."""
+
     def __init__(self, client: openai.AsyncOpenAI) -> None:
         self._client = client
 
@@ -49,7 +51,7 @@ class OpenAIBatches:
         try:
             remote = await self._client.batches.retrieve(str(batch.remote_id))
         except openai.NotFoundError:
-            raise Lost from None
+            raise BatchNotFound from None
         if remote.status not in _ENDED:
             return None
         errors = (remote.errors and remote.errors.data) or []
@@ -58,18 +60,20 @@ class OpenAIBatches:
         if remote.status == "failed" and errors:
             # Nothing ran. An error that names no line concerns them all.
             return {
-                f"{batch.key}-{index}": Trouble(400, error.model_dump())
+                f"{batch.key}-{index}": ServerResponse(400, error.model_dump())
                 for error in errors
-                for index in ([error.line - 1] if error.line else range(len(batch.lines)))
+                for index in ([error.line - 1] if error.line else range(len(batch.requests)))
             }
         results = {}
         for file_id in filter(None, (remote.output_file_id, remote.error_file_id)):
             for row in json_lines(await self._download(file_id)):
                 if response := row.get("response"):
-                    results[row["custom_id"]] = Trouble(response["status_code"], response["body"])
+                    results[row["custom_id"]] = ServerResponse(
+                        response["status_code"], response["body"]
+                    )
         return results
 
-    async def tidy(self, batch: Batch) -> None:
+    async def clean_up(self, batch: Batch) -> None:
         if batch.file_id:
             with suppress(openai.APIError):
                 await self._client.files.delete(batch.file_id)

@@ -22,6 +22,7 @@ _DEAF_TO_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
 def dask() -> Any:
+    """The `distributed` package, which is an extra."""
     with needs_extra("cluster", "--cluster"):
         import distributed
     return distributed
@@ -45,6 +46,7 @@ async def connected(address: str, threads: Callable[[int], int]) -> AsyncIterato
 
 
 async def wait_for_a_worker(client: Any, address: str) -> None:
+    """Return once the cluster has a worker."""
     if not await client.nthreads():
         log.info(f"Waiting for a worker to join {address}.")
         await client.wait_for_workers(1)
@@ -77,7 +79,8 @@ def connect(address: str) -> Iterator[MapBlocks]:
         yield map_blocks
 
 
-def worker_trouble(error: BaseException) -> Paused:
+def cluster_failure(error: BaseException) -> Paused:
+    """The pause for an error in Dask itself."""
     said = str(error).partition("\n")[0].rstrip(".")
     return Paused(
         f"The cluster failed ({type(error).__name__}: {said:.200}): check that the "
@@ -96,7 +99,7 @@ def _collect(future: Any) -> Any:
     except InputError:
         raise
     except Exception as error:
-        raise worker_trouble(error) from None
+        raise cluster_failure(error) from None
 
 
 def _local_workers(address: str) -> int:

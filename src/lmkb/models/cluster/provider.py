@@ -6,18 +6,11 @@ from typing import Any
 
 from lmkb.core.errors import InputError, LmkbError
 from lmkb.core.exchange import Reply
-from lmkb.models.cluster.connection import dask, worker_trouble
+from lmkb.models.cluster.connection import cluster_failure, dask
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.provider import (
-    Call,
-    Misdirected,
-    Passing,
-    Provider,
-    Unavailable,
-    Unreachable,
-    Unsupported,
-)
+from lmkb.models.provider import Call, Provider, UnsupportedFeature
 from lmkb.models.providers import provider_for
+from lmkb.models.retry import Misconfigured, RetryableError, ServerUnreachable, ServiceUnavailable
 
 _SECONDS_BETWEEN_COUNTS = 1
 
@@ -25,6 +18,8 @@ _on_this_worker: dict[Endpoint, asyncio.Task[Provider]] = {}
 
 
 class ClusterProvider:
+    """A `Provider` that hands each call to Dask."""
+
     def __init__(self, client: Any, endpoint: Endpoint, deadline: float) -> None:
         self._client, self._endpoint, self._deadline = client, endpoint, deadline
         self._has_workers, self.threads = False, 1
@@ -39,7 +34,7 @@ class ClusterProvider:
 
     async def send(self, call: Call) -> Reply:
         if not self._has_workers:
-            raise Unavailable("it has no worker")
+            raise ServiceUnavailable("it has no worker")
         try:
             # Dask would pay again for a result that is still on a worker when that dies.
             future = self._client.submit(_send, self._endpoint, call, self._deadline, pure=False)
@@ -48,13 +43,13 @@ class ClusterProvider:
             finally:
                 future.release()
         except dask().KilledWorker:
-            raise Passing("the workers that took it died") from None
+            raise RetryableError("the workers that took it died") from None
         except Exception as error:
-            raise worker_trouble(error) from None
+            raise cluster_failure(error) from None
         if isinstance(outcome, InputError):
-            raise Misdirected(f"On a worker: {outcome}")
-        if isinstance(outcome, Unreachable):
-            raise Unreachable(f"on a worker, {outcome}")
+            raise Misconfigured(f"On a worker: {outcome}")
+        if isinstance(outcome, ServerUnreachable):
+            raise ServerUnreachable(f"on a worker, {outcome}")
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
@@ -71,20 +66,20 @@ class ClusterProvider:
 
 
 async def _send(endpoint: Endpoint, call: Call, deadline: float) -> Reply | Exception:
-    """Runs on a worker's event loop. Trouble is returned, or Dask would log it as a crash."""
+    """Runs on a worker's event loop. An error is returned, or Dask would log it as a crash."""
     if endpoint not in _on_this_worker:
         _on_this_worker[endpoint] = asyncio.create_task(_opened(endpoint))
     try:
         provider = await asyncio.shield(_on_this_worker[endpoint])
-    except LmkbError as trouble:
+    except LmkbError as error:
         _on_this_worker.pop(endpoint, None)
-        return trouble
+        return error
     try:
         # Dask cannot stop a task, so one that hangs must give up its thread by itself.
         async with asyncio.timeout(deadline):
             return await provider.send(call)
-    except (LmkbError, Passing, Unsupported, TimeoutError) as trouble:
-        return trouble
+    except (LmkbError, RetryableError, UnsupportedFeature, TimeoutError) as error:
+        return error
 
 
 async def _opened(endpoint: Endpoint) -> Provider:

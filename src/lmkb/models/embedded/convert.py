@@ -37,6 +37,7 @@ class Checkpoint:
 
     @classmethod
     def read(cls, folder: Path, name: str) -> "Checkpoint":
+        """Read a description, and refuse a model that cannot be converted."""
         config = _read_json(folder / "config.json", name)
         if (architecture := config.get("model_type")) != "llama":
             raise InputError(
@@ -55,6 +56,7 @@ class Checkpoint:
 
 
 def convert(checkpoint: Checkpoint, target: Path) -> None:
+    """Write the checkpoint's weights to a GGUF file."""
     writer = gguf.GGUFWriter(target, "llama")
     try:
         _describe_network(writer, checkpoint)

@@ -56,6 +56,7 @@ class Worker:
         )
 
     def end(self) -> None:
+        """Ask the process to end, and then kill it."""
         with suppress(BrokenPipeError, subprocess.TimeoutExpired):
             self._orders.close()
             self._process.wait(_SECONDS_TO_END)

@@ -18,6 +18,8 @@ OUTPUT_CAP = 768
 
 
 class EmbeddedProvider:
+    """A `Provider` that owns the process which serves its model."""
+
     _worker: Worker | None = None
     _session: aiohttp.ClientSession | None = None
 

@@ -25,6 +25,7 @@ _SECONDS_TO_TIDY = 0.5
 
 
 def main() -> None:
+    """Prepare the model that was ordered, and serve it."""
     order = json.loads(sys.stdin.readline())
     progress.display.set(_reported_step)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -18,10 +18,13 @@ _ERF_TERMS = (1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592)
 
 
 def is_bert(config: Mapping[str, Any]) -> bool:
+    """Whether a configuration is of the plain BERT that is implemented here."""
     return all(config.get(key, value) == value for key, value in _SUPPORTED.items())
 
 
 class Bert:
+    """The network, with its weights."""
+
     def __init__(self, weights: Path, config: Mapping[str, Any]) -> None:
         self._layers = int(config["num_hidden_layers"])
         self._heads = int(config["num_attention_heads"])

@@ -24,7 +24,7 @@ def default_model(languages: Iterable[str | None]) -> str:
 
 
 class Embedder:
-    """`name` is a hub repository or a folder."""
+    """Embeds texts with the model `name`, which is a hub repository or a folder."""
 
     def __init__(self, name: str, map_blocks: MapBlocks | None = None) -> None:
         self.name = name

@@ -44,6 +44,8 @@ def _loaded(name: str) -> "_Encoder":
 
 
 class _Encoder:
+    """A loaded tokeniser and network."""
+
     def __init__(self, files: ModelFiles) -> None:
         with needs_extra("embeddings", "Comparing names by meaning"):
             from tokenizers import Tokenizer, Truncation

@@ -22,10 +22,13 @@ _VERSION = 1
 
 @dataclass(frozen=True)
 class ModelFiles:
+    """Where an encoder's files are."""
+
     folder: Path
     weights: Path
 
     def settings(self, file: str, default: Any) -> Any:
+        """One of its JSON files, which may be absent."""
         path = self.folder / file
         return json.loads(read_text(path)) if path.exists() else default
 

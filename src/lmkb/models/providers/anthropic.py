@@ -6,7 +6,7 @@ import anthropic
 
 from lmkb.core.errors import InputError
 from lmkb.core.exchange import Finish, Reply, Usage
-from lmkb.models.provider import Call, Unsupported
+from lmkb.models.provider import Call, UnsupportedFeature
 from lmkb.models.providers.sdk import Json, SdkProvider, count, instructions_with_schema, merged
 
 _FINISHES: dict[str, Finish] = {
@@ -17,10 +17,10 @@ _FINISHES: dict[str, Finish] = {
 
 
 class Anthropic(SdkProvider):
-    sdk = anthropic
+    """Speaks the Messages API."""
 
-    def make_client(self, **options: Any) -> anthropic.AsyncAnthropic:
-        return anthropic.AsyncAnthropic(**options)
+    sdk = anthropic
+    client_class = anthropic.AsyncAnthropic
 
     def path(self, call: Call) -> str:
         return "/v1/messages"
@@ -33,7 +33,7 @@ class Anthropic(SdkProvider):
         lacking = {"temperature": call.temperature is not None, "logprobs": call.logprobs}
         for feature, wanted in lacking.items():
             if wanted and feature not in call.without:
-                raise Unsupported(feature)
+                raise UnsupportedFeature(feature)
         messages = instructions_with_schema(call)
         body: Json = {
             "model": self.endpoint.name,

@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 import openai
 
 from lmkb.core.exchange import Finish, Reply, Token, Usage
-from lmkb.models.provider import Call, Passing
+from lmkb.models.provider import Call
+from lmkb.models.providers.response import CAP_FIELDS, DEFAULT_CAP
 from lmkb.models.providers.sdk import Json, SdkProvider, count, instructions_with_schema, merged
-from lmkb.models.providers.trouble import CAP_FIELDS, DEFAULT_CAP
+from lmkb.models.retry import RetryableError
 
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 # Text completion stops after 16 tokens unless it is told otherwise.
@@ -18,10 +19,10 @@ _COMPLETION_CAP = 512
 
 
 class OpenAI(SdkProvider):
-    sdk = openai
+    """Speaks Chat Completions, or Completions for text to continue."""
 
-    def make_client(self, **options: Any) -> openai.AsyncOpenAI:
-        return openai.AsyncOpenAI(**options)
+    sdk = openai
+    client_class = openai.AsyncOpenAI
 
     def path(self, call: Call) -> str:
         return "/completions" if call.request.completion else "/chat/completions"
@@ -73,7 +74,7 @@ class OpenAI(SdkProvider):
         finish: Finish = "length" if reason == "length" else "stop"
         if reason in _BROKEN_OFF or choice.get("error"):
             if not usage:
-                raise Passing(f"the server broke off its reply ({reason})")
+                raise RetryableError(f"the server broke off its reply ({reason})")
             finish = "broken"
         elif message.get("refusal") or reason.startswith("content_filter"):
             text, finish = _text(message.get("refusal")) or text or reason, "refused"

@@ -8,29 +8,33 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import httpx2
 
 from lmkb.core.exchange import Reply, Usage
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.provider import Call, Passing, Unreachable
-from lmkb.models.providers.trouble import Trouble
+from lmkb.models.provider import Call
+from lmkb.models.providers.response import ServerResponse
+from lmkb.models.retry import RetryableError, ServerUnreachable
 
 Json = dict[str, Any]
 _CONNECT_SECONDS = 5
 
 
 class SdkProvider(ABC):
+    """A `Provider` that speaks through one of the SDKs."""
+
     sdk: Any
-    client: Any
+    client_class: Any
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint, self.key = endpoint, endpoint.key()
 
     @abstractmethod
-    def path(self, call: Call) -> str: ...
+    def path(self, call: Call) -> str:
+        """The route that a call goes to."""
 
     @abstractmethod
     def body(self, call: Call) -> tuple[Json, list[str]]:
@@ -40,11 +44,8 @@ class SdkProvider(ABC):
     def reply(self, body: Json) -> Reply:
         """Read the body of a successful response."""
 
-    @abstractmethod
-    def make_client(self, **options: Any) -> Any: ...
-
     async def open(self) -> None:
-        self.client = self.make_client(
+        self.client = self.client_class(
             api_key=self.key or "none",
             base_url=self.endpoint.address,
             max_retries=0,
@@ -58,27 +59,27 @@ class SdkProvider(ABC):
 
     async def send(self, call: Call) -> Reply:
         body, features = self.body(call)
-        with self.connecting():
+        with self.translating_errors():
             try:
                 response = await self.client.post(
                     self.path(call), body=body, cast_to=httpx2.Response
                 )
             except self.sdk.APIStatusError as error:
                 response = error.response
-        return self.outcome(
-            Trouble(response.status_code, parsed(response), response.headers), features
-        )
+        return self.outcome(_parsed(response), features)
 
-    def outcome(self, response: Trouble, features: Collection[str]) -> Reply:
+    def outcome(self, response: ServerResponse, features: Collection[str]) -> Reply:
         """Turn any response, a batch's line too, into a reply or the right exception."""
         if response.status == 200:
             if not isinstance(response.body, dict):
-                raise Unreachable(f"what answers at {self.endpoint.address} is no model server")
+                raise ServerUnreachable(
+                    f"what answers at {self.endpoint.address} is no model server"
+                )
             if not response.body.get("error"):
                 return self._read(response.body)
             code = response.error.get("code")
             status = code if isinstance(code, int) and code >= 400 else 500
-            response = Trouble(status, response.body, response.headers)
+            response = ServerResponse(status, response.body, response.headers)
         if response.is_filtered:
             return Reply(response.described(self.key), "refused", usage=Usage())
         raise response.as_exception(self.endpoint, self.key, features)
@@ -87,21 +88,19 @@ class SdkProvider(ABC):
         try:
             return self.reply(body)
         except (LookupError, TypeError, AttributeError, ValueError):
-            raise Passing("the server's reply lacks the usual fields") from None
+            raise RetryableError("the server's reply lacks the usual fields") from None
 
     @contextmanager
-    def connecting(self) -> Iterator[None]:
+    def translating_errors(self) -> Iterator[None]:
         """Turn the SDK's errors into ours."""
         try:
             yield
         except self.sdk.APIStatusError as error:
-            response = error.response
-            trouble = Trouble(response.status_code, parsed(response), response.headers)
-            raise trouble.as_exception(self.endpoint, self.key) from None
+            raise _parsed(error.response).as_exception(self.endpoint, self.key) from None
         except (self.sdk.APIConnectionError, httpx2.HTTPError) as error:
             if _never_connected(error):
-                raise Unreachable(f"nothing answers at {self.endpoint.address}") from None
-            raise Passing("the connection broke") from None
+                raise ServerUnreachable(f"nothing answers at {self.endpoint.address}") from None
+            raise RetryableError("the connection broke") from None
 
     def _withheld_headers(self) -> list[str]:
         """The SDKs add headers from the environment, which only their own provider should see."""
@@ -113,12 +112,11 @@ class SdkProvider(ABC):
         return [*names, "OpenAI-Organization", "OpenAI-Project"]
 
 
-def parsed(response: httpx2.Response) -> Any:
-    text = response.content.decode("utf-8", "replace")
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
+def _parsed(response: httpx2.Response) -> ServerResponse:
+    body = response.content.decode("utf-8", "replace")
+    with suppress(ValueError, RecursionError):
+        body = json.loads(body)
+    return ServerResponse(response.status_code, body, response.headers)
 
 
 def count(holder: Any, *path: str) -> int:

@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any, TypeVar
 
 import aiohttp
@@ -15,7 +15,8 @@ from yarl import URL
 
 from lmkb.core.errors import InputError, Paused, RequestFailed
 from lmkb.core.version import __version__
-from lmkb.store.lookups import Answers, cached_answers
+from lmkb.models.retry import RetryableError, RetryPolicy, retry_after
+from lmkb.store.lookups import ResponseCache, cached_answers
 from lmkb.verification.settings import SourceSettings
 
 T = TypeVar("T")
@@ -26,7 +27,6 @@ AT_ONCE = 3
 CACHE_DAYS = 30
 MAX_REPLY_BYTES = 256 * 2**20
 _DEADLINE = 90
-_LONGEST_BACKOFF = 30
 _REFUSALS_TO_PAUSE = 50
 _SHORTEST_SECRET = 8
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -35,12 +35,10 @@ _next_turn: dict[str, float] = {}
 """When each server may be asked again. It outlives a client, as the server's count does."""
 
 
-class Outage(Exception):
-    """The service cannot answer now, and may later."""
-
-
 @dataclass(frozen=True)
 class Service:
+    """A web API: where it is, how fast it may be asked, and its key."""
+
     name: str
     url: str
     per_minute: float
@@ -65,28 +63,33 @@ def address_of(settings: SourceSettings, default: str, path: str) -> str:
 
 
 class Client:
+    """Fetches JSON from one service."""
+
     def __init__(
         self,
         service: Service,
         settings: SourceSettings,
         session: aiohttp.ClientSession,
-        cache: Answers,
+        cache: ResponseCache,
     ) -> None:
         self.service = service
         self.cache = cache
         self._session = session
         self._server = str(URL(service.address).origin())
         self._gap = 60 / (settings.source_rate or service.per_minute)
-        self._patience = settings.source_patience
+        self._place = f"{service.name} at {service.address}"
+        self._retries = RetryPolicy(
+            self._place, settings.source_patience, "--source-patience", on_retry=self._hold_others
+        )
         self._refusals = 0
         self._has_failed = False
 
     async def fetch(
         self, fields: Mapping[str, Any], read: Callable[[Any], T], *, post: bool = False
     ) -> T:
-        """What `read` makes of the reply's JSON. It may raise `Outage` or `RequestFailed`."""
+        """What `read`, which may raise `RetryableError` or `RequestFailed`, makes of the JSON."""
         try:
-            result = await self._with_retries(fields, read, post)
+            result = await self._retries.run(partial(self._attempt, fields, read, post))
         except RequestFailed as refusal:
             self._refusals += 1
             if self._refusals >= _REFUSALS_TO_PAUSE:
@@ -97,40 +100,24 @@ class Client:
         self._refusals = 0
         return result
 
-    async def _with_retries(
-        self, fields: Mapping[str, Any], read: Callable[[Any], T], post: bool
-    ) -> T:
-        give_up, backoff = None, self._gap
-        while True:
-            await self._wait_turn()
-            asked_wait = 0.0
-            try:
-                status, asked_wait, body = await self._send(fields, post)
-                self._check(status, body)
-                return read(json.loads(body))
-            except Outage as outage:
-                trouble = str(outage)
-            except (aiohttp.ClientError, TimeoutError) as error:
-                trouble = f"no reply: {type(error).__name__}"
-            except _MISSHAPEN:
-                trouble = "its reply is not the expected JSON"
-            wait = max(asked_wait, backoff := min(backoff * 2, _LONGEST_BACKOFF))
-            give_up = give_up or time.monotonic() + self._patience
-            if time.monotonic() + wait > give_up:
-                raise self._paused(f"is not answering ({trouble})")
-            if not self._has_failed:
-                log.info(
-                    "%s is not answering (%s), and is tried again.", self.service.name, trouble
-                )
-            self._has_failed = True
-            _next_turn[self._server] = max(_next_turn[self._server], time.monotonic() + wait)
-
-    async def _wait_turn(self) -> None:
+    async def _attempt(self, fields: Mapping[str, Any], read: Callable[[Any], T], post: bool) -> T:
         while (wait := _next_turn.get(self._server, 0) - time.monotonic()) > 0:
             await asyncio.sleep(wait)
         _next_turn[self._server] = time.monotonic() + self._gap
+        try:
+            return read(json.loads(await self._send(fields, post)))
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise RetryableError(f"no reply: {type(error).__name__}") from None
+        except _MISSHAPEN:
+            raise RetryableError("its reply is not the expected JSON") from None
 
-    async def _send(self, fields: Mapping[str, Any], post: bool) -> tuple[int, float, str]:
+    def _hold_others(self, error: RetryableError, delay: float) -> None:
+        if not self._has_failed:
+            log.info("%s is not answering (%s), and is tried again.", self.service.name, error)
+        self._has_failed = True
+        _next_turn[self._server] = max(_next_turn[self._server], time.monotonic() + delay)
+
+    async def _send(self, fields: Mapping[str, Any], post: bool) -> str:
         # A redirect is not followed, because the key would go with it.
         async with self._session.request(
             "POST" if post else "GET",
@@ -147,32 +134,33 @@ class Client:
         body = data.decode("utf-8-sig", "replace")
         if len(key := self.service.key or "") >= _SHORTEST_SECRET:
             body = body.replace(key, "[key]")
-        return reply.status, _seconds(reply.headers.get("Retry-After", "")), body
+        if reply.status != 200:
+            raise self._error(reply, body)
+        return body
 
-    def _check(self, status: int, body: str) -> None:
-        if status == 200:
-            return
-        service, said = self.service, " ".join(body[:200].split())
-        where = f"{service.name} at {service.address} answered {status}"
+    def _error(self, reply: aiohttp.ClientResponse, body: str) -> Exception:
+        status = reply.status
         if status == 402 or (status == 400 and "credit" in body.lower()):
-            raise self._paused("has no credit left")
+            return self._paused("has no credit left")
         if status in (401, 403) or (status == 422 and "token" in body.lower()):
-            raise InputError(f"{where}: {service.when_forbidden}.")
+            return InputError(f"{self._place} answered {status}: {self.service.when_forbidden}.")
         if 300 <= status < 400 or status in (404, 405):
-            raise InputError(f"{where}: give its exact address as --source-url.")
+            return InputError(
+                f"{self._place} answered {status}: give its exact address as --source-url."
+            )
         if status in (400, 413, 414, 422):
-            raise RequestFailed(f"HTTP {status}: {said}")
-        raise Outage(f"HTTP {status}")
+            return RequestFailed(f"HTTP {status}: {' '.join(body[:200].split())}")
+        return RetryableError(f"HTTP {status}", wait=retry_after(reply.headers))
 
-    def _paused(self, trouble: str) -> Paused:
+    def _paused(self, cause: str) -> Paused:
         return Paused(
-            f"{self.service.name} at {self.service.address} {trouble}: "
-            "what was fetched is kept, so run the command again later."
+            f"{self._place} {cause}: what was fetched is kept, so run the command again later."
         )
 
 
 @asynccontextmanager
 async def connect(service: Service, settings: SourceSettings) -> AsyncIterator[Client]:
+    """A client for a service, with the cache of its answers."""
     contact = f" ({service.contact})" if service.contact else ""
     headers = {
         "User-Agent": f"lmkb/{__version__}{contact} aiohttp/{aiohttp.__version__}",
@@ -188,12 +176,3 @@ async def connect(service: Service, settings: SourceSettings) -> AsyncIterator[C
             trust_env=True,
         ) as session:
             yield Client(service, settings, session, cache)
-
-
-def _seconds(retry_after: str) -> float:
-    """The header holds a number of seconds or a date."""
-    with suppress(ValueError):
-        return float(retry_after)
-    with suppress(ValueError):
-        return parsedate_to_datetime(retry_after).timestamp() - time.time()
-    return 0

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from lmkb.core.errors import InputError
-from lmkb.verification.services.client import Client, Outage, Service, address_of
+from lmkb.models.retry import RetryableError
+from lmkb.verification.services.client import Client, Service, address_of
 from lmkb.verification.settings import VerifySettings
 
 WORDS = 40
@@ -67,13 +68,13 @@ def _bare(text: str) -> str:
 
 def _read_searxng(body: Any) -> Page:
     if not body["results"] and body.get("unresponsive_engines"):
-        raise Outage("the engines behind it are unresponsive")
+        raise RetryableError("the engines behind it are unresponsive")
     return Page(_hits(body["results"], "url", "title", "content"))
 
 
 def _read_brave(body: Any) -> Page:
     if body["type"] != "search":
-        raise Outage("it reports an error")
+        raise RetryableError("it reports an error")
     hits = _hits((body.get("web") or {}).get("results", []), "url", "title", "description")
     return Page(hits, body.get("query", {}).get("more_results_available", False))
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from lmkb.core.errors import InputError, RequestFailed
-from lmkb.verification.services.client import Client, Outage, Service, address_of
+from lmkb.models.retry import RetryableError
+from lmkb.verification.services.client import Client, Service, address_of
 from lmkb.verification.settings import SourceSettings
 
 T = TypeVar("T")
@@ -14,7 +15,7 @@ T = TypeVar("T")
 PER_MINUTE = 200
 PER_CALL = 50
 _MOST_CONTINUATIONS = 100
-_PASSING_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error", "cirrussearch")
+_RETRYABLE_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error", "cirrussearch")
 
 
 def wikimedia(name: str, host: str, settings: SourceSettings) -> Service:
@@ -36,7 +37,7 @@ async def call(client: Client, read: Callable[[Any], T], **fields: Any) -> T:
         code = body["error"]["code"] if "error" in body else None
         if code in (None, "no-such-entity"):
             return read(body)
-        raise (Outage if code.startswith(_PASSING_ERRORS) else RequestFailed)(code[:80])
+        raise (RetryableError if code.startswith(_RETRYABLE_CODES) else RequestFailed)(code[:80])
 
     return await client.fetch({**fields, "format": "json", "maxlag": 5}, checked)
 

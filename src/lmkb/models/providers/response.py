@@ -1,17 +1,21 @@
-"""What a server's error means: try again, step down, give up one request, or pause."""
+"""What a server's error means: try again, drop a feature, give up one request, or pause."""
 
 import re
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.names import storable
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.provider import Misdirected, Passing, Throttled, TooLong, Unavailable, Unsupported
+from lmkb.models.provider import TooManyTokens, UnsupportedFeature
+from lmkb.models.retry import (
+    Misconfigured,
+    RateLimited,
+    RetryableError,
+    ServiceUnavailable,
+    retry_after,
+)
 
 _MONEY = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|(spend|usage|billing_hard)[_ ]limit"
@@ -37,7 +41,9 @@ DEFAULT_CAP = "the default output cap"
 
 
 @dataclass(frozen=True)
-class Trouble:
+class ServerResponse:
+    """An HTTP response, or a line of a batch's results, with its body parsed."""
+
     status: int
     body: Any
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -52,6 +58,7 @@ class Trouble:
 
     @property
     def words(self) -> str:
+        """All that the error says, in lower case."""
         return " ".join(str(value)[:2000] for value in self.error.values()).lower()
 
     @property
@@ -69,27 +76,27 @@ class Trouble:
     def as_exception(
         self, endpoint: Endpoint, key: str | None, sent: Collection[str] = ()
     ) -> Exception:
-        """`sent` names the features of the request that could be done without."""
+        """The error to raise. `sent` names the request's features that could be done without."""
         said, status = self.described(key), self.status
         if status == 402 or (status < 500 and _MONEY.search(self.words)):
             return Paused(f"The account has no credit left ({said}): add some, or raise its cap.")
         if status in (400, 404, 422, 501) and (suspects := self._refused_features(sent)):
-            return Unsupported(*suspects)
+            return UnsupportedFeature(*suspects)
         if status in (401, 403) or "api key not valid" in self.words:
-            return Misdirected(
+            return Misconfigured(
                 f"{endpoint.address} refused access ({said}): {_key_remedy(endpoint)}."
             )
         if status in (404, 405) or (status == 400 and _NO_MODEL.search(self.words)):
-            return Misdirected(
+            return Misconfigured(
                 f"{endpoint.address} has no model {endpoint.name!r} ({said}): "
                 "check the model's name and the address."
             )
         if status == 429:
-            return Throttled(said, wait=self._retry_after())
+            return RateLimited(said, wait=retry_after(self.headers))
         if status in (408, 409) or status >= 500:
-            kind = Unavailable if status in (502, 503, 529) else Passing
-            return kind(said, wait=self._retry_after())
-        return (TooLong if _TOO_LONG.search(self.words) else RequestFailed)(said)
+            kind = ServiceUnavailable if status in (502, 503, 529) else RetryableError
+            return kind(said, wait=retry_after(self.headers))
+        return (TooManyTokens if _TOO_LONG.search(self.words) else RequestFailed)(said)
 
     def _refused_features(self, sent: Collection[str]) -> Collection[str]:
         # The parameter that the server names comes first: its message may mention others.
@@ -108,16 +115,6 @@ class Trouble:
                 named = _FEATURES.get(feature, _SCHEMA).search(words)
             if named:
                 return feature
-        return None
-
-    def _retry_after(self) -> float | None:
-        for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-            with suppress(KeyError, ValueError):
-                if (seconds := float(self.headers[name]) * unit) >= 0:
-                    return seconds
-        with suppress(KeyError, ValueError, TypeError):
-            moment = parsedate_to_datetime(self.headers["retry-after"])
-            return max((moment - datetime.now(UTC)).total_seconds(), 0)
         return None
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -11,10 +10,9 @@ from typing import Any, TypeVar
 
 from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.settings import ModelSettings
-from lmkb.models.batches.api import BatchApi, Lost, QueueFull, Results, Undecided
-from lmkb.models.channel import back_off
-from lmkb.models.provider import Misdirected, Passing, Throttled, Unreachable
+from lmkb.models.batches.api import BatchApi, BatchNotFound, BatchStatusUnknown, QueueFull, Results
 from lmkb.models.providers.sdk import SdkProvider
+from lmkb.models.retry import Misconfigured, RateLimited, RetryPolicy, ServerUnreachable, deadline
 from lmkb.store.batches import Batch, add_batch, drop_batch, note_remote_id
 from lmkb.store.run import Run
 
@@ -23,15 +21,19 @@ log = logging.getLogger(__name__)
 _TRANSFER_SECONDS = 900
 
 
-class Courier:
+class BatchClient:
+    """Sends batches to a provider's batch API, and polls for their results."""
+
     def __init__(self, provider: SdkProvider, run: Run, settings: ModelSettings) -> None:
         self.provider, self._run, self._settings = provider, run, settings
         self.api: BatchApi = resolve_name(str(provider.endpoint.spec.batches))(provider.client)
-        self._reached = False
+        self._retries = RetryPolicy(
+            f"The batch API at {provider.endpoint.address}", settings.patience
+        )
 
-    async def deliver(self, batch: Batch, lines: list[dict[str, Any]]) -> Results:
+    async def submit(self, batch: Batch, lines: list[dict[str, Any]]) -> Results:
         """Send a new batch and wait for its results."""
-        batch.file_id = await self._patiently(partial(self.api.upload, lines))
+        batch.file_id = await self._retried(partial(self.api.upload, lines))
         add_batch(self._run, batch)
         may_exist = False
 
@@ -41,16 +43,16 @@ class Courier:
                 return found
             may_exist = True
             try:
-                with self.provider.connecting():
+                with self.provider.translating_errors():
                     return await self.api.create(batch, lines)
-            except Throttled:
+            except RateLimited:
                 raise QueueFull from None
-            except (Paused, RequestFailed, Unreachable):
+            except (Paused, RequestFailed, ServerUnreachable):
                 may_exist = False
                 raise
 
         try:
-            batch.remote_id = await self._patiently(create_once)
+            batch.remote_id = await self._retried(create_once)
         except Paused:
             if not may_exist:
                 drop_batch(self._run, batch)
@@ -62,53 +64,43 @@ class Courier:
     async def recover(self, batch: Batch) -> Results:
         """Wait for the results of a batch that an earlier process recorded."""
         if not batch.remote_id:
-            batch.remote_id = await self._patiently(partial(self.api.find, batch))
+            batch.remote_id = await self._retried(partial(self.api.find, batch))
             if not batch.remote_id:
                 return {}
             note_remote_id(self._run, batch)
         log.info(f"Collecting the open batch {batch.remote_id}.")
         return await self._results(batch)
 
-    async def tidy(self, batch: Batch) -> None:
+    async def clean_up(self, batch: Batch) -> None:
+        """Remove what a batch left at the provider, if that is quick."""
         with suppress(TimeoutError):
             async with asyncio.timeout(10):
-                await self.api.tidy(batch)
+                await self.api.clean_up(batch)
 
     async def _results(self, batch: Batch) -> Results:
         try:
-            while (results := await self._patiently(partial(self.api.results, batch))) is None:
+            while (results := await self._retried(partial(self.api.results, batch))) is None:
                 await asyncio.sleep(self._settings.poll)
-        except Lost:
+        except BatchNotFound:
             raise Paused(
                 f"The provider does not know the open batch {batch.remote_id}: use the key that "
                 "sent it, or resume with --abandon-batches to send its requests again."
             ) from None
         return results
 
-    async def _patiently(self, step: Callable[[], Awaitable[T]]) -> T:
-        patience, address = self._settings.patience, self.provider.endpoint.address
-        failing_since, attempt = None, 0
+    async def _retried(self, step: Callable[[], Awaitable[T]]) -> T:
+        async def attempt() -> T:
+            async with deadline(self._settings.timeout or _TRANSFER_SECONDS):
+                with self.provider.translating_errors():
+                    return await step()
+
         while True:
-            attempt += 1
             try:
-                async with asyncio.timeout(self._settings.timeout or _TRANSFER_SECONDS):
-                    with self.provider.connecting():
-                        result = await step()
-                self._reached = True
-                return result
-            except Undecided:
+                return await self._retries.run(attempt)
+            except BatchStatusUnknown:
                 await asyncio.sleep(self._settings.poll)
             except RequestFailed as failure:
-                raise Misdirected(
-                    f"{address} refused a batch ({failure}): check the settings, or use --no-batch."
+                raise Misconfigured(
+                    f"{self.provider.endpoint.address} refused a batch ({failure}): "
+                    "check the settings, or use --no-batch."
                 ) from None
-            except (Passing, TimeoutError) as trouble:
-                failing_since = failing_since or time.monotonic()
-                if isinstance(trouble, Unreachable) and not self._reached and attempt > 1:
-                    raise trouble.from_the_start() from None
-                if time.monotonic() - failing_since > patience:
-                    raise Paused(
-                        f"The batch API at {address} keeps failing ({trouble}): try again later."
-                    ) from None
-                wait = trouble.wait if isinstance(trouble, Passing) else None
-                await asyncio.sleep(max(back_off(attempt, patience), min(wait or 0, patience)))

@@ -1,0 +1,73 @@
+"""Requests to one endpoint, each within its deadline and the rate limits, and retried."""
+
+import time
+from functools import partial
+
+from lmkb.core.errors import Paused
+from lmkb.core.exchange import Reply
+from lmkb.core.settings import ModelSettings
+from lmkb.models.budget import Budget
+from lmkb.models.endpoint import Endpoint
+from lmkb.models.provider import Call, Provider
+from lmkb.models.rate_limiter import RateLimiter
+from lmkb.models.retry import RateLimited, RetryableError, RetryPolicy, deadline
+from lmkb.models.sizes import usual_input
+
+_REPLIES_TO_AVERAGE = 10
+
+
+class EndpointClient:
+    """Sends calls to an open provider. Once one call has met a pause, no other is sent."""
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        provider: Provider,
+        limiter: RateLimiter,
+        budget: Budget,
+        settings: ModelSettings,
+    ) -> None:
+        self.endpoint, self.provider, self.limiter = endpoint, provider, limiter
+        server = settings.cluster or endpoint.address or endpoint.model
+        self.retries = RetryPolicy(
+            server, settings.patience, drops_requests=True, on_retry=self._hold_others
+        )
+        self._budget, self._timeout = budget, settings.timeout or endpoint.spec.timeout
+        self._usual_seconds = 0.0
+        self._paused: Paused | None = None
+
+    async def send(self, call: Call) -> Reply:
+        """The reply, after as many attempts as it takes."""
+        # Providers charge the rate limit for the output cap, whatever is used of it.
+        tokens = max(usual_input(call.request), call.max_tokens or 0)
+        turn = partial(self.limiter.turn, tokens, self._check_worth_sending)
+        try:
+            reply = await self.retries.run(partial(self._attempt, call), turn)
+        except Paused as pause:
+            self._paused = pause
+            raise
+        if reply.usage:
+            self.limiter.count_tokens(reply.usage.total_tokens - tokens)
+        return reply
+
+    async def _attempt(self, call: Call) -> Reply:
+        began = time.monotonic()
+        try:
+            async with deadline(self._timeout):
+                reply = await self.provider.send(call)
+        except RateLimited:
+            self.limiter.slow_down(began)
+            raise
+        self.limiter.speed_up()
+        replies = min(self.retries.successes + 1, _REPLIES_TO_AVERAGE)
+        self._usual_seconds += (time.monotonic() - began - self._usual_seconds) / replies
+        return reply
+
+    def _check_worth_sending(self) -> None:
+        if self._paused:
+            raise self._paused
+        self._budget.check_time(self._usual_seconds)
+
+    def _hold_others(self, error: RetryableError, delay: float) -> None:
+        if error.wait is not None:
+            self.limiter.hold(min(error.wait, delay))
