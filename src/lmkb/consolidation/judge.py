@@ -10,11 +10,10 @@ from typing import TypeVar
 
 from lmkb.consolidation.graph import Cluster, Edge
 from lmkb.consolidation.proposal import Proposal
-from lmkb.core import progress
 from lmkb.core.errors import LimitReached, RequestFailed
-from lmkb.core.exchange import Ask, Message, Request
-from lmkb.core.tasks import for_each
+from lmkb.core.exchange import Message, Request
 from lmkb.methods.reading import without_reasoning
+from lmkb.models.asker import Asker
 
 T = TypeVar("T")
 
@@ -28,15 +27,16 @@ _NUMBER = re.compile(r"\W*(?:answer\W*)?(\d{1,4})\b", re.I)
 
 
 class Judge:
-    def __init__(self, ask: Ask, at_once: int) -> None:
+    """Asks a model which names are the same, and which class is above which."""
+
+    def __init__(self, ask: Asker) -> None:
         self._ask = ask
-        self._at_once = at_once
         self.limit: str | None = None
         """The one that ended the questions."""
         self.unanswered = 0
 
     async def are_same(self, doubts: Sequence[Proposal]) -> list[bool | None]:
-        """None where no answer came, or the model is unsure."""
+        """Whether each pair is one thing: None where no answer came, or the model is unsure."""
         grammar = 'root ::= "same" | "different" | "unsure"'
         answers = await self._answers(doubts, "same", _pair, grammar, _VERDICT)
         return [_IS_SAME.get((answer or "").lower()) for answer in answers]
@@ -44,6 +44,7 @@ class Judge:
     async def parents(
         self, choices: Sequence[tuple[Cluster, Sequence[Cluster]]]
     ) -> list[Cluster | None]:
+        """For each class, the option that the model chose, if any."""
         answers = await self._answers(choices, "parent", _choice, "root ::= [0-9] [0-9]?", _NUMBER)
         return [
             options[int(answer) - 1] if answer and 0 < int(answer) <= len(options) else None
@@ -67,15 +68,13 @@ class Judge:
                 reply = await self._ask(Request("judge", messages, grammar=grammar))
             except RequestFailed:
                 return
-            finally:
-                advance(1)
             if found := answer.match(without_reasoning(reply.text)):
                 answers[place] = found[1]
 
         if items and not self.limit:
             try:
-                with progress.step("Asking the model", len(items), "questions") as advance:
-                    await for_each(range(len(items)), ask_about, min(self._at_once, len(items)))
+                places = range(len(items))
+                await self._ask.for_each(places, ask_about, "Asking the model", "questions")
             except LimitReached as limit:
                 self.limit = str(limit)
         self.unanswered += answers.count(None)

@@ -1,10 +1,11 @@
 """Settings that cannot work together, refused before any request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lmkb.core.errors import InputError
+from lmkb.core.options import flag
 from lmkb.core.settings import ModelSettings
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.prices import tariff_for
@@ -29,14 +30,26 @@ def check_model(settings: ModelSettings, run: Run | None = None, *, trusted: boo
         check_price(settings, endpoint)
 
 
+def judge_settings(given: Mapping[str, Any], *, wanted: bool, remedy: str) -> ModelSettings | None:
+    """The model of a job that can do without one. `remedy` is the flag that asks for it."""
+    settings = ModelSettings.of(given)
+    if wanted:
+        checked_endpoint(settings)
+        return settings
+    for name, value in given.items():
+        if value is not None:
+            raise InputError(f"{flag(name)} is for a model, and none is asked: add {remedy}.")
+    return None
+
+
 def check_price(settings: ModelSettings, endpoint: Endpoint) -> None:
     """Refuse a model whose price is unknown, for a job that has a cap on cost."""
     if not tariff_for(endpoint, settings.price):
         labels_only = getattr(settings, "classifier_model", None) == settings.model
-        flag = "--classifier-price" if labels_only else "--price"
+        setting = "classifier_price" if labels_only else "price"
         raise InputError(
             f"The price of {endpoint.model} is unknown, so --max-cost cannot hold: give it as "
-            f"{flag} IN,OUT in dollars per million tokens."
+            f"{flag(setting)} IN,OUT in dollars per million tokens."
         )
 
 

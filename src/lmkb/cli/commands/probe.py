@@ -14,7 +14,7 @@ from lmkb.methods.settings import CrawlSettings
 
 if TYPE_CHECKING:
     from lmkb.core.statistics import Interval
-    from lmkb.jobs.probe import Probe
+    from lmkb.measure.probing.prober import Probe
     from lmkb.measure.probing.scoring import Score, VariantScore
 
 _COLUMNS = ("Pairs", "Abstained", "Facts", "Correct", "Precision", "Recall", "F1")
