@@ -6,6 +6,7 @@ The fixtures are never written anew. A test here may gain a line, but none may l
 import json
 import shutil
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pytest
 
 import lmkb
 from lmkb.store import schema
+from lmkb.store.files import read_run, write_run
 from tests.support.batches import AnthropicBatches
 from tests.support.runs import CURIE, triples, triples_of
 from tests.support.servers import Model, knowing
@@ -77,3 +79,33 @@ def test_a_migrated_file_has_the_tables_of_a_new_one(name):
 
     with closing(sqlite3.connect(copy_of(name))) as old, closing(sqlite3.connect("")) as new:
         assert tables(old) == tables(new)
+
+
+@pytest.mark.parametrize("name", [path.name for path in sorted(FORMAT1.iterdir())])
+def test_an_old_file_reads_as_it_would_once_upgraded(name):
+    def contents(run):
+        return {
+            table: Counter(run.db.execute(f"SELECT {', '.join(columns)} FROM {table}"))
+            for table, columns in schema.tables().items()
+        }
+
+    with read_run(path := copy_of(name)) as run:
+        before = contents(run)
+    assert path.read_bytes() == (FORMAT1 / name).read_bytes()
+    with write_run(path) as run:
+        assert (schema.version_of(run.db), contents(run)) == (len(schema.MIGRATIONS), before)
+
+
+def test_an_old_file_is_read_through_its_indexes():
+    with read_run(copy_of("derived.db")) as run:
+        for table in ("fact", "rejected"):
+            [step] = run.db.execute(f"EXPLAIN QUERY PLAN SELECT * FROM {table} WHERE subject = 1")
+            assert step[-1].startswith("SEARCH")
+
+
+def test_an_upgrade_that_fails_leaves_the_file_as_it_was(monkeypatch):
+    script = schema._script
+    monkeypatch.setattr(schema, "_script", lambda folders: f"{script(folders)} SELECT missing;")
+    with pytest.raises(sqlite3.OperationalError, match="missing"), write_run(copy_of("paused.db")):
+        pass
+    assert Path("paused.db").read_bytes() == (FORMAT1 / "paused.db").read_bytes()

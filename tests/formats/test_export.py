@@ -18,9 +18,8 @@ from rdflib.namespace import OWL, RDF, RDFS, SKOS
 
 import lmkb
 from lmkb.core.names import storable
-from lmkb.core.records import Claim, Triple
+from lmkb.core.records import Claim, Origin, Triple
 from lmkb.store.files import write_run
-from lmkb.store.notes import Origin
 from lmkb.store.writer import Writer
 from tests.support.cli import cli, refusal
 from tests.support.runs import CURIE, small_run, triples, triples_of

@@ -110,7 +110,9 @@ def test_consolidating_first_joins_split_votes():
         assert run.meta.sources == ["0.db", "1.db", "2.db"]
         assert [origin.triple.predicate for origin in origins] == spellings
         assert "patron god" in Journal(run).exchange(origins[1].reply).reply.text
-        assert {fact.predicate, *aliases_of(run, fact.predicate)} == set(spellings)
+        assert {fact.predicate, *aliases_of(run, fact.predicate, as_predicate=True)} == set(
+            spellings
+        )
     assert lmkb.compare(["kb.db", runs[0]], lexical=True).consolidated
 
 

@@ -1,10 +1,9 @@
 """Runs that hold one of everything that the explorer can show."""
 
-from lmkb.core.records import Claim, Entity, Triple
+from lmkb.core.records import Claim, Entity, Origin, Triple
 from lmkb.methods.lmcrawl.method import OUTVOTED
 from lmkb.store.evidence import Ledger
 from lmkb.store.files import write_run
-from lmkb.store.notes import Origin
 from lmkb.store.writer import Writer
 from tests.support.runs import CURIE, small_run
 

@@ -31,12 +31,6 @@ def pool(runs: Sequence[Run]) -> Graph:
     return graph
 
 
-def stated_aliases(run: Run) -> Iterator[tuple[str, str]]:
-    """Those that a method recorded, leaving out what a consolidation added."""
-    merged = {(merge.canonical, merge.name) for merge in merges.all_merges(run)}
-    return (pair for pair in notes.all_aliases(run) if pair not in merged)
-
-
 class _Reader:
     def __init__(self, graph: Graph, run: Run, list_numbers: Iterator[int]) -> None:
         self.graph = graph
@@ -80,7 +74,7 @@ class _Reader:
         for name, item in notes.all_links(run):
             thing = self.thing(name)
             thing.item = min(item, thing.item or item)
-        graph.aliases.update(stated_aliases(run))
+        graph.aliases.update(merges.stated_aliases(run))
         graph.class_predicates.add(run.class_predicate)
         graph.predicates.prefer(run.class_predicate, Rank.CLASS_PREDICATE)
         for merge in self.merges:

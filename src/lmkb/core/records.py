@@ -20,6 +20,15 @@ class Triple(NamedTuple):
     object: str
 
 
+class Origin(NamedTuple):
+    """A fact of a derived run, as one of its sources had it."""
+
+    source: int
+    """A position in the run's `sources`."""
+    triple: Triple
+    reply: int | None
+
+
 @dataclass(frozen=True, slots=True)
 class Claim:
     """A triple on its way into a run. Its names are stored exactly as given."""
@@ -120,13 +129,14 @@ class Annotations:
         ),
     ] = None
 
+    def annotations(self) -> dict[str, Any]:
+        """The value of each annotation by its name."""
+        return {name: getattr(self, name) for name in ANNOTATIONS}
+
     def known(self) -> list[tuple[str, Annotation, Any]]:
         """The name, description and value of each annotation that is set."""
-        return [
-            (name, annotation, value)
-            for name, annotation in ANNOTATIONS.items()
-            if (value := getattr(self, name)) is not None
-        ]
+        values = self.annotations().items()
+        return [(name, ANNOTATIONS[name], value) for name, value in values if value is not None]
 
 
 ANNOTATIONS: dict[str, Annotation] = {

@@ -60,7 +60,7 @@ def ensemble(
     size = None if group_size is None else read("group_size", whole(2), group_size)
     if given_k and given_k > len(paths):
         raise InputError(f"No triple can be in {given_k} of {len(paths)} runs: lower -k.")
-    unused = ["group_size"] * bool(size) + similarity.semantic_choices()
+    unused = ["group_size"] if size else similarity.semantic_choices()
     if unused and not stability:
         raise InputError(f"{flag(unused[0])} belongs to --stability: add that, or leave it out.")
     target = check_run_output(output, force=force, sources=paths)

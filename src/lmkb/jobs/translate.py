@@ -21,12 +21,14 @@ from lmkb.methods.translation import Translator, has_words, in_groups
 from lmkb.models.asker import Asker
 from lmkb.models.pool import Pool
 from lmkb.store.batches import count_open_batches
+from lmkb.store.deriving.derivation import Derivation, inherited_metadata
+from lmkb.store.deriving.rules import derive
 from lmkb.store.files import build_run, create_run, write_run
 from lmkb.store.journal import Journal
 from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
 from lmkb.store.summary import summarise
-from lmkb.store.translating import Glossary, copy_journal, copy_translated
+from lmkb.store.translating import Glossary, copy_journal
 
 log = logging.getLogger(__name__)
 
@@ -136,23 +138,17 @@ async def translate_with(
                 f"model gave no usable translation: {examples}."
             )
             log.warning("%s", notes[0])
-        meta = Metadata(
-            topic=source.meta.topic,
-            detail=source.meta.detail,
-            consolidated=source.meta.consolidated,
-            kind="translation",
-            ending="interrupted" if source.ending == "running" else source.ending,
+        inherited = inherited_metadata(source, "translation", glossary)
+        meta = replace(
+            inherited,
             language=language,
-            class_predicate=own or glossary.final(source.class_predicate, True),
-            seeds=list(map(glossary.final, source.meta.seeds)),
-            sources=[str(source.path)],
+            class_predicate=own or inherited.class_predicate,
             settings={"model": ask.settings.model, "temperature": ask.settings.temperature},
             notes=[*source.meta.notes, *ask.journal.run.meta.notes, *notes],
         )
         with build_run(target, meta, force=force) as run:
             copy_journal(ask.journal.run, run)
-            copy_translated(source, run, glossary)
-            run.commit()
+            derive(Derivation([source], glossary), run)
             written = run.count("triples")
         report = _report(ask, glossary, language)
     return replace(report, output=target, triples=written, collisions=collisions)

@@ -1,20 +1,24 @@
 """What sources of evidence say about a run's facts."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
+from lmkb.core.annotations import agreed_verdict
 from lmkb.core.names import storable
 from lmkb.core.records import Verdict
 from lmkb.store.run import Run
+from lmkb.store.writer import insertion
 
 _PAGE = 1000
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """What one source says about a fact."""
+
     source: str
     """`wikidata`, `wikipedia`, `search` or the name of a file."""
     verdict: Verdict
@@ -28,16 +32,27 @@ class Evidence:
     date: str
 
 
+class EvidenceRow(NamedTuple):
+    """A row of the table `evidence`, after the source and method that it refers to."""
+
+    source: str
+    method: str
+    verdict: Verdict
+    text: str
+    url: str | None
+    judge: str | None
+    reply: int | None
+    date: str
+
+
+_ADD_EVIDENCE = insertion("evidence", "fact", "against", *EvidenceRow._fields[2:])
+
+
 def evidence_of(run: Run, fact: int) -> list[Evidence]:
     """One item for each source that the fact was checked against."""
-    rows = run.db.execute(
-        """SELECT source, verdict, text, url, judge, reply, date
-           FROM evidence JOIN checked_against c ON c.id = against WHERE fact = ? ORDER BY source""",
-        (fact,),
-    )
     return [
         Evidence(source, verdict, text, _link(url), judge is not None, judge, reply, date)
-        for source, verdict, text, url, judge, reply, date in rows
+        for source, _, verdict, text, url, judge, reply, date in stored_evidence(run, fact)
     ]
 
 
@@ -68,13 +83,9 @@ class Ledger:
     """The verdicts of one source, reached by one method."""
 
     def __init__(self, run: Run, source: str, method: Mapping[str, Any]) -> None:
-        self._db = run.db
-        self._source = storable(source)
+        self._run, self._db, self._source = run, run.db, storable(source)
+        self._id = _method_id(run, self._source, json.dumps(method, sort_keys=True))
         self._today = datetime.now(UTC).date().isoformat()
-        row = self._source, json.dumps(method, sort_keys=True)
-        self._db.execute("INSERT OR IGNORE INTO checked_against VALUES (NULL, ?, ?)", row)
-        query = "SELECT id FROM checked_against WHERE source = ? AND method = ?"
-        (self._id,) = self._db.execute(query, row).fetchone()
 
     def find(self, fact: int) -> tuple[Verdict, bool] | None:
         """The verdict that is on record, and whether a model gave it."""
@@ -98,34 +109,29 @@ class Ledger:
             (fact, self._source),
         )
         found = storable(text), url and storable(url)
-        self._db.execute(
-            "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (fact, self._id, verdict, *found, judge, reply, self._today),
-        )
-        # A source that does not know has no say, and sources that disagree cancel out.
-        self._db.execute(
-            """UPDATE fact SET verdict = (
-                   SELECT iif(count(DISTINCT verdict) = 1, max(verdict), 'unknown')
-                   FROM evidence WHERE fact = :fact AND verdict != 'unknown')
-               WHERE id = :fact""",
-            {"fact": fact},
-        )
+        row = fact, self._id, verdict, *found, judge, reply, self._today
+        self._db.execute(_ADD_EVIDENCE, row)
+        set_verdict(self._run, fact, [row.verdict for row in stored_evidence(self._run, fact)])
 
 
-def copy_evidence(
-    source: Run, old: int, target: Run, new: int, copy_reply: Callable[[int | None], int | None]
-) -> None:
-    """Give a fact the evidence of one that it stands for, from each source it has none from."""
-    rows = source.db.execute(
-        """SELECT source, method, verdict, text, url, judge, reply, date
-           FROM evidence JOIN checked_against ON id = against WHERE fact = ?""",
-        (old,),
-    )
-    for *against, verdict, text, url, judge, reply, date in rows.fetchall():
-        target.db.execute("INSERT OR IGNORE INTO checked_against VALUES (NULL, ?, ?)", against)
-        target.db.execute(
-            """INSERT OR IGNORE INTO evidence
-               SELECT ?, id, ?, ?, ?, ?, ?, ? FROM checked_against
-               WHERE source = ? AND method = ?""",
-            (new, verdict, text, url, judge, copy_reply(reply), date, *against),
-        )
+def stored_evidence(run: Run, fact: int) -> list[EvidenceRow]:
+    """A fact's evidence as the file holds it."""
+    query = f"""SELECT {", ".join(EvidenceRow._fields)}
+                FROM evidence JOIN checked_against ON id = against WHERE fact = ? ORDER BY source"""
+    return list(map(EvidenceRow._make, run.db.execute(query, (fact,))))
+
+
+def store_evidence(run: Run, fact: int, row: EvidenceRow) -> None:
+    """Give a fact the evidence that another run had for it."""
+    run.db.execute(_ADD_EVIDENCE, (fact, _method_id(run, row.source, row.method), *row[2:]))
+
+
+def set_verdict(run: Run, fact: int, verdicts: Sequence[str | None]) -> None:
+    """Sum up several verdicts as the fact's own."""
+    run.db.execute("UPDATE fact SET verdict = ? WHERE id = ?", (agreed_verdict(verdicts), fact))
+
+
+def _method_id(run: Run, source: str, method: str) -> int:
+    run.db.execute(insertion("checked_against", "source", "method"), (source, method))
+    query = "SELECT id FROM checked_against WHERE source = ? AND method = ?"
+    return int(run.db.execute(query, (source, method)).fetchone()[0])

@@ -120,20 +120,6 @@ class Journal:
         messages = (*(Message(*each) for each in prompt["messages"]), Message("user", row[1]))
         return Exchange(prompt["model"], messages, row[2], reply, bool(row[3]))
 
-    def copy(self, source: Run, reply_id: int) -> int | None:
-        """Copy a reply from another run as evidence. It answers no request here."""
-        row = source.db.execute(
-            """SELECT prompt.json, asked, sample, text, finish, extras, input_tokens,
-                      output_tokens, repaired
-               FROM reply JOIN prompt ON prompt.id = reply.prompt WHERE reply.id = ?""",
-            (reply_id,),
-        ).fetchone()
-        if not row:
-            return None
-        query = """INSERT INTO reply (prompt, asked, sample, text, finish, extras, input_tokens,
-                       output_tokens, repaired) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
-        return self._db.execute(query, (self._prompt_id(row[0], None), *row[1:])).lastrowid
-
     def charge(self, bill: Spending) -> None:
         """Add a bill to the totals of its purpose and model."""
         self._db.execute(

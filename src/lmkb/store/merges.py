@@ -1,14 +1,17 @@
 """What a consolidation decided."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from lmkb.store.run import Run
+from lmkb.store.writer import insertion
 
 Kind = Literal["predicate", "class", "entity", "literal"]
 
 
 class Merge(NamedTuple):
+    """A name that gave way to another."""
+
     kind: Kind
     name: str
     canonical: str
@@ -16,22 +19,43 @@ class Merge(NamedTuple):
 
 
 class Apart(NamedTuple):
+    """Two names that must not be merged."""
+
     are_predicates: bool
     first: str
     second: str
 
 
 def all_merges(run: Run) -> Iterator[Merge]:
-    return map(Merge._make, run.db.execute("SELECT * FROM merged"))
+    """The names that consolidations merged away."""
+    return map(Merge._make, run.db.execute("SELECT kind, name, canonical, reason FROM merged"))
 
 
 def all_apart(run: Run) -> Iterator[Apart]:
-    return map(Apart._make, run.db.execute("SELECT * FROM apart"))
+    """The pairs that the user or a model told apart."""
+    return map(Apart._make, run.db.execute("SELECT are_predicates, first, second FROM apart"))
 
 
-def record_decisions(run: Run, merges: Iterable[Merge], apart: Iterable[Apart]) -> None:
-    run.db.executemany("INSERT INTO merged VALUES (?, ?, ?, ?)", merges)
-    run.db.executemany("INSERT INTO apart VALUES (?, ?, ?)", apart)
+def stated_aliases(run: Run) -> Iterator[tuple[str, str]]:
+    """Pairs of a name and an alias that a method recorded, without those that merges added."""
+    return run.db.execute(
+        f"""SELECT n.text, a.text
+            FROM alias JOIN name n ON n.id = alias.name JOIN name a ON a.id = alias.alias
+            WHERE NOT EXISTS (SELECT 1 FROM merged m WHERE kind IN {get_args(Kind)}
+                              AND m.name = a.text AND canonical = n.text)"""
+    )
+
+
+def add_decisions(run: Run, merges: Iterable[Merge], apart: Iterable[Apart]) -> None:
+    """Record which names were merged, and which were told apart."""
+    run.db.executemany(insertion("merged", *Merge._fields), merges)
+    run.db.executemany(insertion("apart", *Apart._fields), apart)
+
+
+def forget_decisions(run: Run) -> None:
+    """Remove the decisions and the taxonomy, which a consolidation then writes anew."""
+    for table in ("merged", "apart", "subclass"):
+        run.db.execute(f"DELETE FROM {table}")
 
 
 def has_name(run: Run, name: str, *, as_predicate: bool) -> bool:

@@ -1,18 +1,11 @@
 """What a run knows beside its facts: aliases, abstentions, links, origins and the taxonomy."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, get_args
+from typing import get_args
 
-from lmkb.core.records import ANNOTATIONS, Rejected, Triple
+from lmkb.core.records import ANNOTATIONS, Origin, Rejected, Triple
 from lmkb.store.merges import Kind
 from lmkb.store.run import NAME_ID, Run
-
-
-class Origin(NamedTuple):
-    source: int
-    """A position in the run's `sources`."""
-    triple: Triple
-    reply: int | None
 
 
 def _text(column: str) -> str:
@@ -42,10 +35,12 @@ def aliases_of(run: Run, name: str, *, as_predicate: bool = False) -> list[str]:
 
 
 def names_with_alias(run: Run, alias: str) -> list[str]:
+    """The names that have this alias."""
     return _related(run, "alias", "alias", "name", alias)
 
 
 def abstentions_of(run: Run, subject: str) -> list[str]:
+    """The predicates whose objects the model said it does not know."""
     return _related(run, "abstention", "subject", "predicate", subject)
 
 
@@ -65,16 +60,18 @@ def all_subclasses(run: Run) -> Iterator[tuple[str, str]]:
 
 
 def all_links(run: Run) -> Iterator[tuple[str, str]]:
-    """Pairs of an entity and its Wikidata item."""
-    return run.db.execute(f"SELECT {_text('name')}, item FROM link")
+    """Pairs of an entity and its Wikidata item, in order of name."""
+    return run.db.execute(f"SELECT {_text('name')}, item FROM link ORDER BY 1")
 
 
 def link_of(run: Run, name: str) -> str | None:
+    """An entity's Wikidata item."""
     row = run.db.execute(f"SELECT item FROM link WHERE name = {NAME_ID}", (name,)).fetchone()
     return str(row[0]) if row else None
 
 
 def origins_of(run: Run, fact: int) -> list[Origin]:
+    """A derived fact as each source had it."""
     query = f"SELECT source, {_TRIPLE}, reply FROM origin WHERE fact = ?"
     return [Origin(row[0], Triple(*row[1:4]), row[4]) for row in run.db.execute(query, (fact,))]
 

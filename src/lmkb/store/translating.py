@@ -2,17 +2,14 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import count, groupby
 from operator import itemgetter
 
-from lmkb.core.records import Claim
-from lmkb.store import notes
-from lmkb.store.evidence import copy_evidence
-from lmkb.store.journal import Journal
+from lmkb.store import schema
+from lmkb.store.deriving.derivation import Renaming
 from lmkb.store.run import Run
-from lmkb.store.writer import Writer
+from lmkb.store.writer import insertion
 
 _REMEMBERED = 50_000
 # Predicates and names are apart, so that `capital` can be both. rank says who keeps a shared word.
@@ -28,8 +25,10 @@ _LABELS = """
 """
 
 
-class Glossary:
+class Glossary(Renaming):
     """Each distinct text has one translation, and distinct labels keep distinct names."""
+
+    is_one_to_one = True
 
     def __init__(self, source: Run, needs_translation: Callable[[str], bool]) -> None:
         self._db = sqlite3.connect("")
@@ -41,14 +40,23 @@ class Glossary:
                CREATE TABLE translated (original PRIMARY KEY, text) WITHOUT ROWID;"""
         )
         self._db.create_function("needs_translation", 1, needs_translation)
-        self._db.executemany("INSERT INTO label VALUES (?, ?, ?, NULL)", source.db.execute(_LABELS))
+        labels = source.db.execute(_LABELS)
+        self._db.executemany(insertion("label", "is_predicate", "original", "rank"), labels)
         self._db.execute(
-            """INSERT INTO wanted SELECT original, min(is_predicate) FROM label
+            """INSERT INTO wanted (original, is_predicate)
+               SELECT original, min(is_predicate) FROM label
                WHERE needs_translation(original) GROUP BY 1"""
         )
-        self.final = lru_cache(_REMEMBERED)(self._final)
+        self._final = lru_cache(_REMEMBERED)(self._look_up)
+
+    def name(self, text: str) -> str:
+        return self._final(text, False)
+
+    def predicate(self, text: str) -> str:
+        return self._final(text, True)
 
     def close(self) -> None:
+        """Remove the scratch file."""
         self._db.close()
 
     def fix_predicate(self, original: str, final: str) -> None:
@@ -58,11 +66,13 @@ class Glossary:
         self._db.execute("DELETE FROM wanted WHERE original = ? AND is_predicate", (original,))
 
     def wanted(self, *, predicates: bool) -> Iterator[str]:
+        """The predicates, or else the other names, that need a translation."""
         query = "SELECT original FROM wanted WHERE is_predicate = ? ORDER BY 1"
         return (text for (text,) in self._db.execute(query, (predicates,)))
 
     def add(self, translations: Mapping[str, str]) -> None:
-        self._db.executemany("INSERT INTO translated VALUES (?, ?)", translations.items())
+        """Keep translations, by their originals."""
+        self._db.executemany(insertion("translated", "original", "text"), translations.items())
 
     def progress(self) -> tuple[int, int]:
         """How many texts are translated, out of how many."""
@@ -71,6 +81,7 @@ class Glossary:
         return done, total
 
     def missing(self, most: int) -> list[str]:
+        """Some of the texts that still lack a translation."""
         query = "SELECT original FROM wanted EXCEPT SELECT original FROM translated LIMIT ?"
         return [text for (text,) in self._db.execute(query, (most,))]
 
@@ -104,7 +115,7 @@ class Glossary:
         query = "UPDATE OR IGNORE label SET final = ? WHERE original = ? AND is_predicate = ?"
         return bool(self._db.execute(query, (final, original, is_predicate)).rowcount)
 
-    def _final(self, original: str, is_predicate: bool = False) -> str:
+    def _look_up(self, original: str, is_predicate: bool) -> str:
         query = "SELECT final FROM label WHERE original = ? AND is_predicate = ?"
         row = self._db.execute(query, (original, is_predicate)).fetchone()
         return str(row[0]) if row else original
@@ -113,40 +124,6 @@ class Glossary:
 def copy_journal(source: Run, target: Run) -> None:
     """Copy all requests, replies and costs into a run that has none."""
     for table in ("prompt", "reply", "spending"):
-        rows = source.db.execute(f"SELECT * FROM {table}")
-        places = ", ".join("?" * len(rows.description))
-        target.db.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
-
-
-def copy_translated(source: Run, target: Run, glossary: Glossary) -> None:
-    """Copy a graph under its new names. Each fact keeps its wording and reply as its origin."""
-    writer, journal, name = Writer(target), Journal(target), glossary.final
-    reply = cache(lambda number: None if number is None else journal.copy(source, number))
-    for entity in source.entities():
-        parent = None if entity.parent is None else name(entity.parent)
-        new = replace(entity, name=name(entity.name), parent=parent, reply=reply(entity.reply))
-        writer.add_entity(new)
-        if new.name != entity.name:
-            writer.add_alias(new.name, entity.name)
-    for literal in source.names("literals"):
-        writer.add_literal(name(literal))
-    for predicate in source.names("predicates"):
-        writer.add_predicate(name(predicate, True))
-    for fact in source.facts():
-        claim = Claim(
-            *(name(fact.subject), name(fact.predicate, True), name(fact.object)),
-            stated_subject=None if fact.stated_subject == fact.subject else fact.stated_subject,
-            reply=reply(fact.reply),
-            support=fact.support,
-            confidence=fact.confidence,
-        )
-        number = writer.add_fact(claim, asked=name(fact.asked_subject), verdict=fact.verdict)
-        writer.add_origin(number, notes.Origin(0, fact.triple, claim.reply))
-        if fact.verdict:
-            copy_evidence(source, fact.id, target, number, reply)
-    for original, alias in notes.all_aliases(source):
-        writer.add_alias(name(original), alias)
-    for original, item in notes.all_links(source):
-        writer.add_link(name(original), item)
-    for child, parent in notes.all_subclasses(source):
-        writer.add_subclass(name(child), name(parent))
+        columns = schema.tables()[table]
+        rows = source.db.execute(f"SELECT {', '.join(columns)} FROM {table}")
+        target.db.executemany(insertion(table, *columns), rows)

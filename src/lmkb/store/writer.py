@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from lmkb.core.records import ANNOTATIONS, Claim, Entity, Triple
-from lmkb.store.notes import Origin
+from lmkb.core.records import ANNOTATIONS, Claim, Entity, Origin, Triple
 from lmkb.store.run import Run
 
 OBJECTS_OF = """SELECT object FROM fact WHERE subject = :id AND asked IS NULL

@@ -1,0 +1,1 @@
+"""The one way to make a run from others: ensembles, consolidations and translations."""
