@@ -111,7 +111,7 @@ def whole_file(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def remembered(*paths: Path) -> Iterator[Callable[[], None]]:
+def restorable(*paths: Path) -> Iterator[Callable[[], None]]:
     """Yield a function that puts these files back as they were, after they have been replaced."""
     with ExitStack() as stack:
         earlier = {path: stack.enter_context(_kept_open(path)) for path in paths if path.is_file()}

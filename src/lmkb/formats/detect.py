@@ -50,7 +50,7 @@ def format_of(path: Path) -> str:
         )
     if READERS[named] != READERS[DEFAULT_FORMAT]:
         return named
-    # The name says no more than that this is text, so its start may tell.
+    # A name such as .csv or .txt is given to any text, so there the content decides.
     text = _COMMENTS.sub("", start.decode(encoding_of(start), "replace"), count=1)
     for name, format in reversed(FORMATS.items()):
         if format.opening and re.match(format.opening, text, re.DOTALL):

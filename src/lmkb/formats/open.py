@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lmkb.core.errors import InputError
-from lmkb.core.files import PathLike, check_output
+from lmkb.core.files import PathLike, check_output, paths_of
 from lmkb.formats.options import ImportSettings
 from lmkb.formats.registry import READERS, SUFFIXES
 from lmkb.store.files import build_run, is_run_file, read_run
@@ -27,7 +27,7 @@ def open_run(path: PathLike, *, quiet: bool = False) -> Iterator[Run]:
 
 def files_of(*paths: PathLike) -> list[Path]:
     """What reading these paths reads, and so what no output may replace."""
-    sources = [Path(path).expanduser() for path in paths]
+    sources = paths_of(paths)
     return sources + [file for each in sources if each.is_dir() for file in each.glob("*.json*")]
 
 

@@ -25,7 +25,7 @@ class GraphReader(FormatHandler):
 
 @dataclass(frozen=True)
 class TableReader(FormatHandler):
-    """Its function takes a `TableRequest`, and yields each `RawRow` with its `Positions`."""
+    """Its function takes a `TableRequest`, and yields each `Row` as the file has it."""
 
     escaped: bool = False
     """Whether a cell may have the apostrophe that keeps a spreadsheet from running it."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from lmkb.core.errors import InputError
-from lmkb.core.files import PathLike, remembered
+from lmkb.core.files import PathLike, restorable
 from lmkb.core.tasks import run_sync
 from lmkb.crawler.plan import chosen_settings, plan_crawl
 from lmkb.crawler.running import run_crawl, seeded_frontier
@@ -51,7 +51,7 @@ def crawl(
 def _provisional_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """A new run that is undone if its first request shows a wrong key or model."""
     real, is_ours = target.resolve(), False
-    with remembered(real, Path(f"{real}-wal")) as restore:
+    with restorable(real, Path(f"{real}-wal")) as restore:
         try:
             with create_run(target, meta, force=force) as run:
                 is_ours = True

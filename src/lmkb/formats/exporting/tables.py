@@ -78,4 +78,4 @@ def write_sqlite(selection: Selection, path: Path) -> None:
             db.executemany("INSERT INTO predicate (name) VALUES (?)", predicates)
             db.commit()
     except sqlite3.OperationalError as error:
-        raise OSError(None, str(error)) from None
+        raise OSError(None, str(error)) from None  # Such as a full disk: whole_file explains it.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,13 +32,14 @@ class Column:
 class Row(dict[str, str]):
     """Text by column name. An optional column that the table lacks has no key."""
 
-    line: int
-    exact: bool
-    """Its cells were neither trimmed nor normalised."""
+    def __init__(self, cells: dict[str, str], line: int, exact: bool) -> None:
+        super().__init__(cells)
+        self.line, self.exact = line, exact
+        """An exact row's cells are neither trimmed nor normalised."""
 
 
 class RawRow(NamedTuple):
-    """A row as a file has it."""
+    """All the cells of a row, before it is known which column is which."""
 
     number: int
     cells: list[str]
@@ -53,7 +55,7 @@ class TableRequest:
     layout: Layout
     remark: Callable[[str], None]
 
-    @property
+    @cached_property
     def required(self) -> list[Column]:
         """The columns that the table must have."""
         return [column for column in self.columns if column.required]

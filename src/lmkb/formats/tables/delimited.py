@@ -10,7 +10,7 @@ from typing import Any
 
 from lmkb.core.errors import InputError
 from lmkb.formats.options import UnclearInput
-from lmkb.formats.tables.columns import Positions, RawRow, TableRequest
+from lmkb.formats.tables.columns import RawRow, Row, TableRequest
 from lmkb.formats.tables.header import LOOKAHEAD, data_in, has_text, header_in, usual_width
 from lmkb.formats.tables.text import MAX_LINE, lines_of
 from lmkb.formats.tables.writing import quoted
@@ -21,7 +21,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 _RULE = re.compile(r"\|?( *:?-{3,}:? *\|)+( *:?-{3,}:? *)?")
 
 
-def read_delimited(request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+def read_delimited(request: TableRequest) -> Iterator[Row]:
     """The rows of data in a text file."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     lines = lines_of(request)
@@ -48,7 +48,7 @@ def _find_separator(top: list[str], quote: str, request: TableRequest) -> str:
         width, regular = usual_width(sample)
         fits = len(request.required) <= width <= sum(c.positional for c in request.columns)
         named = len(header.positions) if header and header.width > 1 else 0
-        scores[separator] = named, regular * (width >= len(request.required)), fits
+        scores[separator] = named, regular if width >= len(request.required) else 0, fits
     best = max(scores.values())
     if not best[0] and len(request.required) == 1 and not any(line.count("\t") for line in top):
         return _NO_SEPARATOR  # A list of names such as "Washington, D.C."

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from lmkb.formats.options import UnclearInput
-from lmkb.formats.tables.columns import Positions, RawRow, TableRequest, key_of, shown
+from lmkb.formats.tables.columns import Positions, RawRow, Row, TableRequest, key_of, shown
 from lmkb.formats.tables.writing import COMMENT
 
 LOOKAHEAD = 200
@@ -22,7 +22,7 @@ class _TableStart(NamedTuple):
     """Where the data of a table begins, and which columns it has."""
 
     first: int
-    """The position of the first row of data."""
+    """The position of the header or, without one, of the first row of data."""
     positions: Positions
     width: int
     header: list[str] | None = None
@@ -41,7 +41,7 @@ def header_in(lines: Sequence[RawRow], request: TableRequest) -> _TableStart | N
         if request.is_complete(positions := request.positions_in(line.cells)):
             if len(request.required) == 1 and index > 3:
                 return None  # In a long list of names, one may well read like a header.
-            return _TableStart(index + 1, positions, _width(line), line.cells)
+            return _TableStart(index, positions, _width(line), line.cells)
     return None
 
 
@@ -51,8 +51,8 @@ def usual_width(lines: Sequence[RawRow]) -> tuple[int, int]:
     return max(widths.items(), key=lambda item: (item[1], item[0]))
 
 
-def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
-    """The rows without header, titles and comments, each with the positions of its columns."""
+def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[Row]:
+    """The rows without header, titles and comments."""
     rest = _without_comments(filter(has_text, lines), request)
     if not (top := list(islice(rest, LOOKAHEAD))):
         return
@@ -60,8 +60,8 @@ def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[tuple[Ra
     if named and named.header:
         request.check_unique(named.header, named.positions)
     start = named or _without_known_names(top, request)
-    _check_titles(top[: start.first - (start.header is not None)], start, request)
-    for line in chain(top[start.first :], rest):
+    _check_titles(top[: start.first], start, request)
+    for line in chain(top[start.first + 1 if start.header else start.first :], rest):
         if line.cells == start.header and not line.exact:
             continue  # Files that were joined repeat their header.
         if any(map(str.strip, line.cells[start.width :])) and len(request.columns) > 1:
@@ -71,7 +71,8 @@ def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[tuple[Ra
                 "put quotes around a cell that holds the separator",
                 "the right --separator",
             )
-        yield line, start.positions
+        cells = {name: _cell(line, at) for name, at in start.positions.items()}
+        yield Row(cells, line.number, line.exact)
 
 
 def _without_comments(lines: Iterable[RawRow], request: TableRequest) -> Iterator[RawRow]:
@@ -106,12 +107,13 @@ def _without_known_names(top: Sequence[RawRow], request: TableRequest) -> _Table
     full = (i for i, line in enumerate(top) if _filled(line) >= needed and _width(line) <= width)
     first = next(full, 0)
     cells = top[first].cells
-    used = [at for at in range(width) if any(_cell(line, at) for line in top[first:])]
+    used = [at for at in range(width) if any(_cell(line, at).strip() for line in top[first:])]
     is_header = layout.header
     if is_header is None:
         is_header = _looks_like_header(top[first], used, request)
     if is_header:
-        used = [at for at in used if _cell(top[first], at)] or used  # pandas' index has no name.
+        # pandas' index has no name.
+        used = [at for at in used if _cell(top[first], at).strip()] or used
     positions = request.numbered()
     if positions:
         width = max(map(_width, top[first:]))
@@ -125,25 +127,18 @@ def _without_known_names(top: Sequence[RawRow], request: TableRequest) -> _Table
             f"is read as {', '.join(positions)}: if it is one, give the columns those names, "
             "or give lmkb import --header."
         )
-    if is_header:
-        return _TableStart(first + 1, positions, width, cells)
-    return _TableStart(first, positions, width)
+    return _TableStart(first, positions, width, cells if is_header else None)
 
 
 def _looks_like_header(line: RawRow, used: list[int], request: TableRequest) -> bool:
-    keys = [key_of(line.cells[at]) for at in used if _cell(line, at)]
+    keys = [key_of(line.cells[at]) for at in used if _cell(line, at).strip()]
     if len(keys) > 1 and all(map(_NAMELESS.fullmatch, keys)) and _count_up(keys):
         return True
-    known = {
-        column.name: column.keys.index(key)
-        for column in request.required
-        for key in keys
-        if key in column.keys
-    }
+    known = [column for column in request.required if set(column.keys) & set(keys)]
     if len(known) > 1:
         return True
     # A triple's own predicate may be "type" or "label", but hardly "predicate".
-    if any(rank == 0 and len(keys) > 1 for rank in known.values()) and not request.numbered():
+    if known and known[0].keys[0] in keys and len(keys) > 1 and not request.numbered():
         raise UnclearInput(
             f"Cannot tell whether row {line.number} of {request.path} ({shown(line.cells)}) "
             "is a header",
@@ -173,7 +168,7 @@ def _by_position(used: list[int], named: Positions, request: TableRequest) -> Po
 
 
 def _cell(line: RawRow, at: int) -> str:
-    return line.cells[at].strip() if at < len(line.cells) else ""
+    return line.cells[at] if at < len(line.cells) else ""
 
 
 def _filled(line: RawRow) -> int:

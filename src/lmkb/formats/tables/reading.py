@@ -32,12 +32,9 @@ def read_table(
     if not isinstance(reader, TableReader):
         raise InputError(f"{path} is not a table: give a CSV, TSV, Excel or JSON Lines file.")
     escapes = reader.escaped and not request.layout.raw
-    blank = dict.fromkeys((column.name for column in request.required), "")
-    for line, positions in reader.load()(request):
-        row = Row(blank)
-        row.line, row.exact = line.number, line.exact or request.layout.raw
+    for row in reader.load()(request):
+        row.exact = row.exact or request.layout.raw
         clean = storable if row.exact else canonical
-        for name, at in positions.items():
-            cell = clean(line.cells[at]) if at < len(line.cells) else ""
-            row[name] = unescaped(cell) if escapes else cell
+        for name, cell in row.items():
+            row[name] = unescaped(clean(cell)) if escapes else clean(cell)
         yield row

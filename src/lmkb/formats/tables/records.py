@@ -10,7 +10,7 @@ from typing import Any
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import MAX_TEXT_BYTES
-from lmkb.formats.tables.columns import Positions, RawRow, TableRequest
+from lmkb.formats.tables.columns import Row, TableRequest
 from lmkb.formats.tables.text import lines_of
 
 EXACT = "lmkb_exact"
@@ -34,12 +34,12 @@ def text_of(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def read_json(request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+def read_json(request: TableRequest) -> Iterator[Row]:
     """The rows of data in JSON Lines or JSON."""
     return _data_in(_json_records(request), request)
 
 
-def read_parquet(request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+def read_parquet(request: TableRequest) -> Iterator[Row]:
     """The rows of data in a Parquet file."""
     return _data_in(_parquet_records(request), request)
 
@@ -117,22 +117,20 @@ def _parquet_records(request: TableRequest) -> Iterator[Record]:
         raise InputError(f"{request.path} is not a whole Parquet file: write it again.") from None
 
 
-def _data_in(
-    records: Iterable[Record], request: TableRequest
-) -> Iterator[tuple[RawRow, Positions]]:
+def _data_in(records: Iterable[Record], request: TableRequest) -> Iterator[Row]:
     """A list in a wanted column gives a row for each of its items. Several lists go in step."""
     positions_in = lru_cache(256)(lambda names: request.numbered() or request.positions_in(names))
     order = [column.name for column in request.columns if column.positional]
+    blank = {column.name: "" for column in request.required}
     found, unmatched = False, None
     for number, record, exact in records:
         if not record:
             continue
         if not isinstance(record, dict):
             record = _named(record if isinstance(record, list) else [record], order, request)
-            if not found and request.is_complete(
-                request.positions_in(list(map(str, record.values())))
-            ):
-                order = list(map(str, record.values()))
+            names = list(map(str, record.values()))
+            if not found and request.is_complete(request.positions_in(names)):
+                order = names
                 continue
         positions, values = positions_in(tuple(record)), list(record.values())
         if not found and not (found := request.is_complete(positions)):
@@ -141,14 +139,14 @@ def _data_in(
             unmatched = list(record)  # One record may describe the file.
         if max(positions.values(), default=0) >= len(values):
             raise request.not_found(list(record))
-        options = [_texts(values[at], name, number, request) for name, at in positions.items()]
-        if len(lengths := set(map(len, options)) - {1}) > 1:
+        cells = {name: _texts(values[at], name, number, request) for name, at in positions.items()}
+        if len(lengths := set(map(len, cells.values())) - {1}) > 1:
             raise InputError(
                 f"Row {number} of {request.path} has lists of unequal length: split it."
             )
-        compact = {name: at for at, name in enumerate(positions)}
         for at in range(max(lengths, default=1)):
-            yield RawRow(number, [each[at % len(each)] for each in options], exact), compact
+            items = {name: texts[at % len(texts)] for name, texts in cells.items()}
+            yield Row(blank | items, number, exact)
     if unmatched and not found:
         raise request.not_found(unmatched)
 

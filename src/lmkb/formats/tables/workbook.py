@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from lmkb.core.errors import InputError, needs_extra, suggestion
 from lmkb.formats.detect import readable
 from lmkb.formats.options import UnclearInput
-from lmkb.formats.tables.columns import Positions, RawRow, TableRequest
+from lmkb.formats.tables.columns import RawRow, Row, TableRequest
 from lmkb.formats.tables.header import LOOKAHEAD, data_in, has_text, header_in, usual_width
 from lmkb.formats.tables.records import text_of
 
@@ -21,7 +21,7 @@ MAX_UNPACKED_BYTES = 2**30
 _LOST_DATE = "\0"
 
 
-def read_workbook(request: TableRequest) -> Iterator[tuple[RawRow, Positions]]:
+def read_workbook(request: TableRequest) -> Iterator[Row]:
     """The rows of data in one sheet."""
     with needs_extra("excel", "Reading a workbook"):
         from python_calamine import CalamineError, CalamineWorkbook

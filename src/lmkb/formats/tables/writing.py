@@ -77,17 +77,12 @@ class TableWriter:
 
 
 def write_table(
-    target: Path,
-    header: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    *,
-    raw: bool = False,
-    bom: bool = False,
+    target: Path, header: Sequence[str], rows: Iterable[Sequence[object]], *, bom: bool = False
 ) -> None:
     """Write a whole file, as TSV if it is so named. Excel needs `bom` to recognise UTF-8."""
     separator = "\t" if target.suffix.lower() == ".tsv" else ","
     encoding = "utf-8-sig" if bom else "utf-8"
     with whole_file(target) as draft, draft.open("w", encoding=encoding, newline="") as file:
-        writer = TableWriter(file, header, separator=separator, raw=raw)
+        writer = TableWriter(file, header, separator=separator)
         for row in rows:
             writer.write(row)
