@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lmkb.consolidation.language import MIXED, Language, Words
-from lmkb.consolidation.wording import is_plural, words
+from lmkb.consolidation.wording import gist, in_singular, without_articles, words
 from lmkb.core.names import canonical
 from lmkb.store.merges import Kind, Merge
 from lmkb.text import predicate_words
@@ -75,6 +75,18 @@ class Cluster:
         if self.is_predicate:
             name = _spoken(name)
         return words(name, language or self.language)
+
+    def gist(self) -> Words:
+        """A predicate's words without helpers or plurals."""
+        return gist(self.words(), self.language)
+
+    def without_articles(self) -> Words:
+        """Its words without articles."""
+        return without_articles(self.words(), self.language)
+
+    def in_singular(self, name: str | None = None) -> Words:
+        """Its words, with the noun in the singular."""
+        return in_singular(self.words(name), self.language)
 
     def facts(self) -> Iterator[Edge]:
         """Those of which it is the subject."""
@@ -155,7 +167,7 @@ class Space:
                 -self.preferred.get(name, 0),
                 name != canonical(name),
                 name.isupper() and len(name) * 2 < longest,  # initials
-                cluster.is_class and is_plural(cluster.words(name), cluster.language),
+                cluster.is_class and cluster.in_singular(name) != cluster.words(name),
                 -cluster.uses[name],
                 name,
             ),

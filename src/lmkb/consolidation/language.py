@@ -1,11 +1,12 @@
 """The words that the rules need, for each language that has a file in `languages/`."""
 
-import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+
+from lmkb.core.languages import base_language
 
 Words = tuple[str, ...]
 
@@ -21,7 +22,6 @@ class Language:
     articles: frozenset[str] = frozenset()
     having: frozenset[str] = frozenset()
     being: frozenset[str] = frozenset()
-    titles: frozenset[str] = frozenset()
     prepositions: frozenset[str] = frozenset()
     conjunctions: frozenset[str] = frozenset()
     inverting: frozenset[str] = frozenset()
@@ -49,11 +49,13 @@ class Language:
         return self.code == "en"
 
     def lower(self, text: str) -> str:
+        """In lower case. Turkish has two letters i."""
         if self.code in ("tr", "az"):
             text = text.replace("I", "ı")
         return text.replace("İ", "i").lower()
 
     def singular(self, word: str) -> str:
+        """The singular of an English noun, or else the word itself."""
         if not self.is_english or word in self.singulars:
             return self.singulars.get(word, word)
         if len(word) < 4 or word in self.plural_only or word.endswith(_SINGULAR_ENDINGS):
@@ -70,7 +72,7 @@ MIXED = Language("")
 
 def language_of(code: str | None) -> Language:
     """A run that does not state its language is taken to be in English, as a crawl is."""
-    return _load(re.split("[-_]", (code or "en").lower())[0])
+    return _load(base_language(code))
 
 
 @cache

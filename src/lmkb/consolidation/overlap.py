@@ -30,6 +30,8 @@ def _tells(graph: Graph, edge: Edge, *, as_subject: bool) -> bool:
 
 
 class Overlap:
+    """The facts that two clusters have in common."""
+
     def __init__(self, graph: Graph, first: Cluster, second: Cluster) -> None:
         self.graph = graph
         self.first = first
@@ -37,6 +39,7 @@ class Overlap:
 
     @cached_property
     def shared(self) -> list[Edge]:
+        """The facts that both have."""
         return shared_edges(self.first, self.second)
 
     @cached_property
@@ -46,7 +49,20 @@ class Overlap:
         return sum(_tells(self.graph, x, as_subject=x.subject in ends) for x in self.shared)
 
     @property
+    def both_described(self) -> bool:
+        """Whether each has facts of its own."""
+        return any(self.first.facts()) and any(self.second.facts())
+
+    @property
+    def described_apart(self) -> bool:
+        """Whether their facts show two things, as those of Apple and apple do."""
+        if not self.both_described or self.same_class:
+            return False
+        return not self.share or tally(self.graph, self.first, self.second).conflict
+
+    @property
     def undisputed(self) -> bool:
+        """Whether no predicate has different values for the two."""
         return not tally(self.graph, self.first, self.second).disputed
 
     @cached_property
@@ -66,4 +82,5 @@ class Overlap:
 
     @property
     def same_class(self) -> bool:
+        """Whether they have a class in common."""
         return not self.graph.classes_of(self.first).isdisjoint(self.graph.classes_of(self.second))

@@ -3,22 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lmkb.consolidation.additions import Addition, Sort, addition_in
 from lmkb.consolidation.graph import Cluster, Graph
 from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.vetoes import gives_label
 from lmkb.consolidation.wording import head_of, in_singular, words
+from lmkb.text.additions import Addition, Sort, addition_in
 
 _LEAST_PLACES = 3
+_ALSO_OF_PRODUCTS = ("SE", "SL", "SA", "SAS", "AB", "Limited")
 
 
 def by_additions(graph: Graph) -> Iterator[Proposal]:
+    """Propose to merge each name with the bare name in it."""
     yield from _Additions(graph).proposals()
 
 
 def _is_of_firms(kind: Cluster) -> bool:
-    return not kind.language.firms.isdisjoint(in_singular(kind.words(), kind.language))
+    return not kind.language.firms.isdisjoint(kind.in_singular())
 
 
 class _Additions:
@@ -29,7 +31,7 @@ class _Additions:
         """For a canonical name, the names that add to one of its own."""
         self.places_in: defaultdict[str, set[str]] = defaultdict(set)
         for name, thing in self.cluster_of.items():
-            if addition := addition_in(name, thing.language):
+            if addition := addition_in(name, thing.language.code):
                 bare = graph.things.canonical(addition.bare)
                 if addition.sort == "place qualifier":
                     self.places_in[addition.added].add(bare)
@@ -38,9 +40,8 @@ class _Additions:
 
     def proposals(self) -> Iterator[Proposal]:
         for (bare_name, sort), longer in sorted(self.longer.items()):
-            language = self.cluster_of[bare_name].language
             # The bare name may stand now for one of several namesakes and now for another.
-            ambiguous = len({addition.key(language) for _, addition in longer}) > 1
+            ambiguous = len({addition.key for _, addition in longer}) > 1
             for name, addition in sorted(longer):
                 for bare, full in self.graph.things.pair(bare_name, name):
                     overlap = Overlap(self.graph, bare, full)
@@ -56,12 +57,12 @@ class _Additions:
         things = overlap.first, overlap.second
         classes = {each for thing in things for each in self.graph.classes_of(thing)}
         is_firm = addition.sort == "legal form" and any(map(_is_of_firms, classes))
-        if addition.may_mark_a_product and classes and not is_firm:
+        if addition.added.strip() in _ALSO_OF_PRODUCTS and classes and not is_firm:
             return False
         if overlap.telling or (is_firm and overlap.same_class):
             return True
         # Without facts of its own, a name is what it is used as.
-        if all(any(thing.facts()) for thing in things):
+        if overlap.both_described:
             return False
         return bool(overlap.shared) or (all(x.is_entity for x in things) and overlap.used_alike)
 

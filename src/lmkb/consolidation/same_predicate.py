@@ -7,7 +7,7 @@ agree as well, and what one name adds to the other must only say what sort of th
 from lmkb.consolidation.graph import Cluster, Graph, common_language, shared_edges
 from lmkb.consolidation.language import Language
 from lmkb.consolidation.proposal import Likeness, Proposal
-from lmkb.consolidation.wording import gist
+from lmkb.core.wording import counted
 from lmkb.text import is_value
 
 _LEAST_PAIRS = 2
@@ -20,16 +20,17 @@ _CLIPPED = 3
 
 
 def weigh_predicates(graph: Graph, first: Cluster, second: Cluster) -> Proposal | None:
+    """A proposal to merge two predicates, if they share any pair."""
     if not (shared := shared_edges(first, second)):
         return None
-    reason = f"{len(shared)} shared subject and object pair{'s' * (len(shared) > 1)}"
+    reason = counted(len(shared), "shared subject and object pair")
     # In a language whose words for "not" and "former" are unknown, no wording is safe.
     if not common_language(first, second).is_english or len(shared) < _LEAST_PAIRS:
         return Proposal(first, second, reason, proven=False)
     subjects = len({edge.subject for edge in shared})
     both = {edge.subject for edge in first.edges} & {edge.subject for edge in second.edges}
     agreement = subjects / len(both)
-    ours, theirs = _words(first), _words(second)
+    ours, theirs = set(first.gist()), set(second.gist())
     proven = (
         agreement >= _LEAST_AGREEMENT
         and _take_the_same_values(first, second)
@@ -42,17 +43,13 @@ def weigh_predicates(graph: Graph, first: Cluster, second: Cluster) -> Proposal 
     return Proposal(first, second, reason, proven, likeness)
 
 
-def _words(predicate: Cluster) -> set[str]:
-    return set(gist(predicate.words(), predicate.language))
-
-
 def _take_the_same_values(first: Cluster, second: Cluster) -> bool:
     """Only before a date can a preposition go: founded in 1863, but founded in Ur."""
     shares = [
         sum(is_value(edge.object.name) for edge in each.edges) / len(each.edges)
         for each in (first, second)
     ]
-    if _words(first) ^ _words(second) <= first.language.prepositions:
+    if set(first.gist()) ^ set(second.gist()) <= first.language.prepositions:
         return min(shares) >= _NEARLY_ALL
     return abs(shares[0] - shares[1]) <= 0.25
 
@@ -60,7 +57,7 @@ def _take_the_same_values(first: Cluster, second: Cluster) -> bool:
 def _words_agree(graph: Graph, first: Cluster, second: Cluster, *, amply: bool) -> bool:
     """With ample evidence, one word may differ from another that only names the sort of value."""
     language = first.language
-    ours, theirs = (_words(each) - language.prepositions for each in (first, second))
+    ours, theirs = (set(each.gist()) - language.prepositions for each in (first, second))
     our_own, their_own = _unmatched(ours, theirs, language), _unmatched(theirs, ours, language)
     if ours - our_own <= language.value_words:
         return False

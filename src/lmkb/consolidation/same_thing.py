@@ -13,8 +13,9 @@ from lmkb.consolidation.language import Words
 from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.vetoes import gives_label
-from lmkb.consolidation.wording import head_of, without_articles
-from lmkb.text.words import plain
+from lmkb.consolidation.wording import head_of
+from lmkb.core.wording import counted
+from lmkb.text.tokenising import plain
 
 _ADJECTIVE = re.compile("(?:[iecm]an|ese|ish|ic|ite)$")
 _RARE = 3
@@ -30,7 +31,7 @@ def weigh_things(graph: Graph, first: Cluster, second: Cluster, stated: int) -> 
     overlap = Overlap(graph, first, second)
     if not (overlap.telling or stated):
         return None
-    facts = f"{len(overlap.shared)} shared fact{'s' * (len(overlap.shared) != 1)}"
+    facts = counted(len(overlap.shared), "shared fact")
     entities = first.is_entity and second.is_entity
     if entities and _adds_its_class(overlap):
         return Proposal(first, second, f"name with its class; {facts}", True, Likeness.ADDED_WORDS)
@@ -59,10 +60,10 @@ def _is_claimed(name: Cluster, but_by: Cluster) -> bool:
 
 def _adds_its_class(overlap: Overlap) -> bool:
     """As "Tigris River" and "city of Ur" do, where the bare names are a river and a city."""
-    if not (language := common_language(overlap.first, overlap.second)).is_english:
+    if not common_language(overlap.first, overlap.second).is_english:
         return False
     bare, full = sorted((overlap.first, overlap.second), key=lambda each: len(each.words()))
-    added = _added(*(without_articles(each.words(), language) for each in (bare, full)))
+    added = _added(bare.without_articles(), full.without_articles())
     if not added or not overlap.telling or added not in _nouns(overlap.graph, bare):
         return False
     if (nouns := _nouns(overlap.graph, full)) and added not in nouns:

@@ -11,24 +11,20 @@ from lmkb.consolidation.graph import Cluster, Graph, Space
 from lmkb.consolidation.language import Words
 from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
-from lmkb.consolidation.values import value_of
-from lmkb.consolidation.wording import (
-    gist,
-    head_of,
-    in_singular,
-    squeezed,
-    tokens,
-    unordered,
-    without_articles,
-)
-from lmkb.text.words import plain
+from lmkb.consolidation.wording import head_of, unordered
+from lmkb.text import Date, joined, tokens
+from lmkb.text.tokenising import plain
+from lmkb.text.values import exact_value
 
 _SHORT = 4
+_SEVERAL = 3
 _PARTNERS = 8
 """A name is tried against this many others with its key, the best known."""
 
 
 class Rule(NamedTuple):
+    """A way in which two names may be spellings of each other."""
+
     reason: str
     key: Callable[[Cluster], Hashable | None]
     """Names with equal keys are candidates. None leaves a name out."""
@@ -37,6 +33,7 @@ class Rule(NamedTuple):
 
 
 def by_spelling(graph: Graph) -> Iterator[Proposal]:
+    """Propose to merge the names that a rule gives equal keys."""
     for space, rules in ((graph.predicates, _PREDICATE_RULES), (graph.things, _THING_RULES)):
         for rule, names in _groups(space, rules):
             for place, name in enumerate(names):
@@ -65,11 +62,12 @@ def _groups(space: Space, rules: Sequence[Rule]) -> list[tuple[Rule, list[str]]]
 
 
 def _date(thing: Cluster) -> Hashable | None:
-    return value if (value := value_of(thing)) and value.sort == "date" else None
+    value = exact_value(thing.name, thing.language.code)
+    return value if isinstance(value, Date) else None
 
 
 def _number(thing: Cluster) -> Hashable | None:
-    return None if thing.is_entity or _date(thing) else value_of(thing)
+    return None if thing.is_entity or _date(thing) else exact_value(thing.name, thing.language.code)
 
 
 def _lowered(thing: Cluster) -> Words:
@@ -79,6 +77,8 @@ def _lowered(thing: Cluster) -> Words:
 def _case_means_nothing(overlap: Overlap) -> bool:
     """It may in a single word (Turkey, turkey), or between a name and a phrase."""
     first, second = overlap.first, overlap.second
+    if overlap.described_apart:
+        return False
     if _could_be_symbols(first.name, second.name):
         return _take_each_others_place(overlap)
     if first.is_entity == second.is_entity:
@@ -111,7 +111,7 @@ def _english(key: Callable[[Cluster], Hashable | None]) -> Callable[[Cluster], H
 
 def _unaccented(thing: Cluster) -> Hashable | None:
     """English drops accents freely. In other scripts, a mark makes another letter."""
-    key = plain(squeezed(thing.words()))
+    key = plain(joined(thing.words()))
     return key if key.isascii() else None
 
 
@@ -119,6 +119,8 @@ def _alike(overlap: Overlap) -> bool:
     """Short names collide by chance, as "The Who" and "WHO" do."""
     first, second = overlap.first, overlap.second
     names = first.name, second.name
+    if overlap.described_apart:
+        return False
     if min(map(len, names)) <= _SHORT or _could_be_symbols(*names):
         return _take_each_others_place(overlap)
     if first.is_entity != second.is_entity and min(len(first.words()), len(second.words())) == 1:
@@ -136,27 +138,24 @@ def _is_plain_value(overlap: Overlap) -> bool:
     return not any(map(str.isalpha, "".join(x.name for x in things))) or overlap.used_alike
 
 
-def _bare_of_articles(thing: Cluster) -> Hashable:
-    return without_articles(thing.words(), thing.language)
+def _order_means_nothing(overlap: Overlap) -> bool:
+    """Miami University shares a class and a country with the University of Miami."""
+    return overlap.telling >= (_SEVERAL if overlap.both_described else 1) and overlap.undisputed
 
 
 def _singular_class(thing: Cluster) -> Hashable | None:
     """Only classes lose their plural: the Sumerians are a people, and Sumerian their language."""
-    return in_singular(thing.words(), thing.language) if thing.is_class else None
+    return thing.in_singular() if thing.is_class else None
 
 
 def _are_mere_classes(overlap: Overlap) -> bool:
     return not any(overlap.first.facts()) and not any(overlap.second.facts())
 
 
-def _without_helpers(predicate: Cluster) -> Hashable:
-    return squeezed(gist(predicate.words(), predicate.language))
-
-
 def _not_noun_and_verb(overlap: Overlap) -> bool:
     """A lone word's s may make a verb of it: a king's house, but a museum houses."""
     first, second = overlap.first, overlap.second
-    parts = gist(first.words(), first.language)
+    parts = first.gist()
     if len(parts) > 1 or first.words()[-1] == second.words()[-1] or overlap.shared:
         return True
     if parts[0] in first.language.nouns_and_verbs:
@@ -175,29 +174,29 @@ def _sorts_of_subject(graph: Graph, predicate: Cluster) -> set[str]:
     }
 
 
-def _predicate_unordered(predicate: Cluster) -> Hashable | None:
-    return unordered(gist(predicate.words(), predicate.language), predicate.language)
+def _share_a_fact(overlap: Overlap) -> bool:
+    return bool(overlap.shared)
 
 
 _PREDICATE_RULES = (
-    Rule("case style", lambda predicate: squeezed(predicate.words())),
-    Rule("helper words or plural", _english(_without_helpers), _not_noun_and_verb),
-    Rule("word order", _predicate_unordered, lambda overlap: bool(overlap.shared)),
+    Rule("case style", lambda predicate: joined(predicate.words())),
+    Rule("helper words or plural", _english(lambda each: joined(each.gist())), _not_noun_and_verb),
+    Rule("word order", lambda each: unordered(each.gist(), each.language), _share_a_fact),
 )
 _THING_RULES = (
     Rule("punctuation", lambda thing: tokens(thing.name)),
     Rule("letter case", _lowered, _case_means_nothing),
     Rule("same date", _date, _is_plain_value),
     Rule("same number", _number, _is_plain_value),
-    Rule("spacing", lambda thing: squeezed(_lowered(thing)), _alike),
+    Rule("spacing", lambda thing: joined(_lowered(thing)), _alike),
     Rule("abbreviation", _english(Cluster.words), _alike),
     Rule("accents", _english(_unaccented), _alike),
-    Rule("helper words", _english(_bare_of_articles), _alike),
+    Rule("helper words", _english(Cluster.without_articles), _alike),
     Rule("plural", _english(_singular_class), _are_mere_classes),
     Rule(
         "word order",
         lambda thing: unordered(thing.words(), thing.language),
-        lambda overlap: bool(overlap.telling) and overlap.undisputed,
+        _order_means_nothing,
         Likeness.OTHER_WORDS,
     ),
 )

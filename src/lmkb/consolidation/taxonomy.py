@@ -7,7 +7,7 @@ from lmkb.consolidation.graph import Cluster, Graph
 from lmkb.consolidation.judge import Judge
 from lmkb.consolidation.language import Words
 from lmkb.consolidation.neighbours import Embed, close_pairs
-from lmkb.consolidation.wording import gist, head_of, in_singular, without_articles
+from lmkb.consolidation.wording import head_of, in_singular
 from lmkb.store.notes import all_subclasses
 from lmkb.store.run import Run
 
@@ -18,6 +18,8 @@ _LONGEST_PHRASE = 12
 
 
 class Forest:
+    """Classes, each with at most one parent."""
+
     def __init__(self) -> None:
         self.parents: dict[str, str] = {}
 
@@ -27,6 +29,7 @@ class Forest:
             self.parents[child] = parent
 
     def is_under(self, name: str | None, ancestor: str) -> bool:
+        """Whether the class is the ancestor, or lies below it."""
         while name is not None and name != ancestor:
             name = self.parents.get(name)
         return name is not None
@@ -68,8 +71,7 @@ def _stated(classes: list[Cluster]) -> Iterator[tuple[Cluster, Cluster]]:
         parents = (
             edge.object
             for edge in child.facts()
-            if edge.object.is_class
-            and "".join(gist(edge.predicate.words(), edge.predicate.language)) == "subclassof"
+            if edge.object.is_class and "".join(edge.predicate.gist()) == "subclassof"
         )
         for parent in sorted(parents, key=lambda each: each.name):
             yield child, parent
@@ -86,7 +88,7 @@ def _by_name(classes: list[Cluster]) -> Iterator[tuple[Cluster, Cluster]]:
 
 
 def _phrase(thing: Cluster) -> Words:
-    return in_singular(without_articles(thing.words(), thing.language), thing.language)
+    return in_singular(thing.without_articles(), thing.language)
 
 
 def _broader(thing: Cluster) -> Iterator[Words]:

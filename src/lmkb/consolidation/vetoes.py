@@ -2,15 +2,18 @@
 
 from itertools import product
 
-from lmkb.consolidation import additions, values
 from lmkb.consolidation.conflicts import tally
 from lmkb.consolidation.graph import Cluster, Edge, Graph, common_language, shared_edges
 from lmkb.consolidation.language import Language, Words
 from lmkb.consolidation.proposal import Likeness, Proposal
-from lmkb.consolidation.wording import gist, numbers_in, squeezed
+from lmkb.consolidation.wording import gist
+from lmkb.text import joined, numerals
+from lmkb.text.additions import Sort, addition_in, without_legal_form
+from lmkb.text.values import exact_value
 
 
 def veto(graph: Graph, proposal: Proposal) -> str | None:
+    """The first reason against a merge, or None."""
     first, second = proposal.first, proposal.second
     if graph.space(of_predicates=first.is_predicate).are_kept_apart(first, second):
         return "kept apart"
@@ -32,29 +35,51 @@ def veto(graph: Graph, proposal: Proposal) -> str | None:
 
 def _by_wording(first: Cluster, second: Cluster) -> str | None:
     language = common_language(first, second)
-    if first.is_predicate or not values.are_equal(first, second):
+    ours, theirs = (exact_value(each.name, each.language.code) for each in (first, second))
+    if first.is_predicate or ours is None or ours != theirs:
         for pair in product(_wordings(first, language), _wordings(second, language)):
             if reason := _differ(*pair, language):
                 return reason
             if first.is_predicate and (reason := _turn(*pair, language)):
                 return reason
-    return None if first.is_predicate else additions.disagreement(first, second)
+    return None if first.is_predicate else _by_additions(first, second)
+
+
+def _by_additions(first: Cluster, second: Cluster) -> str | None:
+    """Namesakes must not meet through the bare name: Mercury (planet) and Mercury (element)."""
+    ours, theirs = _additions(first), _additions(second)
+    for sort in sorted(ours.keys() & theirs.keys()):
+        if ours[sort].isdisjoint(theirs[sort]):
+            return f"different {sort}s"
+    return None
+
+
+def _additions(thing: Cluster) -> dict[Sort, set[str]]:
+    found: dict[Sort, set[str]] = {}
+    for name in thing.uses:
+        if addition := addition_in(name, thing.language.code):
+            found.setdefault(addition.sort, set()).add(addition.key)
+    return found
+
+
+def _numbers(parts: Words, language: Language) -> list[str]:
+    return sorted([*numerals(parts), *(word for word in parts if word in language.numbers)])
 
 
 def _wordings(cluster: Cluster, language: Language) -> list[Words]:
     """Without legal forms, since the V of N.V. is no numeral."""
-    names = cluster.uses if cluster.is_predicate else map(additions.without_form, cluster.uses)
+    names = cluster.uses if cluster.is_predicate else map(without_legal_form, cluster.uses)
     return sorted({cluster.words(name, language) for name in names})
 
 
 def _differ(ours: Words, theirs: Words, language: Language) -> str | None:
-    if numbers_in(ours, language) != numbers_in(theirs, language):
+    if _numbers(ours, language) != _numbers(theirs, language):
         return "numbers"
     unshared = set(ours) ^ set(theirs)
     negated = {prefix + word for word in unshared for prefix in language.negating_prefixes}
     if not unshared.isdisjoint(language.negations | negated):
         return "negation"
-    if squeezed(ours) == squeezed(theirs):  # birthplace and birth place
+    if joined(ours) == joined(theirs):  # birthplace and birth place
         return None
     for reason, marks in {
         "tense": language.tenses,
@@ -92,12 +117,13 @@ def _are_related(first: Cluster, second: Cluster) -> bool:
 
 
 def states_alias(predicate: Cluster) -> bool:
-    language = predicate.language
-    return " ".join(gist(predicate.words(), language)) in language.aliases
+    """Whether its object is another name of its subject."""
+    return " ".join(predicate.gist()) in predicate.language.aliases
 
 
 def gives_label(predicate: Cluster) -> bool:
-    language, parts = predicate.language, predicate.words()
-    if not language.tenses.isdisjoint(parts):
+    """Whether its object is a name or code of its subject, and no thing of its own."""
+    language = predicate.language
+    if not language.tenses.isdisjoint(predicate.words()):
         return False
-    return states_alias(predicate) or not language.labels.isdisjoint(gist(parts, language))
+    return states_alias(predicate) or not language.labels.isdisjoint(predicate.gist())

@@ -2,7 +2,7 @@
 
 import re
 
-from lmkb.core.options import Kind
+from lmkb.core.options import Kind, text
 
 CLASS_PREDICATES = {
     "en": "instanceOf",
@@ -79,4 +79,18 @@ def language_name(code: str) -> str:
     return f"{name} ({code})" if "-" in code else name
 
 
+def base_language(code: object) -> str:
+    """The code without its region, fit to be part of a host's name. English by default."""
+    found = re.match(r"[a-z]{2,3}(?![a-z])", str(code or "").lower())
+    return found[0] if found else "en"
+
+
+def _code_or_own(given: str) -> str:
+    try:
+        return language_code(given)
+    except ValueError:  # Someone's own prompts may be in any language.
+        return str(text().read(given))
+
+
+ANY_LANGUAGE = Kind(_code_or_own, "CODE", "a language, such as de or German")
 LANGUAGE = Kind(language_code, "CODE", "a two-letter language code such as en, or one like pt-BR")

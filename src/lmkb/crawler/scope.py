@@ -8,6 +8,7 @@ from lmkb.core.names import folded
 from lmkb.core.records import Answer, Entity
 from lmkb.methods.settings import CrawlSettings
 from lmkb.store.run import Run
+from lmkb.text.tokenising import joined, split_camel_case, words
 
 NEVER_EXPAND = "never-expand"
 OTHER_CLASS = "other-class"
@@ -18,17 +19,20 @@ REASONS = {
 
 
 class Scope:
+    """What --predicate, --expand-class and --never-expand allow."""
+
     def __init__(self, run: Run, settings: CrawlSettings) -> None:
         self._run = run
         wanted = (run.class_predicate, *settings.predicate) if settings.predicate else ()
-        self._predicates = {_squashed(name): name for name in wanted}
-        self._classes = [f" {_spaced(name)} " for name in settings.expand_class]
+        self._predicates = {_key(name): name for name in wanted}
+        self._classes = [_spaced(name) for name in settings.expand_class]
         # Brackets are common in names, so only * and ? are special.
         patterns = [fnmatch.translate(folded(p).replace("[", "[[]")) for p in settings.never_expand]
         self._never = re.compile("|".join(patterns)) if patterns else None
 
     @property
     def limits_classes(self) -> bool:
+        """Whether only some classes are expanded."""
         return bool(self._classes)
 
     def narrowed(self, answer: Answer) -> Answer:
@@ -37,13 +41,14 @@ class Scope:
             return answer
         kept, rejected = [], list(answer.rejected)
         for claim in answer.claims:
-            if predicate := self._predicates.get(_squashed(claim.predicate)):
+            if predicate := self._predicates.get(_key(claim.predicate)):
                 kept.append(replace(claim, predicate=predicate))
             else:
                 rejected.append((claim, "its predicate is not in --predicate"))
         return replace(answer, claims=tuple(kept), rejected=tuple(rejected))
 
     def reason_to_hold(self, entity: Entity) -> str | None:
+        """A key of `REASONS` if the entity lies outside, or else None."""
         if self._never and self._never.match(folded(entity.name)):
             return NEVER_EXPAND
         if self._classes:
@@ -57,13 +62,13 @@ class Scope:
         if (entity := self._run.entity(subject)) and entity.depth == 0:
             return True
         facts = self._run.facts(subject=subject, predicate=self._run.class_predicate)
-        classes = [f" {_spaced(fact.object)} " for fact in facts]
+        classes = [_spaced(fact.object) for fact in facts]
         return any(wanted in stated for wanted in self._classes for stated in classes)
 
 
 def _spaced(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+    return f" {' '.join(words(split_camel_case(name)))} "
 
 
-def _squashed(name: str) -> str:
-    return _spaced(name).replace(" ", "") or name
+def _key(name: str) -> str:
+    return joined(words(name)) or name

@@ -10,6 +10,7 @@ from typing import Any, Unpack
 
 from lmkb.core.errors import InputError, Paused
 from lmkb.core.files import PathLike
+from lmkb.core.languages import base_language
 from lmkb.core.options import flag, split
 from lmkb.core.records import Fact
 from lmkb.core.settings import ModelSettings
@@ -30,7 +31,6 @@ from lmkb.verification.sample import sample_of
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.source import Prepared
 from lmkb.verification.sources.registry import (
-    base_language,
     prepare_source,
     service_or_file,
 )

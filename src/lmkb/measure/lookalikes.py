@@ -6,14 +6,12 @@ from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
-from lmkb.core.names import folded
 from lmkb.store.notes import aliases_of, names_with_alias
 from lmkb.store.run import Run
+from lmkb.text import numerals, words
 
 _LEAST_LIKENESS = 90
 _LEAST_LIKENESS_OF_REST = 70
-_WORD = re.compile(r"[^\W_]+")
-_NUMERAL = re.compile(r".*\d.*|[ivx]+")
 
 
 class Lookalikes:
@@ -27,23 +25,21 @@ class Lookalikes:
         for other in names_with_alias(self._run, name) + aliases_of(self._run, name):
             if self._run.entity(other):
                 return other
-        words = _words(name)
-        spellings, entities = self._by_numerals.get(_numerals(words), ([], []))
+        own = sorted(words(name))
+        spellings, entities = self._by_numerals.get(tuple(numerals(own)), ([], []))
         near = process.extract(
-            " ".join(words), spellings, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS
+            " ".join(own), spellings, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS
         )
-        alike = (
-            entities[at] for spelling, _, at in near if _rest_is_alike(words, spelling.split())
-        )
-        return next(alike, None) if words else None
+        alike = (entities[at] for spelling, _, at in near if _rest_is_alike(own, spelling.split()))
+        return next(alike, None) if own else None
 
     @cached_property
     def _by_numerals(self) -> dict[tuple[str, ...], tuple[list[str], list[str]]]:
         """Names with different numerals, such as a king and his heir, are never alike."""
         groups: dict[tuple[str, ...], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
         for name in sorted(self._run.names("entities")):
-            spellings, entities = groups[_numerals(words := _words(name))]
-            spellings.append(" ".join(words))
+            spellings, entities = groups[tuple(numerals(own := sorted(words(name))))]
+            spellings.append(" ".join(own))
             entities.append(name)
         return groups
 
@@ -53,8 +49,8 @@ def one_extends_other(first: str, second: str) -> bool:
 
     They must share a word before any comma or bracket: "Lyon, France" is not "France".
     """
-    fewer, more = sorted((set(_words(first)), set(_words(second))), key=len)
-    heads = [set(_words(re.split("[,(]", name)[0])) for name in (first, second)]
+    fewer, more = sorted((set(words(first)), set(words(second))), key=len)
+    heads = [set(words(re.split("[,(]", name)[0])) for name in (first, second)]
     return fewer <= more and len(more - fewer) <= 2 and not heads[0].isdisjoint(heads[1])
 
 
@@ -65,11 +61,3 @@ def _rest_is_alike(first: list[str], second: list[str]) -> bool:
         "".join(word for word in second if word not in first),
     )
     return not all(rests) or fuzz.ratio(*rests) >= _LEAST_LIKENESS_OF_REST
-
-
-def _words(name: str) -> list[str]:
-    return sorted(_WORD.findall(folded(name)))
-
-
-def _numerals(words: list[str]) -> tuple[str, ...]:
-    return tuple(filter(_NUMERAL.fullmatch, words))

@@ -1,27 +1,30 @@
 """The GPTKB method with replies in JSON: elicit a subject's triples, then label their objects."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from lmkb.core.errors import InputError
 from lmkb.core.exchange import Ask, Message, Reply, Request
-from lmkb.core.names import folded
 from lmkb.core.records import Answer, Claim, Outcome
 from lmkb.methods.confidence import confidences
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import Reading, read_facts, read_labels
 from lmkb.methods.settings import CrawlSettings
+from lmkb.methods.wording import table_schema
+from lmkb.text import joined, relate, words
+from lmkb.text.additions import without_title
 
 _TRIPLE = {"subject": "string", "predicate": "string", "object": "string"}
 _LEAN_FACT = {"predicate": "string", "object": "string", "is_ne": "boolean"}
 _LABEL = {"phrase": "string", "is_ne": "boolean"}
+_EXAMPLES = {"string": "...", "boolean": True}
 _TRIES = 2
 
 
 class Gptkb:
+    """The method of the GPTKB paper, with full or lean replies."""
+
     def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
         self._lean = settings.replies == "lean"
         fact = _LEAN_FACT if self._lean else _TRIPLE
@@ -36,7 +39,7 @@ class Gptkb:
         self._classify = _instructions(
             prompts, "classify", **values, shape=_shape("phrases", _LABEL)
         )
-        self._facts, self._labels = _schema("facts", fact), _schema("phrases", _LABEL)
+        self._facts, self._labels = table_schema("facts", fact), table_schema("phrases", _LABEL)
 
     async def expand(self, subject: str, ask: Ask) -> Answer:
         messages = self._elicit, Message("user", subject)
@@ -106,38 +109,21 @@ def _instructions(prompts: Prompts, name: str, **values: str | None) -> Message:
 def _names_for(subject: str, stated: set[str]) -> set[str]:
     """Which of a reply's subjects mean the one that was asked.
 
-    Those that respell it do. Failing that, so does a lone longer or shortened form, such as
-    "King Hammurabi". Facts about anything else would be false under the asked name.
+    Those that respell it do. Failing that, so does a lone form with or without a title or a
+    qualifier. Facts about anything else, such as Paris Hilton for Paris, would be false under it.
     """
     if stated <= {subject}:
         return stated
-    asked = _words(subject)
-    respelt = {name for name in stated if name == subject or (asked and _words(name) == asked)}
+    asked = joined(words(subject)) or subject
+    respelt = {name for name in stated if (joined(words(name)) or name) == asked}
     if respelt or len(stated) > 1:
         return respelt
-    words = _words(next(iter(stated)))
-    related = words and asked and (set(asked) <= set(words) or asked[: len(words)] == words)
+    (name,) = stated
+    pairs = (name, subject), (without_title(name), subject), (name, without_title(subject))
+    related = any(relate(*pair) in ("same", "broader", "narrower") for pair in pairs)
     return stated if related else set()
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+|[+#&]", folded(name))
-
-
-def _schema(name: str, fields: Mapping[str, str]) -> dict[str, Any]:
-    row = _strict_object({field: {"type": kind} for field, kind in fields.items()})
-    return _strict_object({name: {"type": "array", "items": row}})
-
-
-def _strict_object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def _shape(name: str, fields: Mapping[str, str]) -> str:
     """An example for the prompt: some servers hide the schema from the model, or drop it."""
-    return json.dumps({name: [{key: kind == "boolean" or "..." for key, kind in fields.items()}]})
+    return json.dumps({name: [{key: _EXAMPLES[kind] for key, kind in fields.items()}]})

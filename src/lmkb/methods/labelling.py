@@ -15,7 +15,7 @@ _LABEL_TOKENS = 8
 
 
 @dataclass(frozen=True)
-class Test:
+class Classifier:
     """A prompt and its labels. A model that can choose others passes with them if `lenient`."""
 
     prompt: str
@@ -52,13 +52,13 @@ class Test:
         }
 
 
-IS_NAME = Test(
+IS_NAME = Classifier(
     "classify",
     passing=("person", "place", "organisation", "work", "product", "event", "award"),
     failing=("occupation", "adjective", "concept", "date"),
     lenient=True,
 )
-ON_TOPIC = Test("on_topic", passing=("yes",), failing=("no",))
+ON_TOPIC = Classifier("on_topic", passing=("yes",), failing=("no",))
 
 
 def _labels(reply: Reply, phrases: Sequence[str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """GPTKB with few-shot `predicate: object` lines, which small and base models can write."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +12,7 @@ from lmkb.methods.labelling import IS_NAME, ON_TOPIC
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.settings import CrawlSettings
-from lmkb.methods.wording import WORDS_FOR_UNKNOWN, abstains, unquoted, whole_lines
+from lmkb.methods.wording import WORDS_FOR_UNKNOWN, abstains, as_json, unquoted, whole_lines
 from lmkb.text import is_value
 
 _REPLY_TOKENS = 160
@@ -23,6 +22,8 @@ _MOST_PREDICATE_WORDS = 6
 
 
 class Lines:
+    """The GPTKB method for models that cannot write JSON."""
+
     def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
         self._shots = FewShot(settings, prompts)
         self._topic = settings.topic
@@ -89,21 +90,17 @@ class Lines:
     def _grammar(self) -> str:
         """Left alone, a small model stops after three facts or never."""
         if self._predicates:
-            facts = " ".join(f"({_quoted(each)} object){{1,3}}" for each in self._predicates)
+            facts = " ".join(f"({as_json(each)} object){{1,3}}" for each in self._predicates)
         else:
-            facts = f"{_quoted(self._class_predicate)} object (predicate object){{5,9}}"
+            facts = f"{as_json(self._class_predicate)} object (predicate object){{5,9}}"
         return "\n".join(
             [
                 f'root ::= (unknown "\\n" | {facts}) "\\n"',
-                f"unknown ::= {' | '.join(map(_quoted, WORDS_FOR_UNKNOWN))}",
+                f"unknown ::= {' | '.join(map(as_json, WORDS_FOR_UNKNOWN))}",
                 r"predicate ::= [^:\n ] [^:\n]{0,39}",
                 r'object ::= ": " [^\n ] [^\n]* "\n"',
             ]
         )
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _stated(reply: Reply) -> Iterator[tuple[str, str]]:

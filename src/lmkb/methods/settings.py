@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from lmkb.core.errors import InputError
+from lmkb.core.languages import ANY_LANGUAGE
 from lmkb.core.options import (
     ON_OFF,
     PATH,
@@ -36,7 +37,7 @@ class CrawlSettings(ModelSettings):
     )
     language: str = option(
         "en",
-        text("CODE"),
+        ANY_LANGUAGE,
         "The language of the prompts: en, it, de, ru, es, fr, tr, sv, ar, pl. LMCrawl has en.",
         "Method",
         fixed=True,

@@ -1,6 +1,5 @@
 """Asking a model to translate labels, a group at a time."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,24 +10,14 @@ from lmkb.core.names import canonical, folded
 from lmkb.core.tasks import gather
 from lmkb.methods.prompts import load_prompts
 from lmkb.methods.reading import read_json
+from lmkb.methods.wording import as_json, table_schema
 
 _GROUP_SIZES = (25, 5, 1)
 """Labels to a request: at first, and for those that were skipped or garbled."""
 _GROUP_CHARACTERS = 1200
 _ADDRESS = re.compile(r"(https?://|www\.)\S+|[^\s@]+@\w[\w-]*(\.[\w-]+)+")
 _GAP = r'[^"\\\x00-\x1f]+'
-_ROW = {
-    "type": "object",
-    "properties": {"original": {"type": "string"}, "translation": {"type": "string"}},
-    "required": ["original", "translation"],
-    "additionalProperties": False,
-}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"translations": {"type": "array", "items": _ROW}},
-    "required": ["translations"],
-    "additionalProperties": False,
-}
+_SCHEMA = table_schema("translations", {"original": "string", "translation": "string"})
 
 
 def has_words(label: str) -> bool:
@@ -37,6 +26,7 @@ def has_words(label: str) -> bool:
 
 
 def in_groups(labels: Iterable[str], most: int = _GROUP_SIZES[0]) -> Iterator[list[str]]:
+    """The labels in groups that are small enough for one request."""
     group: list[str] = []
     for label in labels:
         if len(group) == most or (group and len("".join([*group, label])) > _GROUP_CHARACTERS):
@@ -48,6 +38,8 @@ def in_groups(labels: Iterable[str], most: int = _GROUP_SIZES[0]) -> Iterator[li
 
 
 class Translator:
+    """Translates a group of labels, and asks again in smaller groups for those it misses."""
+
     def __init__(
         self, ask: Ask, language: str, topic: str | None, *, predicates: bool, embedded: bool
     ) -> None:
@@ -61,7 +53,7 @@ class Translator:
 
     async def __call__(self, labels: Sequence[str], attempt: int = 0) -> dict[str, str]:
         """Translations by label. Equal replies lead to equal requests, so a journal can replay."""
-        listed = Message("user", _spelt(labels))
+        listed = Message("user", as_json(labels))
         grammar = _grammar(labels) if self._embedded else None
         messages = (self._instructions, listed)
         request = Request("translate", messages, _SCHEMA, grammar=grammar, sample=attempt)
@@ -79,13 +71,9 @@ class Translator:
 
 def _grammar(labels: Sequence[str]) -> str:
     """A small model cannot repeat labels reliably, so it only fills in the gaps between them."""
-    rows = [f'{{"original": {_spelt(label)}, "translation": "' for label in labels]
+    rows = [f'{{"original": {as_json(label)}, "translation": "' for label in labels]
     fixed = ['{"translations": [' + rows[0], *('"}, ' + row for row in rows[1:]), '"}]}']
-    return f"root ::= {' text '.join(map(_spelt, fixed))}\ntext ::= {_GAP}"
-
-
-def _spelt(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return f"root ::= {' text '.join(map(as_json, fixed))}\ntext ::= {_GAP}"
 
 
 def _read(reply: Reply, labels: Sequence[str]) -> dict[str, str]:

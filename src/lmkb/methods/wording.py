@@ -1,10 +1,13 @@
-"""Reading the plain words of a few-shot reply."""
+"""The forms of a reply: asking for one, and reading its plain words."""
 
+import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from lmkb.core.exchange import Reply
 from lmkb.core.names import canonical, folded
-from lmkb.methods.reading import without_reasoning
+from lmkb.methods.reading import BULLET, without_reasoning
 
 WORDS_FOR_UNKNOWN = (
     *("unknown", "sconosciuto", "unbekannt", "неизвестно", "desconocido"),
@@ -25,8 +28,27 @@ _APOLOGY = re.compile(
     r"(I[' ]a?m sorry|Sorry,|Unfortunately,|I (don'?t|do not|can'?t|cannot|couldn't) [a-z]"
     r"|I[' ]a?m not [a-z]|(Don'?t know|Unknown) ?[-–—.,;(] ?[^\d])"
 )
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
 _QUOTED = re.compile(r"""(\*\*|["'`])(.*)\1|“(.*)”""")
+
+
+def table_schema(name: str, fields: Mapping[str, str]) -> dict[str, Any]:
+    """The JSON schema of an object that holds one list of rows, whose fields have these types."""
+    row = _strict_object({field: {"type": kind} for field, kind in fields.items()})
+    return _strict_object({name: {"type": "array", "items": row}})
+
+
+def _strict_object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def as_json(value: object) -> str:
+    """JSON with every letter as it is. For a text, this is also a literal in a grammar."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def whole_lines(reply: Reply) -> list[str]:
@@ -40,11 +62,13 @@ def whole_lines(reply: Reply) -> list[str]:
 
 
 def is_bulleted(line: str) -> bool:
-    return bool(_BULLET.match(line))
+    """Whether the line is an item of a list."""
+    return bool(BULLET.match(line))
 
 
 def unbulleted(line: str) -> str:
-    return canonical(_BULLET.sub("", line))
+    """The line without its bullet or number."""
+    return canonical(BULLET.sub("", line))
 
 
 def unquoted(phrase: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from lmkb.core.errors import LimitReached, LmkbError, Paused
+from lmkb.core.languages import base_language
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import for_each, heed_ctrl_c, run_sync
 from lmkb.crawler.plan import CrawlPlan
@@ -27,7 +28,7 @@ from lmkb.verification.checking import Checker
 from lmkb.verification.judge import Judge
 from lmkb.verification.report import Verification
 from lmkb.verification.source import Prepared, Source
-from lmkb.verification.sources.registry import base_language, prepare_source
+from lmkb.verification.sources.registry import prepare_source
 
 log = logging.getLogger(__name__)
 

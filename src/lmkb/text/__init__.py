@@ -1,25 +1,36 @@
-"""Whether two spellings name the same date, number, thing or predicate.
+"""What the words of a name are, what a value is, and how two names relate.
 
 This is looser than the identity of names, and never replaces it.
 """
 
 from lmkb.text.dates import Date, read_dates
-from lmkb.text.numbers import read_numbers
-from lmkb.text.predicates import predicate_words, same_predicate
-from lmkb.text.things import name_key
-from lmkb.text.values import agreement, is_value, supports, value_key
-from lmkb.text.words import Agreement
+from lmkb.text.names import name_key, read_name, without_brackets
+from lmkb.text.numbers import Quantity
+from lmkb.text.predicates import has_one_figure, has_one_name, predicate_words, same_predicate
+from lmkb.text.relations import relate, supports
+from lmkb.text.series import numerals
+from lmkb.text.tokenising import Relation, joined, tokens, words
+from lmkb.text.values import is_value, read_value, value_key
 
 __all__ = [
-    "Agreement",
     "Date",
-    "agreement",
+    "Quantity",
+    "Relation",
+    "has_one_figure",
+    "has_one_name",
     "is_value",
+    "joined",
     "name_key",
+    "numerals",
     "predicate_words",
     "read_dates",
-    "read_numbers",
+    "read_name",
+    "read_value",
+    "relate",
     "same_predicate",
     "supports",
+    "tokens",
     "value_key",
+    "without_brackets",
+    "words",
 ]

@@ -1,9 +1,11 @@
 """Dates in their usual spellings, in the languages of the prompts."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
-from lmkb.text.words import LONGEST_VALUE, Agreement, plain
+from lmkb.text.series import roman_value
+from lmkb.text.tokenising import LONGEST_VALUE, Relation, plain, words
 
 Day = tuple[int, int, int]
 
@@ -41,21 +43,36 @@ def _markers(listing: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W\d])(?:{'|'.join(spellings)})(?![^\W\d])")
 
 
-_BEFORE_ERA = _markers("b.c.e.|b.c.|v.chr.|av.j.c.|a.c.|f.kr.|p.n.e.|m.ö.|до н.э.|قبل الميلاد|ق.م.")
-_COMMON_ERA = _markers("c.e.|a.d.|n.chr.|apr.j.c.|d.c.|e.kr.|n.e.|н.э.")
-_ROUGHLY = _markers("circa|ca.|c.|about|around|approximately|approx.|um|vers|около|حوالي")
+_BEFORE = "b.c.e.|b.c.|v.chr.|av.j.c.|a.c.|f.kr.|p.n.e.|m.ö.|до н.э.|قبل الميلاد|ق.م.|紀元前|公元前"
+_AFTER = "c.e.|a.d.|n.chr.|apr.j.c.|d.c.|e.kr.|n.e.|н.э.|بعد الميلاد|紀元|公元"
+_ABOUT = (
+    "circa|ca.|c.|about|around|approximately|approx.|um|etwa|vers|hacia|ok.|civarı|civarında|"
+    "около|حوالي"
+)
+_PART = "early|mid.|late|before|after|frühes|spätes|anfang|mitte|ende|vor|nach"
+_CENTURIES = plain(
+    "century|centuries|jahrhundert|siècle|secolo|siglo|yüzyılda|yüzyıl|wiek|век|القرن|世紀|世纪"
+)
+_MILLENNIA = plain("millennium|jahrtausend|millénaire|millennio|milenio|binyıl|тысячелетие")
+_BEFORE_ERA, _COMMON_ERA, _ROUGHLY, _PARTLY = map(_markers, (_BEFORE, _AFTER, _ABOUT, _PART))
 _FILLERS = _markers(
-    "the|of|on|in|year|de|del|le|года|году|год|г.|roku|r.|عام|"
+    "the|of|on|in|year|de|del|le|am|im|jahr|jahre|yılında|года|году|год|гг.|г.|roku|r.|عام|"
     "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 )
+DATE_WORDS = frozenset(
+    [*_MONTHS, "jahre", *words(f"{_BEFORE} {_AFTER} {_ABOUT} {_PART} {_CENTURIES} {_MILLENNIA}")]
+) - {"mars"}
+"""Those that may have a capital in a date. With one, Mars is the planet, as in Mars 2020."""
+_DIGIT_OR_CENTURY = re.compile(r"\d|[IVX]e?\.? (?:si[eè]cle|secolo|wiek|век)|iglo [IVX]")
 _ISO = re.compile(
     r"([+-]?\d{4,16})-(\d\d)(?:-(\d\d)(?:[t ]\d\d:\d\d[\d:.]*)?(?:z|[+-]\d\d:?\d\d)?)?"
 )
-_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)[.日]?")
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?(?:[-/.月] ?(\d\d?)[.日]?|月)")
 _YEAR_LAST = re.compile(r"(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4})")
 _MONTH_FIRST = re.compile(r"(\d\d?)/(\d{4})")
-_DECADE = re.compile(r"(\d{2,3}0)'?s")
-_CENTURY = re.compile(r"(\d\d?)(?:st|nd|rd|th)?[ -](century|millennium)")
+_DECADE = re.compile(r"(?:annees|anni|decada) (\d{3}0)|(\d{2,3}0)(?:'?s|er|-talet|'l[ae]r|-[ех])")
+_PERIOD = re.compile(rf"({_CENTURIES})|{_MILLENNIA}")
+_NTH = re.compile(r"(\d\d?|[ivx]+)(?:st|nd|rd|th|e|\.)?")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|o)\b")
 
 
@@ -66,23 +83,46 @@ class Date:
     first: Day
     last: Day
     rough: bool = False
+    common_era: bool = False
+    """It says so. Where the topic is ancient, "19th century" need not be "19th century AD"."""
 
-    def against(self, truth: "Date") -> Agreement:
+    @property
+    def key(self) -> Hashable:
+        """Equal for spellings of one date."""
+        return self.first, self.last, self.rough
+
+    def against(self, truth: "Date") -> Relation:
+        """How this stands to the true date. It is never `narrower`."""
         if (self.first, self.last) == (truth.first, truth.last):
             return "same"
         if self.first <= truth.first and truth.last <= self.last:
-            return "vaguer"
+            return "broader"
         slack = _ROUGH_YEARS if self.rough or truth.rough else 0
         earliest = (self.first[0] - slack, *self.first[1:])
         latest = (self.last[0] + slack, *self.last[1:])
         return "unclear" if earliest <= truth.last and truth.first <= latest else "different"
 
 
+def may_be_date(text: str) -> bool:
+    """A quick test that every date and every number in digits passes, and few names do."""
+    return bool(_DIGIT_OR_CENTURY.search(text))
+
+
+def is_vague_date(text: str) -> bool:
+    """Whether it is a date whose days cannot be told: "late 1990s", "after 539 BC", "14 March"."""
+    if len(text) > LONGEST_VALUE or not may_be_date(text):
+        return False
+    text, parts = _PARTLY.subn(" ", plain(text))
+    if parts:
+        return bool(read_dates(text.strip(" -")))
+    return bool(_with_month_name(f"{text} 2000", 1, has_era=False))
+
+
 def read_dates(text: str) -> tuple[Date, ...]:
     """Every date that the whole text can mean: two for 01/02/2024, and none for other text."""
-    if len(text) > LONGEST_VALUE or not re.search(r"\d", text := plain(text)):
+    if len(text) > LONGEST_VALUE or not may_be_date(text):
         return ()
-    if found := _ISO.fullmatch(text):
+    if found := _ISO.fullmatch(text := plain(text)):
         return _dates(*(int(part or 0) for part in found.groups()))
     text, before = _BEFORE_ERA.subn(" ", text)
     text, after = _COMMON_ERA.subn(" ", text)
@@ -96,26 +136,33 @@ def read_dates(text: str) -> tuple[Date, ...]:
         or _in_digits(text, sign)
         or _with_month_name(text, sign, has_era)
     )
-    return tuple(replace(date, rough=bool(rough)) for date in dates)
+    return tuple(replace(date, rough=bool(rough), common_era=bool(after)) for date in dates)
 
 
 def _period(text: str, sign: int, has_era: bool) -> tuple[Date, ...]:
-    if re.fullmatch(r"\d{1,12}" if has_era else r"[1-9]\d{2,3}", text):
-        years = [int(text)]
+    if found := re.fullmatch(r"(\d{1,12}) ?年?" if has_era else r"([1-9]\d{2,3}) ?年?", text):
+        years = [int(found[1])]
     elif found := _DECADE.fullmatch(text):
-        years = [int(found[1]), int(found[1]) + 9]
-    elif found := _CENTURY.fullmatch(text):
-        length = 100 if found[2] == "century" else 1000
-        years = [(int(found[1]) - 1) * length + 1, int(found[1]) * length]
+        years = [start := int(found[1] or found[2]), start + 9]
+    elif (found := _PERIOD.search(text)) and (nth := _nth(text.replace(found[0], "", 1))):
+        length = 100 if found[1] else 1000
+        years = [(nth - 1) * length + 1, nth * length]
     else:
         return ()
     years = [sign * year for year in years]
     return (Date((min(years), 1, 1), (max(years), 12, 31)),)
 
 
+def _nth(text: str) -> int:
+    """18 for "18th", "18." and "xviiie", and 0 for other text."""
+    if not (found := _NTH.fullmatch(text.strip(" -"))):
+        return 0
+    return int(found[1]) if found[1].isdecimal() else roman_value(found[1].upper())
+
+
 def _in_digits(text: str, sign: int) -> tuple[Date, ...]:
     if found := _YEAR_FIRST.fullmatch(text):
-        return _dates(sign * int(found[1]), int(found[2]), int(found[3]))
+        return _dates(sign * int(found[1]), int(found[2]), int(found[3] or 0))
     if found := _MONTH_FIRST.fullmatch(text):
         return _dates(sign * int(found[2]), int(found[1]), 0)
     if not (found := _YEAR_LAST.fullmatch(text)):

@@ -1,29 +1,30 @@
 """Numbers in their usual spellings: grouped, in words, scaled, hedged, with a unit."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, cast
 
+from lmkb.text.tokenising import LONGEST_VALUE, Relation, plain, vocabulary
 from lmkb.text.units import Unit, unit_of
-from lmkb.text.words import LONGEST_VALUE, Agreement, plain, vocabulary
 
 Hedge = Literal["", "about", "over", "under"]
 
 _TOLERANCE = Decimal("0.05")
 """How far a rounded or hedged number may be off, and two measurements without conflicting."""
 _DECIMAL_COMMA = vocabulary("de it ru es fr tr sv pl pt nl da fi no cs uk ro hu el id vi")
-_HEDGES: dict[Hedge, str] = {
-    "about": r"about|around|approximately|approx\.?|roughly|nearly|almost|circa|ca\.|c\.|[~≈]",
-    "over": r"over|more than|at least|above|[>≥]",
-    "under": r"under|less than|fewer than|at most|up to|below|[<≤]",
-}
+_HEDGE = re.compile(
+    r"(?:(?P<about>about|around|approximately|approx\.?|roughly|nearly|almost|circa|ca\.|c\.|[~≈])"
+    r"|(?P<over>over|more than|at least|above|[>≥])"
+    r"|(?P<under>under|less than|fewer than|at most|up to|below|[<≤])) ?"
+)
 _SCALES = {
     word: Decimal(10) ** power
     for power, names in {
         3: "thousand k",
-        6: "million millions mn mio millionen millones milioni млн",
-        9: "billion billions bn mrd milliarden milliard milliards miliardi млрд",
+        6: "million millions mn mio millionen milyon millones milioni млн",
+        9: "billion billions bn mrd milliarde milliarden milliard milyar milliards miliardi млрд",
         12: "trillion tn",
     }.items()
     for word in names.split()
@@ -49,6 +50,8 @@ _NO_UNIT = Unit("", Decimal(1))
 
 @dataclass(frozen=True, slots=True)
 class Quantity:
+    """A number, with its unit and how exactly it was written."""
+
     amount: Decimal
     unit: str = ""
     """A base unit such as `m` or `EUR`, in which all amounts here are given."""
@@ -60,27 +63,33 @@ class Quantity:
     margin: Decimal = Decimal(0)
     unit_size: Decimal = Decimal(1)
 
-    def against(self, truth: "Quantity") -> Agreement:
+    @property
+    def key(self) -> Hashable:
+        """Equal for one amount, however many digits it was written with."""
+        return self.amount, self.unit, self.noun, self.hedge, self.margin
+
+    def against(self, truth: "Quantity") -> Relation:
+        """How this stands to the true quantity. It is never `narrower`."""
         if self.unit != truth.unit or (self.noun and truth.noun and self.noun != truth.noun):
             unnamed = not (self.unit or self.noun) or not (truth.unit or truth.noun)
             equal = self.amount / self.unit_size == truth.amount / truth.unit_size
-            return "vaguer" if unnamed and equal and self.hedge == truth.hedge else "unclear"
+            return "broader" if unnamed and equal and self.hedge == truth.hedge else "unclear"
         if self.amount == truth.amount and self.hedge == truth.hedge:
             return "same"
         if truth.hedge:
             plainly = truth.hedge == "about" and not self.hedge and self.amount == truth.amount
-            return "vaguer" if plainly else "unclear"
+            return "broader" if plainly else "unclear"
         if self.hedge in ("over", "under"):
             holds = self.amount.compare(truth.amount) == (-1 if self.hedge == "over" else 1)
-            return "vaguer" if holds else "unclear"
+            return "broader" if holds else "unclear"
         return self._by_distance(truth)
 
-    def _by_distance(self, truth: "Quantity") -> Agreement:
+    def _by_distance(self, truth: "Quantity") -> Relation:
         gap, near = abs(self.amount - truth.amount), abs(truth.amount) * _TOLERANCE
         rounded = gap <= self.step / 2 and self.step >= truth.step
         converted = gap <= (self.step + truth.step) / 2 and self.unit_size != truth.unit_size
         if gap <= truth.margin or (gap <= near and (rounded or converted or self.hedge)):
-            return "vaguer"
+            return "broader"
         inexact = self.unit or any(int(each.amount) % 100 == 0 for each in (self, truth))
         if self.hedge or gap < max(self.step, truth.step, self.margin) or (inexact and gap <= near):
             return "unclear"
@@ -123,9 +132,8 @@ def read_numbers(text: str, language: str = "en") -> tuple[Quantity, ...]:
 
 
 def _unhedged(text: str) -> tuple[Hedge, str]:
-    for hedge, pattern in _HEDGES.items():
-        if found := re.match(rf"(?:{pattern}) ?", text):
-            return hedge, text[found.end() :]
+    if found := _HEDGE.match(text):
+        return cast(Hedge, found.lastgroup), text[found.end() :]
     return "", text
 
 

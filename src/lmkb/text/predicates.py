@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from lmkb.core.names import folded
-from lmkb.text.words import vocabulary, words
+from lmkb.text.tokenising import split_camel_case, vocabulary, words
 
 Key = frozenset[str]
 
@@ -82,14 +82,18 @@ _SYMMETRIC = ("spouse of", "sibling of", "neighbor of", "bordered by")
 def predicate_words(predicate: str) -> str:
     """`birthPlace`, `birth_place` and an address that ends in either give "birth place"."""
     name = re.sub(r"^\w+://\S*[/#](?=[^/#])|^[a-z]+:(?=\w)", "", predicate.strip())
-    spaced = "".join(
-        f" {letter}" if letter.isupper() and (last.islower() or following.islower()) else letter
-        for last, letter, following in zip(f" {name}", name, f"{name[1:]} ", strict=False)
-    )
-    return " ".join(re.sub(r"[_\s]+", " ", spaced).lower().split())
+    return " ".join(split_camel_case(name).replace("_", " ").lower().split())
+
+
+@lru_cache(1_000)
+def object_noun(predicate: str) -> str:
+    """The stem of the word that says what its objects are: "river" in `locatedAtRiver`."""
+    parts = [word for word in words(predicate_words(predicate)) if word not in _FILLERS]
+    return stem(parts[-1]) if parts else ""
 
 
 def same_predicate(first: str, second: str) -> bool:
+    """Whether two wordings mean one relation, in the same direction."""
     (ours, our_short), (theirs, their_short) = _meanings(first), _meanings(second)
     return bool(ours & theirs or ours & their_short or our_short & theirs)
 
@@ -105,6 +109,7 @@ def has_one_figure(predicate: str) -> bool:
 
 
 def stem(word: str) -> str:
+    """A word without its plural ending or British spelling."""
     word = {"children": "child", "spoken": "speak", "count": "number"}.get(word, word)
     word = word.replace("isation", "ization").replace("bour", "bor")
     return re.sub(r"(?<=\w{3})(?:ies|y|(?<!s)s)$", "", word)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Unit(NamedTuple):
+    """A multiple of a base unit."""
+
     base: str
     size: Decimal
 

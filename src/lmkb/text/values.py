@@ -1,23 +1,25 @@
-"""Comparing two spellings of anything: a date, a number or a name."""
+"""What a value is: a date, a number, a quantity, or a range of them."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from lmkb.text.dates import Date, read_dates
+from lmkb.text.dates import DATE_WORDS, Date, is_vague_date, may_be_date, read_dates
+from lmkb.text.names import without_brackets
 from lmkb.text.numbers import Quantity, read_numbers
-from lmkb.text.things import read_name, without_brackets
-from lmkb.text.words import Agreement, plain
+from lmkb.text.tokenising import LONGEST_VALUE, plain, tokens
 
-Reading = TypeVar("Reading", Date, Quantity)
-
-_RANGE = re.compile(r"\s*(?:[-–—]|\bto\b)\s*")
-_AS_OF = re.compile(r"\b((?:19|20)\d\d)\)")
-_ADDRESS = re.compile(r"(?i)(?:https?://(?:www\.)?|www\.)(\S+?)/?")
+_RANGE = re.compile(r"\s*(?:[-–—/]|\b(?:to|bis)\b)\s*")
+_ORDINAL = re.compile(r"(?:\D{0,12} )?\d+(?:st|nd|rd|th)")
+_FIGURES = re.compile(r"[\d\s.,/:+%°~–—-]+")
+# 007 is not 7, version 3.10 is not 3.1, 10² is not 102, and a time of day is more than its date.
+_MORE_THAN_A_VALUE = re.compile(r"0\d+|\d+\.\d*0|\+.*|.*\d(?::\d|[²³¹⁰-⁹¼-¾⅐-⅞]).*")
 
 
 class Readings(NamedTuple):
+    """All that a spelling can mean. 1867 is a date and a number."""
+
     dates: tuple[Date, ...]
     numbers: tuple[Quantity, ...]
 
@@ -31,61 +33,62 @@ def readings(text: str, language: str = "en") -> Readings:
 
 def is_value(text: str) -> bool:
     """Whether this is a date, a number or a range of them, rather than a name."""
+    if _is_one_value(text := text.strip()):
+        return True
+    ranges = ((text[: mark.start()], text[mark.end() :]) for mark in _RANGE.finditer(text))
+    return len(text) <= LONGEST_VALUE and any(
+        (_is_one_value(start) or _ORDINAL.fullmatch(start)) and _is_one_value(end)
+        for start, end in ranges
+    )
+
+
+def _is_one_value(text: str) -> bool:
     # "Seven" is a film, and "3M" a company.
     if (text.istitle() and not re.search(r"\d", text)) or re.fullmatch(r"\d+[A-Z]", text):
         return False
-    ends = _RANGE.split(text.strip())
-    return any(readings(text)) or (len(ends) == 2 and all(map(is_value, ends)))
+    return any(readings(text)) or is_vague_date(text)
+
+
+def is_only_value(text: str, language: str = "en") -> bool:
+    """A value that is no title too, as "60 Minutes", "300 (film)" and "2008 bank crisis" are."""
+    if not may_be_date(text) or "(" in text:
+        return False
+    if _FIGURES.fullmatch(text):
+        return True
+    capitalised = (plain(word) for word in tokens(text) if len(word) > 2 and word.istitle())
+    if not DATE_WORDS.issuperset(capitalised):
+        # German gives every noun a capital: 3 Milliarden Euro.
+        return language == "de" and bool(readings(text).numbers)
+    dates, numbers = readings(text)
+    return is_value(text) and bool(dates or all(" " not in each.noun for each in numbers))
+
+
+def read_value(text: str, language: str = "en") -> Date | Quantity | None:
+    """The one date or quantity that the text spells, if any. A bare 1867 is read as a year."""
+    found = read_dates(text) or read_numbers(text, language)
+    return found[0] if len(found) == 1 else None
 
 
 def value_key(text: str, language: str = "en") -> Hashable | None:
     """Equal for spellings of exactly one date or number. None for other or ambiguous text."""
+    value = read_value(text, language)
+    return value.key if value else None
+
+
+@lru_cache(1_000)
+def exact_value(text: str, language: str) -> Date | tuple[Hashable, ...] | None:
+    """A stricter key, equal only where one spelling can replace the other. Units stay apart.
+
+    An empty language stands for several, in which a comma may mean either thing.
+    """
+    text = text.strip()
     dates, numbers = read_dates(text), read_numbers(text, language)
-    if len(dates) == 1:
-        return dates[0]
-    if dates or len(numbers) != 1:
+    if not (dates or numbers) or _MORE_THAN_A_VALUE.fullmatch(text) or not is_value(text):
         return None
-    number = numbers[0]
-    return number.amount, number.unit, number.noun, number.hedge, number.margin
-
-
-def agreement(claim: str, truth: str, language: str = "en") -> Agreement:
-    if plain(claim) == plain(truth):
-        return "same"
-    ours, theirs = readings(claim, language), readings(truth, language)
-    if ours.numbers and theirs.numbers and _are_for_other_years(claim, truth):
-        return "unclear"
-    if ours.numbers and theirs.numbers and not (ours.dates and theirs.dates):
-        return _in_all_readings(ours.numbers, theirs.numbers)
-    if ours.dates and theirs.dates:
-        as_dates = _in_all_readings(ours.dates, theirs.dates)
-        # "about 300" may be a year or a count, and as a count it allows 296.
-        if as_dates == "unclear" and ours.numbers and theirs.numbers and len(truth) < 4:
-            return _in_all_readings(ours.numbers, theirs.numbers)
-        return as_dates
-    claim, truth = (_ADDRESS.sub(r"\1", x) if _ADDRESS.fullmatch(x) else x for x in (claim, truth))
-    as_names = read_name(claim, language).against(read_name(truth, language))
-    return "unclear" if as_names == "different" and (any(ours) or any(theirs)) else as_names
-
-
-def supports(truth: str, claim: str, language: str = "en") -> bool:
-    """Whether the claim is the truth in another spelling, or follows from it."""
-    return agreement(claim, truth, language) in ("same", "vaguer")
-
-
-def _are_for_other_years(claim: str, truth: str) -> bool:
-    """True for "311,000 (2019)" and "311,000 (as of 2022)"."""
-    ours, theirs = (set(_AS_OF.findall(each)) for each in (claim, truth))
-    return bool(ours and theirs) and ours.isdisjoint(theirs)
-
-
-def _in_all_readings(claims: Sequence[Reading], truths: Sequence[Reading]) -> Agreement:
-    # Two spellings that are ambiguous in the same way, and equal either way, are the same.
-    if len(claims) == len(truths) and all(
-        claim.against(truth) == "same" for claim, truth in zip(claims, truths, strict=True)
-    ):
-        return "same"
-    found = {claim.against(truth) for claim in claims for truth in truths}
-    if len(found) == 1:
-        return found.pop()
-    return "ambiguous" if found & {"same", "vaguer"} else "unclear"
+    if dates and (not numbers or numbers[0].noun or numbers[0].unit):
+        return dates[0] if len(dates) == 1 else None
+    if len(numbers) != 1 or ("," in text and not language):
+        return None
+    if numbers[0].noun and not text.islower():  # mW and MW
+        return None
+    return numbers[0].key, numbers[0].unit_size

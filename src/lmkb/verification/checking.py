@@ -15,7 +15,7 @@ from lmkb.store.evidence import Ledger, subjects_of
 from lmkb.store.notes import aliases_of, link_of
 from lmkb.store.run import Run
 from lmkb.store.writer import Writer
-from lmkb.text.words import words
+from lmkb.text import words
 from lmkb.verification.judge import Judge
 from lmkb.verification.report import VerdictCounter, Verification
 from lmkb.verification.settings import VerifySettings

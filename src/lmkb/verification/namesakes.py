@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from lmkb.text.things import without_brackets
-from lmkb.text.words import words
+from lmkb.text import without_brackets, words
 from lmkb.verification.source import Subject
 
 T = TypeVar("T")
 
-_MISSES_OF_A_STRANGER = 3
+_MISSES_TO_REJECT = 3
 
 
 class Fit(NamedTuple):
+    """How well a candidate agrees with the run's facts."""
+
     hits: int
     """The run's facts that a candidate bears out."""
     misses: int
@@ -27,7 +28,7 @@ def choose(candidates: Sequence[T], fits: Iterable[Fit]) -> T | None:
     (best, candidate), *others = ranked
     if others:
         return candidate if best.hits > others[0][0].hits else None
-    return candidate if best.hits or best.misses < _MISSES_OF_A_STRANGER else None
+    return candidate if best.hits or best.misses < _MISSES_TO_REJECT else None
 
 
 def unplaced(candidates: Sequence[object], thing: str) -> str:

@@ -10,16 +10,16 @@ from types import MappingProxyType
 from lmkb.core import progress
 from lmkb.core.errors import InputError, Paused, RequestFailed
 from lmkb.core.files import PathLike
+from lmkb.core.languages import base_language
 from lmkb.core.names import canonical
 from lmkb.core.statistics import Interval, correlation_interval, pearson, spearman
 from lmkb.core.tasks import for_each, run_sync
 from lmkb.formats.tables import Column, Row, read_table
-from lmkb.text import name_key
-from lmkb.text.things import without_brackets
+from lmkb.text import name_key, without_brackets
 from lmkb.verification.services.client import AT_ONCE, connect
 from lmkb.verification.services.wikidata import Wikidata, wikidata
 from lmkb.verification.settings import SourceSettings
-from lmkb.verification.sources.registry import base_language, service_or_file
+from lmkb.verification.sources.registry import service_or_file
 
 _COLUMNS = (
     Column("entity", "name", "label", "subject"),

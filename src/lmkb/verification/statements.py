@@ -4,24 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import get_args
 
 from rapidfuzz import fuzz
 
-from lmkb.text import (
-    Agreement,
-    agreement,
-    is_value,
-    name_key,
-    same_predicate,
-    supports,
-    value_key,
-)
-from lmkb.text.predicates import has_one_figure, has_one_name
-from lmkb.text.words import vocabulary, words
+from lmkb.text import Relation, is_value, name_key, relate, supports, value_key, words
+from lmkb.text.predicates import has_one_figure, has_one_name, same_predicate
+from lmkb.text.tokenising import vocabulary
 from lmkb.verification.namesakes import Fit
 from lmkb.verification.source import Assertion, Finding
 
-_BEST_FIRST: tuple[Agreement, ...] = ("same", "vaguer", "ambiguous", "unclear", "different")
+_BEST_FIRST = get_args(Relation)
 _NO_CLAIM = vocabulary(
     "no not none na unknown uncertain unclear unspecified unnamed unidentified unrecorded disputed "
     "possibly probably perhaps"
@@ -29,13 +22,14 @@ _NO_CLAIM = vocabulary(
 """An object that begins like this commits to nothing."""
 _LOOKALIKE = 70
 """Names this alike, out of 100, may be two forms of one: Warsaw and Warszawa."""
-_PLACED = re.compile(r"([^\d,]+), (?!.*(?:&| and ))\D+")
 _QUOTED = 8
 _SHOWN_TO_JUDGE = 60
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
+    """What a source states about a subject."""
+
     predicates: Sequence[str]
     """The predicate's name, and then its aliases. So too for the value."""
     values: Sequence[str]
@@ -48,30 +42,34 @@ class Statement:
 
     def __str__(self) -> str:
         value = "none" if self.denied else self.values[0] if self.values else "not named"
-        return f"{self.predicates[0]}: {value}{' (deprecated)' * self.deprecated}"
+        return f"{self.predicates[0]}: {value}{' (deprecated)' if self.deprecated else ''}"
 
     def is_about(self, predicate: str) -> bool:
+        """Whether the predicate is one of its own, in any wording."""
         return any(same_predicate(predicate, each) for each in self.predicates)
 
 
 @dataclass(frozen=True)
 class StatementMatcher:
+    """Compares facts with statements. A `plain` one forgives only letter case."""
+
     language: str
     plain: bool
 
     def check(self, assertion: Assertion, subject: str, stated: Sequence[Statement]) -> Finding:
+        """The verdict on a fact, with the statements that it rests on."""
         fact = assertion.fact
         # The very spelling spares a subject with thousands of statements most of the work.
         for each in stated:
             if fact.object in each.values and not each.deprecated and each.is_about(fact.predicate):
                 return Finding("supported", _quote(subject, [each]))
         relevant = [each for each in stated if each.is_about(fact.predicate)]
-        held = [(each, self._agreement(assertion, each)) for each in relevant]
-        agreeing = [each for each, found in held if found in ("same", "vaguer")]
+        held = [(each, self._relation(assertion, each)) for each in relevant]
+        agreeing = [each for each, found in held if found in ("same", "broader")]
         if sound := [each for each in agreeing if not each.deprecated]:
             return Finding("supported", _quote(subject, sound[:1]))
         held = [(each, found) for each, found in held if not each.deprecated]
-        left_open = any(found in ("ambiguous", "unclear") for _, found in held)
+        left_open = any(found in ("narrower", "ambiguous", "unclear") for _, found in held)
         if agreeing and not left_open:
             return Finding("contradicted", _quote(subject, agreeing))
         if conflicting := self._conflicting(assertion, held):
@@ -89,34 +87,31 @@ class StatementMatcher:
         hits = misses = 0
         for assertion in known:
             relevant = [each for each in stated if each.is_about(assertion.fact.predicate)]
-            found = {tolerant._agreement(assertion, each) for each in relevant}
+            found = {tolerant._relation(assertion, each) for each in relevant}
             named = set(words(assertion.fact.object))
-            if found & {"same", "vaguer"} or (named and named <= described):
+            if found & {"same", "broader"} or (named and named <= described):
                 hits += 1
             elif "different" in found:
                 misses += 1
         return Fit(hits, misses)
 
-    def _agreement(self, assertion: Assertion, statement: Statement) -> Agreement:
+    def _relation(self, assertion: Assertion, statement: Statement) -> Relation:
         claim = assertion.fact.object
         if self.plain:
             equal = claim.casefold() in map(str.casefold, statement.values)
             return "same" if equal else "unclear"
         if statement.denied:
             return "different"
-        found = [
-            agreement(spelling, value, self.language)
-            for spelling in assertion.objects
-            for value in statement.values
-        ]
+        spellings = list(assertion.objects)
         # "Ulm, Germany" is the Ulm that the source places in Germany.
         place, *wider = claim.split(", ")
         if wider and all(self._among(each, statement.within) for each in wider):
-            found += [agreement(place, value, self.language) for value in statement.values]
-        # And "Ulm" follows from "Ulm, Germany".
-        places = filter(None, map(_PLACED.fullmatch, statement.values))
-        if self._among(claim, (each[1] for each in places)):
-            found.append("vaguer")
+            spellings.append(place)
+        found = [
+            relate(spelling, value, self.language, assertion.fact.predicate)
+            for spelling in spellings
+            for value in statement.values
+        ]
         if self._among(claim, statement.within):
             found.append("unclear")
         return min(found, key=_BEST_FIRST.index, default="unclear")
@@ -125,7 +120,7 @@ class StatementMatcher:
         return any(supports(each, name, self.language) for each in names)
 
     def _conflicting(
-        self, assertion: Assertion, held: Sequence[tuple[Statement, Agreement]]
+        self, assertion: Assertion, held: Sequence[tuple[Statement, Relation]]
     ) -> list[Statement]:
         """The statements that leave no room for the claim. Merely lacking it is not enough."""
         claim = assertion.fact.object

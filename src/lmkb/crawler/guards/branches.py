@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from lmkb.core.records import Entity
 from lmkb.crawler.guards.guard import Context
-from lmkb.crawler.guards.numerals import in_one_series
 from lmkb.store.graph_queries import GraphQueries
+from lmkb.text.series import in_one_series
 
 _BARREN_GENERATIONS = 5
 _DRIFT_GENERATIONS = 6

@@ -4,8 +4,8 @@ from itertools import islice, pairwise, takewhile
 
 from lmkb.core.names import folded
 from lmkb.core.records import Entity
-from lmkb.crawler.guards.numerals import follows_early_in_series, numbered
 from lmkb.store.graph_queries import GraphQueries
+from lmkb.text.series import numbered
 
 _SILENT_GENERATIONS = 3
 _GROWING_GENERATIONS = 5
@@ -13,13 +13,15 @@ _NESTED_NAMES = 4
 _PROBES = 10
 _WORDS_OF_A_PHRASE = 5
 _SHORTEST_STEM = 2
+_LONGEST_SERIES = 25
+"""Pope John XXIII and Super Bowl LX are real, but few series pass this with nothing to say."""
 
 
 def descends_from_silent_variants(entity: Entity, graph: GraphQueries) -> bool:
     """Three generations of variants of one name have each said nothing but further variants."""
-    if not entity.parent or not _may_be_akin(entity.name, entity.parent):
+    if not entity.parent or not _may_be_variants(entity.name, entity.parent):
         return False
-    if follows_early_in_series(entity.name, entity.parent):
+    if _follows_early_in_series(entity.name, entity.parent):
         return False
     ancestors = islice(graph.ancestors(entity), _SILENT_GENERATIONS + 1)
     line = [entity.name, *(ancestor.name for ancestor in ancestors)]
@@ -48,7 +50,7 @@ def extends_many_names(name: str, graph: GraphQueries) -> bool:
 def has_silent_siblings(name: str, graph: GraphQueries) -> bool:
     """Of the near-equal names that were asked, at most one in ten said anything new."""
     if member := numbered(name):
-        if member.is_early:
+        if member.number <= _LONGEST_SERIES:
             return False
         siblings = [
             other
@@ -67,6 +69,13 @@ def has_silent_siblings(name: str, graph: GraphQueries) -> bool:
     return next(islice(speakers, len(siblings) // _PROBES, None), None) is None
 
 
+def _follows_early_in_series(name: str, other: str) -> bool:
+    first, second = numbered(name), numbered(other)
+    if not first or not second or first.series != second.series:
+        return False
+    return first.number <= _LONGEST_SERIES and abs(first.number - second.number) == 1
+
+
 def _says_something(subject: str, stem: str, graph: GraphQueries) -> bool:
     """Whether it says anything new, besides its own name again and more names with the stem."""
     name = folded(subject)
@@ -76,7 +85,7 @@ def _says_something(subject: str, stem: str, graph: GraphQueries) -> bool:
     )
 
 
-def _may_be_akin(name: str, other: str) -> bool:
+def _may_be_variants(name: str, other: str) -> bool:
     """A quick test that spares most entities any lookup."""
     name, other = name.lower(), other.lower()
     same_start = name[:_SHORTEST_STEM] == other[:_SHORTEST_STEM]

@@ -3,7 +3,8 @@
 from lmkb.core.records import Entity
 from lmkb.crawler.guards import families, spelling
 from lmkb.crawler.guards.guard import Context
-from lmkb.crawler.guards.numerals import counts_absurdly, in_one_series, numbered
+from lmkb.text.series import in_one_series, numbered
+from lmkb.text.values import is_only_value
 
 
 def loop(entity: Entity, context: Context) -> str | None:
@@ -24,7 +25,7 @@ def identifier(entity: Entity, context: Context) -> str | None:
 
 def quantity(entity: Entity, context: Context) -> str | None:
     """Hold back a value. A bare number is a title where it is among names: Animal Farm, 1984."""
-    if not spelling.is_date_or_quantity(entity.name):
+    if not is_only_value(entity.name, context.settings.language):
         return None
     if any(map(str.isalpha, entity.name)) or entity.parent is None:
         return "quantity"
@@ -35,7 +36,7 @@ def quantity(entity: Entity, context: Context) -> str | None:
 
 def counting(entity: Entity, context: Context) -> str | None:
     """Hold back a number that no real series reaches."""
-    return "counting" if counts_absurdly(entity.name) else None
+    return "counting" if spelling.counts_absurdly(entity.name) else None
 
 
 def description(entity: Entity, context: Context) -> str | None:

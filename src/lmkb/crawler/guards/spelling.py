@@ -3,8 +3,12 @@
 import re
 import unicodedata
 
+from lmkb.text.series import roman_value
+
 _LONGEST_NAME = 200
 _MOST_WORDS = 24
+_ABSURD = range(81, 1000)
+"""The highest regnal number is Heinrich LXXIV's. From 1000 on, a numeral is a year."""
 
 _IDENTIFIER = re.compile(
     r"""^Q\d{3} | ^Q\d*: | \bQ\d{4} | ^[A-Z]\d{6,}$              # Wikidata's, and lookalikes
@@ -15,37 +19,19 @@ _IDENTIFIER = re.compile(
 _PREFIXED = re.compile(r"([^\W\d][\w.-]*):( ?)(.*)", re.DOTALL)
 _NAMESPACE = re.compile(r"(?i)category|class|concept|entity|file|template|db.*|wd|wiki.*|yago.*")
 
-# The only word lists: nothing in the shape of "539 BC" tells it from "50 Cent".
-_ERA = r"""B\.?C\.?(?:E\.?)? | A\.?D\.? | C\.?E\.? | [adv]\.\ ?C\. | [vnfe]\.\ ?(?:Chr|Kr)\.?
-    | a[vp]r?\.\ ?J\.?-?C\.? | (?:p\.\ ?)?n\.\ ?e\. | (?:до\ )?н\.\ ?э\. | M\.?Ö\.? | гг?\.
-    | (?:قبل|بعد)\ الميلاد | ق\.\ ?م\.? | القرن | [紀纪公]元前? | 世[紀纪] | [年月日]"""
-_ROUGHLY = r"""ca?\. | (?i:circa|around|about|approximately|over|before|after|early|late|mid)
-    | um | vers | hacia | около | ok\. | حوالي"""
-_CALENDAR = r"""(?i:century|centuries|millennium|january|february|march|april|may|june|july
-    |august|september|october|november|december)"""
-_NUMBER = r"\d(?:[\d.,/:+]|T\d\d:[\d:.]++Z?|st|nd|rd|th|s\b)*+"
-_DATE_OR_QUANTITY = re.compile(
-    rf"""(?: (?:{_ERA}|{_ROUGHLY}|{_CALENDAR}) [\s,-]*+ | [~≈<>$€£¥+−-] \s*+ )*+ {_NUMBER}
-         (?: {_NUMBER} | [\s,%°²³$€£¥~–—-] | to\b | [mb]illion\b
-           | (?:{_ERA}|{_ROUGHLY}|{_CALENDAR}) (?![A-Za-z]) )*+
-         (?: (?<=[\s°]) (?<!\d[a-z]{{2}}\ ) (?P<unit> [^\W\d]++ (?:/\w++)? )
-             (?: \s (?:{_ERA}) )? )?""",
-    re.VERBOSE,
-)
-_DIGIT = re.compile(r"\d")
-_CURRENCIES = frozenset({"USD", "EUR", "GBP"})
-
 _CAPITALISING_LANGUAGES = frozenset({"en", "de", "tr"})
 """In others a name may begin in lower case: bataille de Waterloo."""
 _PLAIN_PHRASE = re.compile(r"[a-z]{4,} \S+ ")  # a shorter first word may be "van" or "de"
 _PART_OF_SOMETHING = re.compile(r"(?:[a-z]+ ){1,3}of ")
 
-_WORD = re.compile(r"[^\s\-‐‑–,;:!?()/・、]+")
-_LOOPING_WORDS = re.compile(r" ((?:[^ \d]+ ){1,2})\1{2,}| ((?:[^ ]+ ){3,8})\2")
-_LOOPING_LETTERS = re.compile(r"([^\W\d]{2,8}?)\1{3,}")
+_PART = re.compile(r"[^\s\-‐‑–,;:!?()/・、]+")
+"""A syllable or word that may loop. Unlike a token, it runs through dots, digits and quotes."""
+_LOOPING_PARTS = re.compile(r" ((?:[^ \d]+ ){1,2})\1{2,}| ((?:[^ ]+ ){3,8})\2")
+_LOOPING_LETTERS = re.compile(r"([^\W\d]{2,8})\1\1\1")
 
 
 def is_identifier(name: str) -> bool:
+    """Whether it is an id, an address or a name with a namespace."""
     if _IDENTIFIER.search(name):
         return True
     if ":" not in name or not (prefixed := _PREFIXED.match(name)):
@@ -63,11 +49,10 @@ def without_prefix(name: str) -> str | None:
     return prefixed[3] if prefixed and not prefixed[2] else None
 
 
-def is_date_or_quantity(name: str) -> bool:
-    if not _DIGIT.search(name) or not (found := _DATE_OR_QUANTITY.fullmatch(name)):
-        return False
-    unit = found["unit"]
-    return unit is None or unit.islower() or unit in _CURRENCIES
+def counts_absurdly(name: str) -> bool:
+    """King Darius CXLII. Shorter numerals are left alone: Washington DC, Citroën CX."""
+    start, _, last = name.rpartition(" ")
+    return bool(start) and len(last) > 3 and roman_value(last) in _ABSURD
 
 
 def is_description(name: str, language: str) -> bool:
@@ -86,13 +71,14 @@ def may_be_description(name: str, language: str) -> bool:
 
 
 def is_overlong(name: str) -> bool:
+    """Whether it is longer than any real name."""
     return len(name) > _LONGEST_NAME or name.count(" ") >= _MOST_WORDS
 
 
 def is_looping(name: str) -> bool:
     """A title may be one word three times over, so a loop must come after something else."""
     name = unicodedata.normalize("NFKC", name[:_LONGEST_NAME]).casefold()
-    words = _WORD.findall(name)
-    if len(words) - len(set(words)) >= 2 and _LOOPING_WORDS.search(" ".join(words) + " "):
+    parts = _PART.findall(name)
+    if len(parts) - len(set(parts)) >= 2 and _LOOPING_PARTS.search(" ".join(parts) + " "):
         return True
-    return bool(_LOOPING_LETTERS.search(name))
+    return any(_LOOPING_LETTERS.search(part) for part in parts if len(part) >= 8)

@@ -45,6 +45,8 @@ class Inventions:
 
 @dataclass(frozen=True, kw_only=True)
 class VariantScore(Score):
+    """The score of one variant of a method, in all and by relation."""
+
     variant: str
     confidence_auroc: float | None
     support_auroc: float | None
@@ -60,12 +62,14 @@ class _Counts(NamedTuple):
 
 
 def is_true(pair: Pair, name: str) -> bool:
-    return any(supports(truth, name) for truth in pair.objects)
+    """Whether the name is one of the pair's gold objects, or follows from one."""
+    return any(supports(truth, name, predicate=pair.relation) for truth in pair.objects)
 
 
 def score_variant(
     variant: str, answers: Sequence[tuple[Pair, Answer]], decoys: Sequence[Answer]
 ) -> VariantScore:
+    """Score a variant's answers to the pairs and to the made-up subjects."""
     by_relation = defaultdict(list)
     for pair, answer in answers:
         by_relation[pair.relation].append(_count(pair, answer))
@@ -100,7 +104,7 @@ def _count(pair: Pair, answer: Answer) -> _Counts:
     """Each gold object makes one fact correct at most, however many spellings of it are given."""
     unmatched = list(pair.objects)
     for claim in sorted(answer.claims, key=lambda claim: claim.object not in pair.objects):
-        fits = [truth for truth in unmatched if supports(truth, claim.object)]
+        fits = [x for x in unmatched if supports(x, claim.object, predicate=pair.relation)]
         if fits:
             unmatched.remove(claim.object if claim.object in fits else fits[0])
     gold = len(pair.objects)

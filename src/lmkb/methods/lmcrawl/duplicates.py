@@ -1,15 +1,14 @@
 """Finding the facts that repeat another in nearly the same words."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lmkb.core.names import folded
 from lmkb.core.records import Claim
+from lmkb.text import tokens, words
 
 _MOST_OVERLAP = 0.85
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+[+#]*|(?<!\w)[-−](?=\d)")
 _ARTICLES = frozenset({"the", "a", "an"})
 
 
@@ -24,12 +23,12 @@ class _Words:
 
     @classmethod
     def of(cls, claim: Claim) -> "_Words":
-        subject, predicate, object = (Counter(_WORD.findall(folded(x))) for x in claim.triple)
-        words = _WORD.findall(claim.object)
-        if words[1:] and words[0].lower() in _ARTICLES:
-            del words[0]
-        particulars = [word for word in _WORD.findall(claim.predicate) if word.isdigit()]
-        particulars += [folded(word) for word in words if not word.islower()]
+        subject, predicate, object = (Counter(words(part)) for part in claim.triple)
+        written = [token for token in tokens(claim.object) if words(token)]
+        if written[1:] and written[0].lower() in _ARTICLES:
+            del written[0]
+        particulars = [word for word in words(claim.predicate) if word.isdigit()]
+        particulars += [folded(word) for word in written if not word.islower()]
         return cls(claim, predicate, object, subject + predicate + object, particulars)
 
 
@@ -37,12 +36,12 @@ def without_duplicates(claims: Iterable[Claim]) -> tuple[list[Claim], list[tuple
     """The claims to keep, and those that repeat an earlier one, each with that reason."""
     kept: list[_Words] = []
     dropped = []
-    for words in map(_Words.of, claims):
-        if first := next((each.claim for each in kept if _repeats(words, each)), None):
-            dropped.append((words.claim, f"repeats {first.predicate}: {first.object}"))
+    for new in map(_Words.of, claims):
+        if first := next((each.claim for each in kept if _repeats(new, each)), None):
+            dropped.append((new.claim, f"repeats {first.predicate}: {first.object}"))
         else:
-            kept.append(words)
-    return [words.claim for words in kept], dropped
+            kept.append(new)
+    return [each.claim for each in kept], dropped
 
 
 def _repeats(one: _Words, other: _Words) -> bool:

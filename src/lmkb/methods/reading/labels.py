@@ -9,14 +9,15 @@ from rapidfuzz import fuzz, process
 
 from lmkb.core.names import canonical, folded
 from lmkb.methods.reading.values import containers, fields, truth, values_in
+from lmkb.text import numerals, words
 
 _SPELLINGS = {
     "phrase": ("phrase", "text", "name", "term", "object"),
     "is_ne": ("isne", "ne", "isentity", "isnamedentity", "namedentity", "label"),
 }
 _ROLES = {key: role for role, keys in _SPELLINGS.items() for key in keys}
-_BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)])\s+")
-_NUMBER = re.compile(r"\d+|\b[ivxlcdm]+\b")
+BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
+_ANY_SIZE = 10_000
 _SAME_PHRASE = 88
 _OTHER_PHRASE = 70
 """Similarities in percent: a misspelt row must be near one phrase and far from all others."""
@@ -101,14 +102,14 @@ def _misspelt(asked: set[str]) -> Match:
             for choice, similarity, line in near
             if len(near) == 1
             and similarity >= _SAME_PHRASE
-            and _NUMBER.findall(choice) == _NUMBER.findall(spelling)
+            and numerals(words(choice), _ANY_SIZE) == numerals(words(spelling), _ANY_SIZE)
         ]
 
     return match
 
 
 def _letters(spelling: str) -> str:
-    return "".join(filter(str.isalnum, folded(_BULLET.sub("", spelling))))
+    return "".join(filter(str.isalnum, folded(BULLET.sub("", spelling))))
 
 
 _MATCHERS = (

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, TypedDict
 
 from lmkb.core.tasks import for_each
-from lmkb.text.things import read_name
+from lmkb.text import read_name
 from lmkb.verification.services.client import AT_ONCE, Client, Service
 from lmkb.verification.services.mediawiki import call, in_calls, query_pages, wikimedia
 from lmkb.verification.services.snaks import Snak, read_snaks

@@ -11,8 +11,7 @@ from lmkb.store.evidence import subjects_of
 from lmkb.store.lookups import Index
 from lmkb.store.notes import aliases_of, all_aliases
 from lmkb.store.run import Run
-from lmkb.text import name_key, same_predicate
-from lmkb.text.things import read_name
+from lmkb.text import name_key, read_name, same_predicate
 from lmkb.verification.namesakes import choose, unplaced
 from lmkb.verification.source import Finding, Report, Subject
 from lmkb.verification.statements import Statement, StatementMatcher

@@ -1,7 +1,6 @@
 """The sources of evidence, and the way from what the user names to an open one."""
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -41,12 +40,6 @@ def service_or_file(source: PathLike, services: Collection[str] = SERVICES) -> s
         f"The source {os.fspath(source)!r} is neither a file nor a service: check the path, or "
         + suggestion(os.fspath(source), services)
     )
-
-
-def base_language(language: object) -> str:
-    """It becomes part of a host's name, and comes from a file that anyone may have written."""
-    found = re.match(r"[a-z]{2,3}\b", str(language or "").lower())
-    return found[0] if found else "en"
 
 
 @contextmanager

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from lmkb.core.errors import RequestFailed
 from lmkb.core.tasks import for_each, heed_ctrl_c
-from lmkb.text import same_predicate
-from lmkb.text.things import read_name, without_brackets
+from lmkb.text import read_name, same_predicate, without_brackets
 from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, unplaced
 from lmkb.verification.passages import Passage, PassageMatcher, closeness, sentences
 from lmkb.verification.services.client import AT_ONCE, Client

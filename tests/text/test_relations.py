@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmkb.text import agreement, is_value, read_dates, same_predicate, value_key
+from lmkb.text import is_value, read_dates, read_value, relate, same_predicate, value_key
 
 SAME = """
 MARIE CURIE | Marie Curie
@@ -27,7 +27,8 @@ U.S.A. | United States of America
 UK | United Kingdom
 Mercury (planet) | Mercury
 Siemens AG | Siemens
-River Thames | Thames
+Sir Isaac Newton | Isaac Newton
+UNHCR | United Nations High Commissioner for Refugees
 Ford_Motor_Company [1] | Ford Motor Company
 Ｌｅｅｄｓ （ｃｉｔｙ） | Leeds
 www.karlsruhe.de | https://www.karlsruhe.de/
@@ -56,7 +57,7 @@ $3M | 3 million US dollars
 12 episodes | 12
 311,000 (2022) | 311000 (as of 2022)
 """
-VAGUER = """
+BROADER = """
 1952 | 11 March 1952
 March 1952 | 1952-03-11
 1950s | 1952
@@ -68,11 +69,16 @@ over 200,000 | 210000
 115 | 115 metre
 29,032 ft | 8,849 m
 116 m | 115 ± 1 metre
+Ulm | Ulm, Germany
+1879 | 14. März 1879
+siglo XIX | 1879
+1870er Jahre | 1879年3月
 """
 AMBIGUOUS = """
 01/02/2024 | 1 February 2024
 01/02/2024 | 02/01/2024
 1.234 | 1234
+3.1 | 3.10
 """
 UNCLEAR = """
 Paris | Paris Hilton
@@ -81,7 +87,9 @@ Paris (Texas) | Paris (France)
 Kansas | Kansas City
 Henry VII | Henry VIII
 Angeles | Los Angeles
-11 March 1952 | 1952
+Jordan River | Jordan
+CIA | Culinary Institute of America
+Ulm, Montana | Ulm, Germany
 c. 1790 BC | 1792 BC
 300,000 | 296033
 2 million | 2,400,000
@@ -108,6 +116,7 @@ DIFFERENT = """
 115 ft | 115 metre
 Austria | Australia
 C | C++
+AA | AA-
 किताब | कातिब
 !!! | ???
 """
@@ -115,7 +124,7 @@ CASES = [
     (*line.split(" | "), expected)
     for expected, table in {
         "same": SAME,
-        "vaguer": VAGUER,
+        "broader": BROADER,
         "ambiguous": AMBIGUOUS,
         "unclear": UNCLEAR,
         "different": DIFFERENT,
@@ -125,15 +134,37 @@ CASES = [
 
 
 @pytest.mark.parametrize(("claim", "truth", "expected"), CASES)
-def test_agreement(claim, truth, expected):
-    assert agreement(claim, truth) == expected
+def test_relation(claim, truth, expected):
+    assert relate(claim, truth) == expected
     if expected == "same":
-        assert agreement(truth, claim) == "same"
+        assert relate(truth, claim) == "same"
+    if expected == "broader":
+        assert relate(truth, claim) in ("narrower", "broader")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("11 March 1952", "1952"), ("Ulm, Germany", "Ulm"), ("296", "about 290")]
+)
+def test_what_says_more_is_narrower(first, second):
+    assert relate(first, second) == "narrower"
+
+
+def test_a_predicate_tells_what_its_objects_are():
+    assert relate("River Thames", "Thames", predicate="locatedAtRiver") == "same"
+    assert relate("1.8", "1.80", predicate="height") == "same"
+    assert relate("3.1", "3.12") == "broader"
+    assert relate("3.1", "3.12", predicate="latestVersion") == "unclear"
+
+
+def test_a_value_is_read_with_its_type():
+    assert read_value("14. März 1879").first == (1879, 3, 14)
+    assert (read_value("1.5 km").amount, read_value("1.5 km").unit) == (1500, "m")
+    assert read_value("01/02/2024") is read_value("Paris") is None
 
 
 def test_a_comma_is_ambiguous_only_where_it_may_be_decimal():
-    assert agreement("1,234", "1234", "en") == "same"
-    assert agreement("1,234", "1234", "de") == "ambiguous"
+    assert relate("1,234", "1234", "en") == "same"
+    assert relate("1,234", "1234", "de") == "ambiguous"
 
 
 def test_an_ambiguous_spelling_has_no_key():
@@ -202,4 +233,4 @@ def test_any_day_is_read_as_strftime_wrote_it(day, form):
 
 @given(st.lists(st.text("0123456789²٣ .,-/e±%()BCkm", max_size=12), min_size=2, max_size=2))
 def test_being_the_same_is_symmetric(pair):
-    assert (agreement(*pair) == "same") == (agreement(*reversed(pair)) == "same")
+    assert (relate(*pair) == "same") == (relate(*reversed(pair)) == "same")

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from lmkb.core.names import canonical, folded
-from lmkb.text.words import Agreement, joined, usual_forms, vocabulary, words
+from lmkb.text.additions import addition_in
+from lmkb.text.predicates import stem
+from lmkb.text.tokenising import Relation, joined, usual_forms, vocabulary, words
 
-KINDS = vocabulary(
-    "river language mount inc incorporated corp corporation co company ltd limited llc plc "
-    "ag se sa nv gmbh kgaa spa ab fc"
-)
-"""Words that a name may carry or drop: a legal form, or the kind of thing that it is."""
-
-_LEADING_KINDS = vocabulary("river mount fc")
+# The Jordan River is not Jordan, unless the predicate says that both are rivers.
+_KINDS = {
+    "river": "river tributary watercourse",
+    "lake": "lake",
+    "mount": "mountain peak summit volcano",
+    "fc": "club team",
+    "company": "company employer manufacturer subsidiary organization publisher developer",
+}
 _SMALL_WORDS = vocabulary("the of and for in at on a an de")
 _ARTICLES = {
     "en": "a |an ",
@@ -24,6 +27,7 @@ _ARTICLES = {
     "ar": "ال",
 }
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
+_PLACED = re.compile(r"([^\d,]+), (?!.*(?:&| and ))\D+")
 _UMLAUTS = str.maketrans(
     {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"}
     | {"Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "Ø": "Oe", "Å": "Aa"}
@@ -37,89 +41,113 @@ _SHORT_FORMS = {
     "czechrepublic": "czechia",
     "ussr": "sovietunion",
 }
+# Two or three initials fit many names, so they stand for one only where all the world agrees.
+_KNOWN_INITIALS = {
+    "us": "United States",
+    "uk": "United Kingdom",
+    "uae": "United Arab Emirates",
+    "prc": "China",
+    "eu": "European Union",
+    "un": "United Nations",
+}
+_TELLING_INITIALS = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Name:
+    """The keys by which a name is compared."""
+
     whole: frozenset[str]
     """Keys of the name with all that was added."""
     bare: frozenset[str]
     """Keys without it. Equal to `whole` where nothing was."""
     added: frozenset[str]
-    """The words in brackets, and kinds."""
+    """The words in brackets, a legal form, a title or a kind."""
+    place: frozenset[str]
+    """Keys of the Ulm in "Ulm, Germany"."""
     words: frozenset[str]
     initials: frozenset[str]
     abbreviation: str
 
-    def against(self, truth: "Name") -> Agreement:
+    def against(self, truth: "Name") -> Relation:
+        """How this stands to the true name. It is never `narrower`."""
         if self.whole & truth.whole:
             return "same"
         if self.bare & truth.bare:
             nested = self.added <= truth.added or truth.added <= self.added
             return "same" if nested else "unclear"
-        if self.abbreviation in truth.initials or truth.abbreviation in self.initials:
-            return "same"
+        if self.bare & truth.place and not self.added:
+            return "broader"
+        for short, full in ((self, truth), (truth, self)):
+            if short.abbreviation in full.initials:
+                return "same" if len(short.abbreviation) >= _TELLING_INITIALS else "unclear"
         return "unclear" if self.words & truth.words else "different"
 
 
 def name_key(text: str, language: str = "en") -> str:
     """Equal for names that differ only in case, accents, articles, spacing and punctuation."""
-    key = joined(name_words(text, language)) or folded(text)
+    key = joined(_name_words(text, language)) or folded(text)
     return _SHORT_FORMS.get(key, key)
 
 
-def name_words(text: str, language: str = "en") -> list[str]:
+def _name_words(text: str, language: str = "en") -> list[str]:
     article = f"(?i)^[\"'“‘«]?(?:{_ARTICLES.get(language, _ARTICLES['en'])})(?=..)"
     found = words(re.sub(article, "", text.strip()))
     return [word for word in found if word != "the"] or found
 
 
 def without_brackets(text: str) -> str:
+    """The text without what stands in brackets, unless that is all of it."""
     return " ".join(_BRACKETS.sub(" ", text).split()) or text
 
 
 @lru_cache(50_000)
-def read_name(text: str, language: str = "en") -> Name:
+def read_name(text: str, language: str = "en", noun: str = "") -> Name:
+    """The keys of a name. `noun` is what a predicate calls it, such as "river"."""
     text = usual_forms(canonical(text)).replace("_", " ")
     outside = without_brackets(text)
-    core, kinds = _without_kind(outside)
+    core, added = _without_additions(outside, language, noun)
     whole, bare = _keys(text, language), _keys(outside, language) | _keys(core, language)
-    initials, added = _initials(outside), set(kinds)
+    initials, abbreviation = _initials(outside), _abbreviation(outside)
+    if known := _KNOWN_INITIALS.get(abbreviation):
+        bare |= _keys(known, "en")
     for inside in _BRACKETS.findall(text):
         # "European Union (EU)" and "EU (European Union)" give two names, and no namesake.
-        if _abbreviation(inside) in initials or _abbreviation(outside) in _initials(inside):
+        if _abbreviation(inside) in initials or abbreviation in _initials(inside):
             bare |= _keys(inside, language)
         else:
             added.update(words(inside))
     if turned := re.fullmatch(r"([^,]+), ([^,]+)", outside):
         bare |= _keys(f"{turned[2]} {turned[1]}", language)
-    return Name(
-        whole,
-        bare,
-        frozenset(added),
-        frozenset(words(text)) - _SMALL_WORDS,
-        initials,
-        _abbreviation(outside),
-    )
+    placed = _PLACED.fullmatch(text)
+    place = _keys(placed[1], language) if placed else frozenset()
+    telling = frozenset(words(text)) - _SMALL_WORDS
+    return Name(whole, bare, frozenset(added), place, telling, initials, abbreviation)
 
 
 def _keys(text: str, language: str) -> frozenset[str]:
     return frozenset(name_key(each, language) for each in {text, text.translate(_UMLAUTS)})
 
 
-def _without_kind(text: str) -> tuple[str, list[str]]:
-    parts = text.split()
-    if len(parts) > 1:
-        first, last = (joined(words(parts[end])) for end in (0, -1))
-        if last in KINDS:
-            return " ".join(parts[:-1]).rstrip(",&"), [last]
-        if first in _LEADING_KINDS:
-            return " ".join(parts[1:]), [first]
-    return text, []
+def optional_words(noun: str) -> set[str]:
+    """The words for its kind that a name may carry or drop, where a predicate calls it `noun`."""
+    named = {kind for kind, nouns in _KINDS.items() if noun in map(stem, nouns.split())}
+    return named | {"language"}
+
+
+def _without_additions(text: str, language: str, noun: str) -> tuple[str, set[str]]:
+    addition = addition_in(text, language)
+    if addition and addition.sort in ("legal form", "title"):
+        return addition.bare, {addition.key}
+    if len(parts := text.split()) > 1:
+        for word, rest in ((parts[-1], parts[:-1]), (parts[0], parts[1:])):
+            if (kind := joined(words(word))) in optional_words(noun):
+                return " ".join(rest).rstrip(",&"), {kind}
+    return text, set()
 
 
 def _initials(text: str) -> frozenset[str]:
-    found = name_words(text)
+    found = _name_words(text)
     spellings = (found, [word for word in found if word not in _SMALL_WORDS])
     return frozenset("".join(word[0] for word in each) for each in spellings if len(each) > 1)
 
