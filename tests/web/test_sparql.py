@@ -172,6 +172,16 @@ def test_each_table_format_carries_awkward_names(explorer, media_type, format):
     assert {(row.unbound, str(row.one)) for row in rows} == {(None, "1")}
 
 
+def test_xml_keeps_white_space_and_replaces_what_it_cannot_hold(explorer):
+    accept = {"Accept": "application/sparql-results+xml"}
+    query = r'SELECT (" a\r\nb\u0001 " AS ?text) ("c"@de AS ?word) (BNODE() AS ?node) {}'
+    reply = fetch(explorer, "sparql", query=query, headers=accept)
+    (row,) = Result.parse(io.BytesIO(reply.text.encode()), "xml")
+    assert row[:2] == (rdflib.Literal(" a\r\nb\ufffd "), rdflib.Literal("c", "de"))
+    assert isinstance(row.node, rdflib.BNode)
+    assert "<boolean>true<" in fetch(explorer, "sparql", query="ASK {}", headers=accept).text
+
+
 @pytest.mark.parametrize(
     "media_type",
     ["text/turtle", "application/n-triples", "application/rdf+xml", "application/ld+json"],

@@ -11,8 +11,6 @@
   }
 
   lmkb.Node = class {
-    vx = 0;
-    vy = 0;
     /** The nodes that lines join it to. */
     neighbours = [];
     /** How many of its neighbours it was asked to show. */

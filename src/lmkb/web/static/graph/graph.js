@@ -1,18 +1,18 @@
 // The graph page: which nodes are shown, and what clicking and dragging them does.
 "use strict";
 {
-  const { backend, counted, Edge, Layout, Node, Viewport } = lmkb;
+  const { backend, counted, Edge, layoutOf, Node, Viewport } = lmkb;
   const root = document.querySelector("#graph");
   const svg = root.querySelector("svg");
   const control = (action) => root.querySelector(`[data-action=${action}]`);
   const viewport = new Viewport(svg, svg.querySelector(".scene"));
-  const layout = new Layout();
   const PER_CLICK = innerWidth < 700 ? 8 : 14;
   const STEP_MS = 5;
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
 
   let nodes = new Map();
   let edges = [];
+  let layout = layoutOf([], []);
   let start, selected, frame;
 
   /** A node's neighbours by name, each with whether it is an entity. */
@@ -41,6 +41,7 @@
     for (const node of shown.values()) node.restyle();
     nodes = shown;
     connect();
+    layout = layoutOf([...nodes.values()], edges);
     select(nodes.has(selected.name) ? selected : start);
     viewport.following = true;
     animate(1);
@@ -75,8 +76,9 @@
     svg.querySelector(".edges").replaceChildren(...edges.map((edge) => edge.element));
   }
 
-  function animate(heat) {
-    layout.warm(heat);
+  function animate(alpha) {
+    layout.alpha(Math.max(layout.alpha(), alpha));
+    const settled = () => layout.alpha() < layout.alphaMin();
     cancelAnimationFrame(frame);
     let last = performance.now() - STEP_MS;
     const tick = () => {
@@ -84,11 +86,11 @@
       const steps = calm ? Infinity : (performance.now() - last) / STEP_MS;
       const all = [...nodes.values()];
       last = performance.now();
-      for (let done = 0; done < steps && !layout.settled; done++) layout.step(all, edges);
+      for (let done = 0; done < steps && !settled(); done++) layout.tick();
       for (const each of [...all, ...edges]) each.draw();
-      if (viewport.following) viewport.approach(all, layout.settled ? 1 : 1 - 0.96 ** steps);
-      root.toggleAttribute("data-settled", layout.settled);
-      if (!layout.settled) frame = requestAnimationFrame(tick);
+      if (viewport.following) viewport.approach(all, settled() ? 1 : 1 - 0.96 ** steps);
+      root.toggleAttribute("data-settled", settled());
+      if (!settled()) frame = requestAnimationFrame(tick);
     };
     tick();
   }
@@ -160,7 +162,8 @@
       moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 5;
       if (!moved) return;
       viewport.following = false;
-      Object.assign(node, viewport.pointOf(event), { pinned: true });
+      const { x, y } = viewport.pointOf(event);
+      Object.assign(node, { x, y, fx: x, fy: y });
       animate(0.15);
     };
     element.onpointerup = () => moved || onClick();

@@ -47,7 +47,7 @@ lmkb.Viewport = class {
   /** Move a share of the way to the view that shows these nodes, clear of the panels. */
   approach(nodes, share) {
     const narrow = this.svg.clientWidth < 960;
-    const [top, bottom, start, end] = narrow ? [70, 165, 8, 8] : [30, 40, 300, 40];
+    const [top, bottom, start, end] = narrow ? [70, 165, 8, 8] : [30, 40, 350, 40];
     const width = this.svg.clientWidth - start - end;
     const height = this.svg.clientHeight - top - bottom;
     const left = Math.min(...nodes.map((node) => node.x - node.width / 2));
