@@ -17,7 +17,7 @@ def names(body, **parts):
 
 
 def settings_of(file, **given):
-    return {x.name: x.crawl.sitting.settings for x in read_design(file, given).members}
+    return {x.name: x.crawl.settings for x in read_design(file, given).runs}
 
 
 @pytest.mark.parametrize(
@@ -41,12 +41,12 @@ def test_the_examples_plan_without_a_key_and_write_nothing(example, groups):
 
 def test_the_papers_design_has_no_guards_and_a_budget_in_place_of_a_cap():
     paper = read_design(EXAMPLES / "minigptkb.toml", {})
-    crawls = [member.crawl.sitting.settings for member in paper.members]
+    crawls = [member.crawl.settings for member in paper.runs]
     assert {(x.guards, x.max_subjects, x.max_depth, x.lockstep) for x in crawls} == {
         (False, None, None, True)
     }
     assert paper.budget.max_cost == 100
-    assert [group.name for group in paper.groups if group.translator] == ["language"]
+    assert [x.name for x in paper.groups if x.runs[0].translation] == ["language"]
     assert [group.name for group in paper.groups if group.terminated_only] == ["model"]
 
 

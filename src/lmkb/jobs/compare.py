@@ -1,6 +1,6 @@
 """Measure how far runs agree."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Unpack
 
 from lmkb.core.errors import InputError
@@ -10,10 +10,7 @@ from lmkb.formats.open import files_of
 from lmkb.jobs.keywords import CompareKeywords
 from lmkb.measure.compare import Comparison, compare_runs
 from lmkb.measure.inputs import embedder_for, open_runs, several
-from lmkb.measure.popularity import StatementCounts
 from lmkb.measure.settings import SimilaritySettings
-from lmkb.store.notes import all_links
-from lmkb.store.run import Run
 from lmkb.verification.settings import SourceSettings
 
 
@@ -40,26 +37,14 @@ def compare(
     sources = files_of(*paths, popularity) if popularity else files_of(*paths)
     page = None if report is None else check_output(report, force=force, sources=sources)
     with open_runs(paths) as opened, embedder_for(opened, similarity) as embedder:
-        counts = None if popularity is None else popularity_of(opened, popularity, source)
+        counts = None
+        if popularity is not None:
+            from lmkb.verification.popularity import popularity_of
+
+            counts = popularity_of(opened, popularity, source)
         comparison = compare_runs(opened, embedder, similarity.threshold, counts)
         if page:
             from lmkb.reports.comparison import write_comparison
 
             write_comparison(page, opened, comparison)
         return comparison
-
-
-def popularity_of(
-    runs: Mapping[str, Run], source: PathLike, settings: SourceSettings
-) -> list[StatementCounts]:
-    """For each run, its entities' counts. The runs of one language are looked up together."""
-    from lmkb.verification.popularity import statement_counts
-
-    languages = {name: run.meta.language or "en" for name, run in runs.items()}
-    counts = {}
-    for language in sorted(set(languages.values())):
-        group = [run for name, run in runs.items() if languages[name] == language]
-        names = sorted({name for run in group for name in run.names("entities")})
-        links = dict(sorted(link for run in group for link in all_links(run)))
-        counts[language] = statement_counts(names, source, settings, language=language, links=links)
-    return [counts[language] for language in languages.values()]

@@ -14,7 +14,7 @@ from lmkb.store.evidence import verdict_counts
 from lmkb.store.files import is_run_file, read_run, write_run
 from lmkb.store.journal import Journal, Spending
 from lmkb.store.lock import sole_writer
-from lmkb.studies.design import Member
+from lmkb.studies.design import PlannedRun
 
 log = logging.getLogger(__name__)
 
@@ -24,19 +24,23 @@ _PAID = ("runs", "translated", "superseded/runs", "superseded/translated")
 _DERIVED = ("tables", "ensembles", "consolidated")
 
 
-class Folder:
+class StudyFolder:
+    """The folder that a study writes into."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.report = root / "report.html"
         self._manifest = root / "study.json"
 
-    def run(self, member: Member) -> Path:
-        if isinstance(member.source, Path):
-            return member.source
-        return self.root / "runs" / f"{member.name}.db"
+    def run(self, planned: PlannedRun) -> Path:
+        """The file of a run."""
+        if isinstance(planned.source, Path):
+            return planned.source
+        return self.root / "runs" / f"{planned.name}.db"
 
-    def translation(self, member: Member) -> Path:
-        return self.root / "translated" / f"{member.name}.db"
+    def translation(self, planned: PlannedRun) -> Path:
+        """The file of a run's translation."""
+        return self.root / "translated" / f"{planned.name}.db"
 
     def check(self, inputs: Collection[Path], *, force: bool) -> None:
         """Refuse a place that is not free for a study, and change nothing."""
@@ -50,15 +54,15 @@ class Folder:
                 raise InputError(f"The study could replace its input {path}: write elsewhere.")
         expected = {path.resolve() for path in (*inputs, Path(f"{self._manifest}.lock"))}
         others = {path.resolve() for path in self.root.glob("[!.]*")} - expected
-        if others and not force and not self._notes():
+        if others and not force and not self.notes():
             raise InputError(
                 f"{self.root} is not a study's folder: write elsewhere, or into it with --force."
             )
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Be the folder's one writer, and clear away what a kill has left."""
-        with sole_writer(self.made_room_for(self._manifest)):
+        with sole_writer(self.with_parent_made(self._manifest)):
             self.note()
             for name in (*_PAID, *_DERIVED):
                 for draft in (self.root / name).rglob(_DRAFTS):
@@ -68,18 +72,17 @@ class Folder:
                     journal.unlink()  # Its bills are in the finished translation too.
             yield
 
-    def made_room_for(self, file: Path) -> Path:
+    def with_parent_made(self, file: Path) -> Path:
+        """The same path, once its folder exists."""
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise unwritable(file.parent, error) from None
         return file
 
-    def noted(self, key: str) -> Any:
-        return self._notes().get(key)
-
     def note(self, **values: Any) -> None:
-        notes = {**self._notes(), _MARK: 1, **values}
+        """Add to the notes in `study.json`."""
+        notes = {**self.notes(), _MARK: 1, **values}
         with whole_file(self._manifest) as draft:
             draft.write_text(json.dumps(notes, indent=2) + "\n", "utf-8")
 
@@ -87,13 +90,13 @@ class Folder:
         """Move a run out of the study. It was paid for, so it is kept."""
         stem = self.root / "superseded" / file.relative_to(self.root).with_suffix("")
         places = (Path(f"{stem}.{number}.db") for number in count(1))
-        place = self.made_room_for(next(each for each in places if not each.exists()))
+        place = self.with_parent_made(next(each for each in places if not each.exists()))
         if is_run_file(file):
             with write_run(file):  # Takes in the log of a killed crawl.
                 pass
         return file.rename(place)
 
-    def spare_verified(self) -> None:
+    def set_aside_verified(self) -> None:
         """Ensembles and consolidated runs are made anew, which would lose a user's verdicts."""
         derived = [file for name in _DERIVED for file in (self.root / name).rglob("[!.]*.db")]
         for file in filter(is_run_file, derived):
@@ -102,11 +105,12 @@ class Folder:
             if verified:
                 log.warning(f"{file} holds verdicts, so it was moved to {self.set_aside(file)}.")
 
-    def strays(self, members: Collection[Member]) -> list[Path]:
+    def unplanned(self, runs: Collection[PlannedRun]) -> list[Path]:
         """Runs of an earlier design."""
-        return sorted(set((self.root / "runs").rglob("[!.]*.db")) - set(map(self.run, members)))
+        return sorted(set((self.root / "runs").rglob("[!.]*.db")) - set(map(self.run, runs)))
 
     def bills(self) -> Iterator[Spending]:
+        """What was spent on all runs and translations, also those that were set aside."""
         for name in _PAID:
             for file in (self.root / name).rglob("[!.]*"):
                 if file.suffix in (".db", ".unfinished") and is_run_file(file):
@@ -114,16 +118,17 @@ class Folder:
                         yield from Journal(run).spending()
 
     def keep_only(self, outputs: Collection[Path]) -> None:
-        """Remove the figures that an earlier sitting wrote and this one has not renewed."""
+        """Remove the figures that an earlier start wrote and this one has not renewed."""
         names = sorted(path.relative_to(self.root).as_posix() for path in outputs)
-        stale = set(self.noted("outputs") or ()) - set(names)
+        stale = set(self.notes().get("outputs", ())) - set(names)
         for name in _DERIVED:
             for file in (self.root / name).rglob("*"):
                 if file.relative_to(self.root).as_posix() in stale:
                     file.unlink()
         self.note(outputs=names)
 
-    def _notes(self) -> dict[str, Any]:
+    def notes(self) -> dict[str, Any]:
+        """What `study.json` holds; nothing if the folder is no study's."""
         try:
             notes = json.loads(self._manifest.read_bytes())
         except (OSError, ValueError):

@@ -4,33 +4,32 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from lmkb.core.files import read_toml
-from lmkb.core.options import PATH, SWITCH, Options, text
+from lmkb.core.options import PATH, SWITCH, text
 from lmkb.core.settings import ModelSettings
 from lmkb.measure.settings import SimilaritySettings
 from lmkb.measure.stability import disjoint_groups
+from lmkb.studies.cases import (
+    REPEATS,
+    RUN_KEYS,
+    Settings,
+    check_without_key,
+    checked_settings,
+    overlaid,
+    planned_runs,
+    slug,
+)
 from lmkb.studies.design import (
     SHARED,
-    Check,
     Design,
     EnsembleSettings,
     Group,
     PopularitySettings,
-    Translator,
+    TranslationPlan,
+    VerificationPlan,
 )
-from lmkb.studies.members import (
-    REPEATS,
-    RUN_KEYS,
-    Settings,
-    check_model,
-    checked_settings,
-    members_of,
-    overlaid,
-    slug,
-)
-from lmkb.studies.section import Section
+from lmkb.studies.toml_table import TomlTable
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.sources.registry import SERVICES, service_or_file
 
@@ -48,29 +47,29 @@ _CHECK_KEYS = [x for x in VerifySettings.options() if x not in ("sample", "rando
 
 def read_design(file: Path, given: Settings) -> Design:
     """`given` are model settings, which take the place of those in [base] and [budget]."""
-    top = Section(file, "", read_toml(file))
+    top = TomlTable(file, "", read_toml(file))
     if stray := next((key for key in top.values if key.replace("-", "_") in RUN_KEYS), None):
         raise top.error(f"{stray} is a setting of the runs: move it to [base].")
-    top = top.holding(_TOP_KEYS)
+    top = top.with_known_keys(_TOP_KEYS)
     base, budget = top.table("base", (*RUN_KEYS, "runs")), top.table("budget", SHARED)
-    with budget.blamed():
-        ModelSettings.of(budget.values)
+    budget.read_as(ModelSettings)
     common = overlaid({**budget.values, **checked_settings(base, base.values)}, given)
     groups = list(_groups(top, base, common))
     _check_names(top, groups)
     return Design(
+        file=file,
         title=top.get("title", text(), file.stem),
         groups=groups,
         budget=ModelSettings.of({key: common[key] for key in SHARED if key in common}),
         consolidate=top.get("consolidate", SWITCH, False),
-        similarity=_options(top, "compare", SimilaritySettings),
+        similarity=top.table("compare", SimilaritySettings.options()).read_as(SimilaritySettings),
         ensemble=_ensemble(top, groups),
         popularity=_popularity(top),
-        check=_check(top, groups, common),
+        verification=_verification(top, groups, common),
     )
 
 
-def _groups(top: Section, base: Section, common: Settings) -> Iterator[Group]:
+def _groups(top: TomlTable, base: TomlTable, common: Settings) -> Iterator[Group]:
     repeats = top.get("repeats", REPEATS, 1)
     topics = top.named_tables("topics", _TOPIC_KEYS)
     if topics and "runs" in base.values:
@@ -81,7 +80,7 @@ def _groups(top: Section, base: Section, common: Settings) -> Iterator[Group]:
     for name, table in topics.items():
         own = replace(table, values=table.among(("runs",))) if table is base else table
         settings_of[name] = overlaid(common, checked_settings(own, own.values))
-        yield Group(name, "topic", members_of(name, "topic", own, common, repeats))
+        yield Group(name, "topic", planned_runs(name, "topic", own, common, repeats))
     for name, table in top.named_tables("variations", _VARIATION_KEYS).items():
         topic = table.get("of", text(), next(iter(topics), None))
         if topic and topic not in topics:
@@ -89,75 +88,73 @@ def _groups(top: Section, base: Section, common: Settings) -> Iterator[Group]:
             raise table.error(f"There is no topic {topic!r}: {remedy}.")
         yield _variation(top, name, table, topic, settings_of.get(topic, common), repeats)
     for name, table in top.named_tables("graphs", (*RUN_KEYS, "cases")).items():
-        members = members_of(name, "graphs", table, {"max_depth": _GRAPH_HOPS, **common}, 1)
-        if not all(member.crawl for member in members):
+        runs = planned_runs(name, "graphs", table, {"max_depth": _GRAPH_HOPS, **common}, 1)
+        if not all(run.crawl for run in runs):
             raise table.error("Graphs are crawled: check existing runs with lmkb verify.")
-        yield Group(name, "graphs", members)
+        yield Group(name, "graphs", runs)
 
 
 def _variation(
-    top: Section, name: str, table: Section, topic: str | None, inherited: Settings, repeats: int
+    top: TomlTable,
+    name: str,
+    table: TomlTable,
+    topic: str | None,
+    inherited: Settings,
+    repeats: int,
 ) -> Group:
-    members = members_of(name, "variation", table, inherited, repeats)
+    runs = planned_runs(name, "variation", table, inherited, repeats)
     language = inherited.get("language", "en").lower()
-    translator = None
-    if table.get("translate", SWITCH, any(member.language != language for member in members)):
-        translate = top.table("translate", _MODEL_KEYS)
-        translator = Translator(language, _helper(translate, inherited))
-    several_models = len({member.model for member in members} - {None}) > 1
+    if table.get("translate", SWITCH, any(run.language != language for run in runs)):
+        model = _helper_model(top.table("translate", _MODEL_KEYS), inherited)
+        runs = [replace(run, translation=TranslationPlan(language, model)) for run in runs]
+    several_models = len({run.model for run in runs} - {None}) > 1
     terminated_only = table.get("terminated_only", SWITCH, several_models)
-    return Group(name, "variation", members, topic, terminated_only, translator)
+    return Group(name, "variation", runs, topic, terminated_only)
 
 
-def _helper(table: Section, inherited: Settings) -> ModelSettings:
+def _helper_model(table: TomlTable, inherited: Settings) -> ModelSettings:
     """The model that translates or judges: by default the base's, at temperature 0."""
     known = ModelSettings.options().keys() - {"temperature"}
     usual = {key: value for key, value in inherited.items() if key in known}
-    with table.blamed():
+    with table.locating_errors():
         settings = ModelSettings.of(overlaid(usual, table.among(_MODEL_KEYS)))
-        check_model(settings)
+        check_without_key(settings)
     return settings
 
 
-def _check_names(top: Section, groups: list[Group]) -> None:
+def _check_names(top: TomlTable, groups: list[Group]) -> None:
     if not groups:
         raise top.error('There are no runs: add a table [topics.NAME] with seed = "NAME".')
     names = [slug(group.name) for group in groups]
     if twice := next((group for group in groups if names.count(slug(group.name)) > 1), None):
         raise top.error(f"Two tables would share the folder {slug(twice.name)!r}: rename one.")
     translate = top.table("translate", _MODEL_KEYS)
-    if translate.values and not any(group.translator for group in groups):
+    if translate.values and not any(run.translation for x in groups for run in x.runs):
         raise translate.error("No variation is translated: set translate = true in one.")
 
 
-def _options(top: Section, key: str, kind: type[Options]) -> Any:
-    table = top.table(key, kind.options())
-    with table.blamed():
-        return kind.of(table.values)
-
-
-def _ensemble(top: Section, groups: list[Group]) -> EnsembleSettings:
-    settings: EnsembleSettings = _options(top, "ensemble", EnsembleSettings)
-    table = top.table("ensemble", settings.options())
+def _ensemble(top: TomlTable, groups: list[Group]) -> EnsembleSettings:
+    table = top.table("ensemble", EnsembleSettings.options())
+    settings = table.read_as(EnsembleSettings)
     for group in (each for each in groups if each.kind == "topic"):
-        names = [member.name for member in group.members]
+        names = [run.name for run in group.runs]
         if settings.k and settings.k > len(names):
             raise table.error(f"k is over the {len(names)} runs of {group.name}: lower it.")
         if settings.stability:
-            with table.blamed():
+            with table.locating_errors():
                 disjoint_groups(names, settings.k or 2)
     return settings
 
 
-def _popularity(top: Section) -> PopularitySettings | None:
+def _popularity(top: TomlTable) -> PopularitySettings | None:
     if "popularity" not in top.values:
         return None
-    settings: PopularitySettings = _options(top, "popularity", PopularitySettings)
-    source = _source(top.table("popularity", settings.options()), settings.against, ("wikidata",))
-    return replace(settings, against=os.fspath(source))
+    table = top.table("popularity", PopularitySettings.options())
+    settings = table.read_as(PopularitySettings)
+    return replace(settings, against=os.fspath(_source(table, settings.against, ("wikidata",))))
 
 
-def _check(top: Section, groups: list[Group], common: Settings) -> Check | None:
+def _verification(top: TomlTable, groups: list[Group], common: Settings) -> VerificationPlan | None:
     table = top.table("verify", ("against", *_CHECK_KEYS, *_MODEL_KEYS))
     if not any(group.kind == "graphs" for group in groups):
         if "verify" in top.values:
@@ -165,18 +162,20 @@ def _check(top: Section, groups: list[Group], common: Settings) -> Check | None:
         return None
     if not (against := table.get("against", PATH)):
         raise table.error('Graphs need a source: add against = "wikidata", or another.')
-    with table.blamed():
+    with table.locating_errors():
         settings = VerifySettings.of({"judge": "model" in table.values} | table.among(_CHECK_KEYS))
     if not settings.judge and (unused := next(iter(table.among(_MODEL_KEYS)), None)):
         raise table.error(f"{unused} is for a model, and none is asked: add judge = true.")
     source = _source(table, against, tuple(SERVICES))
     if (source == "search") != bool(settings.engine):
         raise table.error('against = "search" and an engine go together: give both or neither.')
-    return Check(source, settings, _helper(table, common) if settings.judge else None)
+    return VerificationPlan(
+        source, settings, _helper_model(table, common) if settings.judge else None
+    )
 
 
-def _source(table: Section, given: str, services: tuple[str, ...]) -> str | Path:
-    with table.blamed():
+def _source(table: TomlTable, given: str, services: tuple[str, ...]) -> str | Path:
+    with table.locating_errors():
         file = table.path(given)
         is_file = given.lower() not in services and (file.exists() or Path(given).exists())
         return service_or_file(file.absolute() if is_file else given, services)

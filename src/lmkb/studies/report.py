@@ -1,7 +1,6 @@
 """A study's report: the papers' tables, with the plots that go with them."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
 from dataclasses import replace
 
 from lmkb.measure.tables import CONSOLIDATED, Table
@@ -10,17 +9,19 @@ from lmkb.reports.chart import NARROW
 from lmkb.reports.page import Plot, Section, write_report
 from lmkb.reports.plots import bar_plot
 from lmkb.reports.runs import growth_section
-from lmkb.studies.holdings import Holdings
-from lmkb.studies.result import Row, Study
+from lmkb.studies.inventory import Inventory
+from lmkb.studies.result import SettingRow, Study
 from lmkb.studies.tables import HOPS, by_group_and_model
 
 Part = str | Table | Plot | list[Plot]
 Tables = Mapping[str, Table]
 
 
-def write_study(study: Study, tables: Tables, holdings: Holdings) -> None:
+def write_study(study: Study, tables: Tables, inventory: Inventory) -> None:
+    """Write the report into the study's folder."""
     compared = [row.comparison for row in study.by_setting if row.comparison]
-    warnings = [CONSOLIDATED] * any(each.consolidated for each in compared) + study.missing
+    warnings = [CONSOLIDATED] if any(each.consolidated for each in compared) else []
+    warnings += study.missing
     if study.detail:
         stop = f"Stopped at {study.detail}." if study.ending == "limit" else study.detail
         warnings.append(f"{stop} The study can go on from here, and then renews this report.")
@@ -29,7 +30,7 @@ def write_study(study: Study, tables: Tables, holdings: Holdings) -> None:
         "Reproducibility": _reproducibility(study, tables),
         "Robustness": _robustness(study, tables),
         "Yields": _yields(study, tables),
-        "Growth": _growth(study, holdings),
+        "Growth": _growth(study, inventory),
         "Popularity": _popularity(study, tables),
         "Ensembles": _ensembles(study, tables),
         "Precision": _precision(study, tables),
@@ -37,7 +38,7 @@ def write_study(study: Study, tables: Tables, holdings: Holdings) -> None:
     }
     filled = [Section(title, list(filter(None, parts))) for title, parts in sections.items()]
     shown = [section for section in filled if section.parts]
-    write_report(holdings.folder.report, study.title, shown, warnings)
+    write_report(inventory.folder.report, study.title, shown, warnings)
 
 
 def _termination(study: Study, tables: Tables) -> Iterator[Part]:
@@ -45,24 +46,23 @@ def _termination(study: Study, tables: Tables) -> Iterator[Part]:
         runs = [run for run in study.by_run if run.group_kind != "graphs"]
         ended = sum(run.terminated for run in runs)
         capped = sum(run.complete and run.ending == "limit" for run in runs)
-        yield (
+        text = (
             "A run terminates if it ends by itself, with nothing held back, refused or failed. "
             f"Of the {len(runs)} runs, {ended or 'none'} did."
-            + f" A cap on subjects or depth stopped {capped}."
-            * bool(capped)
         )
+        yield f"{text} A cap on subjects or depth stopped {capped}." if capped else text
         yield table
         yield "Tables carry the numbers that they have in the miniGPTKB paper."
 
 
 def _reproducibility(study: Study, tables: Tables) -> Iterator[Part]:
     if topics := [row for row in study.by_setting if row.kind == "topic"]:
-        baseline = " The baseline compares one run of each topic: it is what chance gives."
-        yield "How far repeats of one setting agree." + baseline * (
-            study.by_setting[0].kind == "baseline"
-        )
+        text = "How far repeats of one setting agree."
+        if study.by_setting[0].kind == "baseline":
+            text += " The baseline compares one run of each topic: it is what chance gives."
+        yield text
         yield tables["table2"]
-        yield _legend(topics)
+        yield next((agreement.legend(row.comparison) for row in topics if row.comparison), "")
         yield _heat_maps(topics)
         yield tables["table5"]
 
@@ -78,11 +78,7 @@ def _robustness(study: Study, tables: Tables) -> Iterator[Part]:
         yield tables["table6"]
 
 
-def _legend(rows: list[Row]) -> str:
-    return next((agreement.legend(row.comparison) for row in rows if row.comparison), "")
-
-
-def _heat_maps(rows: list[Row]) -> list[Plot]:
+def _heat_maps(rows: list[SettingRow]) -> list[Plot]:
     return [
         plot
         for row in rows
@@ -111,17 +107,13 @@ def _yields(study: Study, tables: Tables) -> Iterator[Part]:
     yield plots
 
 
-def _growth(study: Study, holdings: Holdings) -> Iterator[Part]:
+def _growth(study: Study, inventory: Inventory) -> Iterator[Part]:
     begun = {
         run.name: run.file for run in study.by_run if run.triples and run.group_kind != "graphs"
     }
-    for group in holdings.design.groups:
-        with ExitStack() as stack:
-            runs = {
-                member.label: stack.enter_context(holdings.open(begun[member.name]))
-                for member in group.members
-                if member.name in begun
-            }
+    for group in inventory.design.groups:
+        files = {run.label: begun[run.name] for run in group.runs if run.name in begun}
+        with inventory.open_all(files) as runs:
             section = growth_section(runs)
         for part in section.parts if section else ():
             yield _titled(part, group.name) if isinstance(part, Plot) else part

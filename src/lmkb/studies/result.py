@@ -10,11 +10,13 @@ from lmkb.measure.stability import Stability
 from lmkb.studies.design import GroupKind
 from lmkb.verification.report import SeedAverage
 
-RowKind = Literal["baseline", "topic", "variation", "translated"]
+SettingKind = Literal["baseline", "topic", "variation", "translated"]
 
 
 @dataclass(frozen=True)
 class StudyRun:
+    """How far one run of a study has come."""
+
     name: str
     group: str
     group_kind: GroupKind
@@ -36,11 +38,11 @@ class StudyRun:
 
 
 @dataclass(frozen=True)
-class Row:
+class SettingRow:
     """The comparison behind one row of the tables."""
 
     name: str
-    kind: RowKind
+    kind: SettingKind
     base: str | None
     """The topic that a variation starts from."""
     terminated_only: bool
@@ -52,6 +54,8 @@ class Row:
 
 @dataclass(frozen=True)
 class TopicEnsemble:
+    """The ensemble of one topic's runs."""
+
     group: str
     output: Path
     k: int
@@ -76,20 +80,24 @@ class CasePrecision:
 
 @dataclass(frozen=True)
 class Study:
+    """What `lmkb study` reports."""
+
     title: str
     output: Path | None
     ending: Literal["planned", "finished", "limit", "paused"]
     detail: str | None
     by_run: list[StudyRun]
     requests: int
-    """This and the next three count all sittings, with translation and judging."""
+    """This and the next three count all starts, with translation and judging."""
     input_tokens: int
     output_tokens: int
     cost_usd: float | None
     budget: dict[str, float]
     missing: list[str] = field(default_factory=list)
     """Sentences on what the figures lack."""
-    by_setting: list[Row] = field(default_factory=list)
+    by_setting: list[SettingRow] = field(default_factory=list)
     ensembles: list[TopicEnsemble] = field(default_factory=list)
     verification: list[CasePrecision] = field(default_factory=list)
     report: Path | None = None
+    limit: str | None = None
+    """The budget that stopped it, such as `max_cost`, or else `no_crawl`."""

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from lmkb.measure import tabulate
 from lmkb.measure.metrics import spread
 from lmkb.measure.tables import CONSOLIDATED, Cell, Figure, Table
-from lmkb.studies.members import slug
-from lmkb.studies.result import CasePrecision, Row, Study, StudyRun
+from lmkb.studies.cases import slug
+from lmkb.studies.result import CasePrecision, SettingRow, Study, StudyRun
 
 _OTHER_CATEGORIES = ("predicates", "classes", "literals")
 _CATEGORIES = ("entities", "literals", "predicates", "classes", "triples")
@@ -17,7 +17,7 @@ HOPS = {1: "one hop", 2: "two hops"}
 
 
 def tables_of(study: Study) -> dict[str, Table]:
-    """By file name. A table without rows is left out."""
+    """All tables of a study, by file name. One without rows is left out."""
     measured = [row for row in study.by_setting if row.kind != "baseline"]
     topics = [row for row in measured if row.kind == "topic"]
     variations = [row for row in measured if row.kind != "topic"]
@@ -41,6 +41,7 @@ def tables_of(study: Study) -> dict[str, Table]:
 
 
 def plan_table(study: Study) -> Table:
+    """The runs that a study has, and those that it has yet to crawl."""
     rows = [
         (
             group,
@@ -58,6 +59,7 @@ def plan_table(study: Study) -> Table:
 
 
 def by_group_and_model(runs: Iterable[StudyRun]) -> dict[tuple[str, str], list[StudyRun]]:
+    """The runs, by the name of their group and their model."""
     groups: dict[tuple[str, str], list[StudyRun]] = {}
     for run in runs:
         groups.setdefault((run.group, run.model or "-"), []).append(run)
@@ -77,31 +79,36 @@ def _termination(runs: list[StudyRun]) -> Table:
     return Table("Table 1: Termination, and the mean run", header, rows, caveat)
 
 
-def _agreement(title: str, rows: list[Row], categories: Sequence[str] = ("entities",)) -> Table:
+def _agreement(
+    title: str, rows: list[SettingRow], categories: Sequence[str] = ("entities",)
+) -> Table:
     measures = max(
         (tabulate.measures_of(row.comparison) for row in rows if row.comparison),
         key=len,
         default=[tabulate.JACCARD],
     )
 
-    def figures(row: Row, category: str) -> list[Cell]:
+    def figures(row: SettingRow, category: str) -> list[Cell]:
         if not row.comparison or len(row.comparison.runs) < 2:
             return [None] * (1 + len(measures))
         scores = row.comparison.categories[category]
         cv = None if row.kind == "baseline" else scores.yield_cv
         return [cv, *(measure.figure(measure.of(scores).value) for measure in measures)]
 
-    several = len(categories) > 1
-    header = ["Setting", *["Category"] * several, "Runs", "Yield CV", *(x.title for x in measures)]
+    header = ["Setting", "Category", "Runs", "Yield CV", *(x.title for x in measures)]
     cells = [
-        [row.name, *[category.capitalize()] * several, _count(row), *figures(row, category)]
+        [row.name, category.capitalize(), _count(row), *figures(row, category)]
         for row in rows
         for category in categories
     ]
+    if len(categories) == 1:
+        del header[1]
+        for line in cells:
+            del line[1]
     return Table(title, header, cells, f"{_caveat(rows)} {_embeddings(rows)}".strip())
 
 
-def _yields(rows: list[Row]) -> Table:
+def _yields(rows: list[SettingRow]) -> Table:
     cells = [
         [
             row.name,
@@ -117,7 +124,7 @@ def _yields(rows: list[Row]) -> Table:
     return Table("Table 4: Yield, as mean and standard deviation", header, cells, _caveat(rows))
 
 
-def _curves(study: Study, topics: list[Row]) -> Table:
+def _curves(study: Study, topics: list[SettingRow]) -> Table:
     counts = zip_longest(*(each.curve for each in study.ensembles))
     chosen = ", ".join(f"k = {each.k} for {each.group}" for each in study.ensembles)
     return Table(
@@ -128,7 +135,7 @@ def _curves(study: Study, topics: list[Row]) -> Table:
     )
 
 
-def _stabilities(study: Study, topics: list[Row]) -> Iterator[tuple[str, Table]]:
+def _stabilities(study: Study, topics: list[SettingRow]) -> Iterator[tuple[str, Table]]:
     for each in study.ensembles:
         if each.stability:
             table = tabulate.stability_table(each.stability)
@@ -137,7 +144,7 @@ def _stabilities(study: Study, topics: list[Row]) -> Iterator[tuple[str, Table]]
             yield f"stability-{slug(each.group)}", replace(table, title=title, caveat=caveat)
 
 
-def _popularity(rows: list[Row]) -> Table:
+def _popularity(rows: list[SettingRow]) -> Table:
     parts = [(x.name, tabulate.popularity_table(x.comparison)) for x in rows if x.comparison]
     header = ["Setting", *parts[0][1].header] if parts else []
     cells = [[name, *row] for name, table in parts for row in table.rows]
@@ -172,38 +179,39 @@ def _over_seeds(title: str, found: list[CasePrecision], hops: Sequence[int]) -> 
                 Figure(average.verified_facts_mean, average.verified_facts_std, 1),
             ]
         rows.append(cells)
-        short += [each.group] * (seeds < each.planned_seed_count)
+        if seeds < each.planned_seed_count:
+            short.append(each.group)
     figures = [f"{name}, {HOPS[each]}" for each in hops for name in ("Precision", "Verified facts")]
     caveats = [
         *{f"Checked against {each.source}." for each in found if each.source},
         "Precision is supported over all checked facts, so a lower bound.",
-        "The verdicts are model-labelled." * any(each.model_labelled for each in found),
+        "The verdicts are model-labelled." if any(each.model_labelled for each in found) else "",
         _partial(short),
     ]
     caveat = " ".join(filter(None, caveats))
     return Table(title, ["Graphs", "Method", "Seeds", *figures], rows, caveat)
 
 
-def _count(row: Row) -> int:
+def _count(row: SettingRow) -> int:
     return len(row.comparison.runs) if row.comparison else 0
 
 
-def _caveat(rows: list[Row]) -> str:
+def _caveat(rows: list[SettingRow]) -> str:
     filtered = ", ".join(row.name for row in rows if row.terminated_only)
     caveats = [
-        CONSOLIDATED * any(row.comparison.consolidated for row in rows if row.comparison),
+        CONSOLIDATED if any(x.comparison.consolidated for x in rows if x.comparison) else "",
         _partial(row.name for row in rows if row.partial),
-        filtered and f"Only runs that terminated count in: {filtered}.",
+        f"Only runs that terminated count in: {filtered}." if filtered else "",
     ]
     return " ".join(filter(None, caveats))
 
 
 def _partial(names: Iterable[str]) -> str:
     listed = ", ".join(dict.fromkeys(names))
-    return listed and f"Provisional, since work remains: {listed}."
+    return f"Provisional, since work remains: {listed}." if listed else ""
 
 
-def _embeddings(rows: list[Row]) -> str:
+def _embeddings(rows: list[SettingRow]) -> str:
     """Cosines from two models are on two scales."""
     models = {x.name: x.comparison.embedding_model for x in rows if x.comparison}
     usual = next(iter(models.values()), None)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 
 from lmkb.core import progress
-from lmkb.core.errors import LimitReached, Paused, RequestFailed
+from lmkb.core.errors import Limit, LimitReached, Paused, RequestFailed
 from lmkb.core.records import Fact, Verdict
 from lmkb.core.tasks import for_each, heed_ctrl_c
 from lmkb.store.evidence import Ledger, subjects_of
@@ -47,6 +47,7 @@ class Checker:
         self._spellings = lru_cache(_REMEMBERED_OBJECTS)(self._look_up_spellings)
         self._advance: progress.Advance = lambda count: None
         self._judge_failures = 0
+        self.limit: Limit | None = None
 
     async def check(self, sample: Sequence[Fact] | None = None) -> Verification:
         """Of all facts, unless a sample is given."""
@@ -57,9 +58,9 @@ class Checker:
             self._advance = advance
             try:
                 await self._work_through(groups)
-            except LimitReached as limit:
-                detail = str(limit)
-                log.warning("Stopped at %s, so the model is asked no further.", limit)
+            except LimitReached as reached:
+                self.limit, detail = reached.limit, str(reached)
+                log.warning("Stopped at %s, so the model is asked no further.", detail)
                 for _ in groups:  # Counts the verdicts that are on record for the rest.
                     await heed_ctrl_c()
             finally:

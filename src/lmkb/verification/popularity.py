@@ -15,6 +15,9 @@ from lmkb.core.names import canonical
 from lmkb.core.statistics import Interval, correlation_interval, pearson, spearman
 from lmkb.core.tasks import for_each, run_sync
 from lmkb.formats.tables import Column, Row, read_table
+from lmkb.measure.popularity import StatementCounts
+from lmkb.store.notes import all_links
+from lmkb.store.run import Run
 from lmkb.text import name_key, without_brackets
 from lmkb.verification.services.client import AT_ONCE, connect
 from lmkb.verification.services.wikidata import Wikidata, wikidata
@@ -82,6 +85,20 @@ def statement_counts(
     if isinstance(table, Path):
         return _from_table(distinct, table)
     return run_sync(_from_wikidata(distinct, settings, base_language(language), links))
+
+
+def popularity_of(
+    runs: Mapping[str, Run], source: PathLike, settings: SourceSettings
+) -> list[StatementCounts]:
+    """For each run, its entities' counts. The runs of one language are looked up together."""
+    languages = {name: run.meta.language or "en" for name, run in runs.items()}
+    counts = {}
+    for language in sorted(set(languages.values())):
+        group = [run for name, run in runs.items() if languages[name] == language]
+        names = sorted({name for run in group for name in run.names("entities")})
+        links = dict(sorted(link for run in group for link in all_links(run)))
+        counts[language] = statement_counts(names, source, settings, language=language, links=links)
+    return [counts[language] for language in languages.values()]
 
 
 async def _from_wikidata(

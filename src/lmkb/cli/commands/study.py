@@ -98,10 +98,9 @@ def _print_totals(result: "Study") -> None:
 def _advice(result: "Study") -> str | None:
     if result.ending == "paused":
         return f"Paused. {result.detail} Then {_AGAIN}."
-    if result.ending != "limit":
+    if not result.limit:
         return None
-    name = str(result.detail).partition(" ")[0]
-    if name == "--no-crawl":
-        return f"To crawl the rest, {_AGAIN} without {name}."
-    higher = f" with a higher {name}" * (name != flag("max_time"))
+    if result.limit == "no_crawl":
+        return f"To crawl the rest, {_AGAIN} without --no-crawl."
+    higher = "" if result.limit == "max_time" else f" with a higher {flag(result.limit)}"
     return f"Stopped at {result.detail}. To go on, {_AGAIN}{higher}."

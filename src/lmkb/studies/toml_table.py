@@ -5,33 +5,39 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from lmkb.core.errors import InputError, suggestion
-from lmkb.core.options import Kind, read
+from lmkb.core.options import Kind, Options, read
 from lmkb.studies.design import SHARED
+
+T = TypeVar("T", bound=Options)
 
 _FLAG = re.compile(r"(?<![\w'/-])--([a-z]+(?:-[a-z]+)*)")
 
 
 @dataclass(frozen=True)
-class Section:
+class TomlTable:
+    """The values of one table, with its place in the file."""
+
     file: Path
     place: str
     values: Mapping[str, Any]
 
     def error(self, message: str) -> InputError:
-        return InputError(f"{self.file}{f', {self.place}' * bool(self.place)}: {message}")
+        """An error that names the file and the table."""
+        where = f"{self.file}, {self.place}" if self.place else self.file
+        return InputError(f"{where}: {message}")
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def locating_errors(self) -> Iterator[None]:
         """Locate the errors of the block, and spell their flags as keys."""
         try:
             yield
         except InputError as error:
             raise self.error(_FLAG.sub(lambda x: x[1].replace("-", "_"), str(error))) from None
 
-    def holding(self, known: Collection[str]) -> Self:
+    def with_known_keys(self, known: Collection[str]) -> Self:
         """The table with its keys in their usual spelling, if all are known."""
         values = {}
         for key, value in self.values.items():
@@ -46,33 +52,44 @@ class Section:
         return replace(self, values=values)
 
     def get(self, key: str, kind: Kind, default: Any = None) -> Any:
-        with self.blamed():
+        """One value, checked."""
+        with self.locating_errors():
             return read(key, kind, self.values[key]) if key in self.values else default
 
+    def read_as(self, kind: type[T]) -> T:
+        """The table as settings of one class."""
+        with self.locating_errors():
+            return kind.of(self.values)
+
     def among(self, keys: Collection[str]) -> dict[str, Any]:
+        """The values of those keys that the table has."""
         return {key: value for key, value in self.values.items() if key in keys}
 
     def path(self, given: str) -> Path:
+        """A path that is relative to the file."""
         return self.file.parent / Path(given).expanduser()
 
     def table(self, key: str, known: Collection[str]) -> Self:
-        return self._child(f"[{key}]", self.values.get(key, {})).holding(known)
+        """The table [key], which is empty if the file has none."""
+        return self._child(f"[{key}]", self.values.get(key, {})).with_known_keys(known)
 
     def named_tables(self, key: str, known: Collection[str]) -> dict[str, Self]:
+        """The tables [key.NAME], by name."""
         tables = self.values.get(key, {})
         if not isinstance(tables, dict) or not all(isinstance(x, dict) for x in tables.values()):
             raise self.error(f"Each of the {key} needs a name: head it [{key}.NAME].")
         return {
-            name: self._child(f"[{key}.{name}]", table).holding(known)
+            name: self._child(f"[{key}.{name}]", table).with_known_keys(known)
             for name, table in tables.items()
         }
 
     def cases(self, known: Collection[str]) -> list[Self]:
+        """The tables in the list `cases`, or else one that is empty."""
         tables = self.values.get("cases", [{}])
         if not tables or not isinstance(tables, list):
             raise self.error('cases takes a list of tables, such as [{ language = "de" }].')
         return [
-            self._child(f"case {number} of {self.place}", table).holding(known)
+            self._child(f"case {number} of {self.place}", table).with_known_keys(known)
             if "cases" in self.values
             else self._child(self.place, table)
             for number, table in enumerate(tables, 1)

@@ -1,13 +1,11 @@
 """From the runs that a study has to its comparisons and ensembles."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from lmkb.core.errors import LmkbError, Paused
-from lmkb.jobs.compare import popularity_of
 from lmkb.jobs.consolidate import consolidate
 from lmkb.measure.compare import Comparison, compare_runs
 from lmkb.measure.ensemble import write_ensemble
@@ -16,95 +14,90 @@ from lmkb.measure.metrics import elbow
 from lmkb.measure.popularity import StatementCounts
 from lmkb.measure.stability import disjoint_groups, stability_of
 from lmkb.store.run import Run
-from lmkb.studies.design import Group, Member
-from lmkb.studies.holdings import Holdings
-from lmkb.studies.members import slug
-from lmkb.studies.result import Row, RowKind, StudyRun, TopicEnsemble
+from lmkb.studies.cases import slug
+from lmkb.studies.design import Group, PlannedRun
+from lmkb.studies.inventory import Inventory
+from lmkb.studies.result import SettingKind, SettingRow, StudyRun, TopicEnsemble
+from lmkb.verification.popularity import popularity_of
 
 log = logging.getLogger(__name__)
 
 Files = Mapping[str, Path]
 
 
-class Measuring:
-    def __init__(self, holdings: Holdings, runs: list[StudyRun]) -> None:
-        self._holdings, self._folder, self._design = holdings, holdings.folder, holdings.design
+class Measurements:
+    """The comparisons and ensembles of a study, with the files written and the gaps found."""
+
+    def __init__(self, inventory: Inventory, runs: list[StudyRun]) -> None:
+        self._inventory, self._folder, self._design = inventory, inventory.folder, inventory.design
         self._runs = {run.name: run for run in runs}
         self._first_runs: dict[str, Path] = {}
-        self.rows: list[Row] = []
+        self.rows: list[SettingRow] = []
         self.ensembles: list[TopicEnsemble] = []
         self.written: list[Path] = []
         self.missing: list[str] = []
         self.stops: list[LmkbError] = []
 
     def measure(self) -> None:
+        """Compare the runs of each group, and then one run of each topic as a baseline."""
         for group in self._design.groups:
             if group.kind != "graphs":
                 log.info(f"Comparing the runs of {group.name}.")
                 self._measure_group(group)
         if len(self._first_runs) > 1:
             partial = any(row.partial for row in self.rows if row.kind == "topic")
-            with self._opened(self._first_runs) as runs:
-                self.rows.insert(
-                    0, Row("Baseline", "baseline", None, False, partial, self._compare(runs))
-                )
+            with self._inventory.open_all(self._first_runs) as runs:
+                comparison = self._compare(runs)
+            self.rows.insert(
+                0, SettingRow("Baseline", "baseline", None, False, partial, comparison)
+            )
 
     def _measure_group(self, group: Group) -> None:
-        members = [each for each in group.members if self._counts(group, self._runs[each.name])]
-        partial = not all(self._runs[member.name].complete for member in group.members)
-        files = self._prepared(slug(group.name), {x.label: self._folder.run(x) for x in members})
+        runs = [each for each in group.runs if self._is_measured(group, self._runs[each.name])]
+        partial = not all(self._runs[planned.name].complete for planned in group.runs)
+        files = self._consolidated(slug(group.name), {x.label: self._folder.run(x) for x in runs})
         comparison = self._compare_by_popularity(files)
-        kind: RowKind = "topic" if group.kind == "topic" else "variation"
-        row = Row(group.name, kind, group.topic, group.terminated_only, partial, comparison)
+        kind: SettingKind = "topic" if group.kind == "topic" else "variation"
+        row = SettingRow(group.name, kind, group.topic, group.terminated_only, partial, comparison)
         self.rows.append(row)
         if kind == "topic" and comparison:
             self._first_runs[group.name] = next(iter(files.values()))
             if len(files) >= max(self._design.ensemble.k or 0, 2):
                 self.ensembles.append(self._ensemble(group.name, files, comparison.curve))
-        if group.translator:
-            self.rows.append(self._translated(group, members, row))
+        if any(planned.translation for planned in group.runs):
+            self.rows.append(self._translated(runs, row))
 
-    def _counts(self, group: Group, run: StudyRun) -> bool:
+    def _is_measured(self, group: Group, run: StudyRun) -> bool:
         """A run that ended with nothing is a result. One that has nothing yet is not."""
         return run.terminated if group.terminated_only else run.complete or run.triples > 0
 
-    def _translated(self, group: Group, members: list[Member], original: Row) -> Row:
-        found = {
-            x.label: file for x in members if (file := self._holdings.in_translation(group, x))
-        }
-        if lacking := len(members) - len(found):
+    def _translated(self, runs: list[PlannedRun], original: SettingRow) -> SettingRow:
+        found = {x.label: file for x in runs if (file := self._inventory.translated(x))}
+        if lacking := len(runs) - len(found):
             self.missing.append(
-                f"{group.name} lacks the translation of {lacking} of its runs. To translate "
+                f"{original.name} lacks the translation of {lacking} of its runs. To translate "
                 "unfinished runs as they stand, add --no-crawl."
             )
-        files = self._prepared(f"{slug(group.name)}.translated", found)
+        files = self._consolidated(f"{slug(original.name)}.translated", found)
         return replace(
             original,
-            name=f"{group.name} (translated)",
+            name=f"{original.name} (translated)",
             kind="translated",
             partial=original.partial or lacking > 0,
             comparison=self._compare_by_popularity(files),
         )
 
-    def _prepared(self, name: str, files: Files) -> Files:
+    def _consolidated(self, name: str, files: Files) -> Files:
         if not self._design.consolidate or not files:
             return files
-        folder = self._folder.made_room_for(self._folder.root / "consolidated" / name)
+        folder = self._folder.with_parent_made(self._folder.root / "consolidated" / name)
         lexical = self._design.similarity.lexical
         merged = consolidate(files.values(), folder, lexical=lexical, force=True)
         self.written += [*merged.runs, merged.merges]
         return dict(zip(files, merged.runs, strict=True))
 
-    @contextmanager
-    def _opened(self, files: Files) -> Iterator[dict[str, Run]]:
-        with ExitStack() as stack:
-            runs = {name: stack.enter_context(self._holdings.open(x)) for name, x in files.items()}
-            for run in runs.values():
-                stack.enter_context(run.snapshot())
-            yield runs
-
     def _compare_by_popularity(self, files: Files) -> Comparison | None:
-        with self._opened(files) as runs:
+        with self._inventory.open_all(files) as runs:
             return self._compare(runs, self._popularity(runs)) if runs else None
 
     def _compare(
@@ -126,9 +119,11 @@ class Measuring:
 
     def _ensemble(self, topic: str, files: Files, curve: list[int]) -> TopicEnsemble:
         settings, similarity = self._design.ensemble, self._design.similarity
-        target = self._folder.made_room_for(self._folder.root / "ensembles" / f"{slug(topic)}.db")
+        target = self._folder.with_parent_made(
+            self._folder.root / "ensembles" / f"{slug(topic)}.db"
+        )
         k, stability = settings.k or elbow(curve), None
-        with self._opened(files) as runs:
+        with self._inventory.open_all(files) as runs:
             sources = list(map(str, files.values()))
             write_ensemble(list(runs.values()), k, target, sources=sources, force=True)
             if settings.stability and len(runs) < 2 * max(k, 2):

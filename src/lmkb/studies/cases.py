@@ -22,8 +22,8 @@ from lmkb.methods.registry import METHODS
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.checks import checked_endpoint
 from lmkb.models.prices import tariff_for
-from lmkb.studies.design import SHARED, GroupKind, Member
-from lmkb.studies.section import Section
+from lmkb.studies.design import SHARED, GroupKind, PlannedRun
+from lmkb.studies.toml_table import TomlTable
 
 MAX_GRAPHS = 5000
 REPEATS = whole(1, MAX_RUNS)
@@ -48,17 +48,17 @@ def overlaid(inherited: Settings, own: Settings) -> dict[str, Any]:
     return {**{key: value for key, value in inherited.items() if key not in dropped}, **own}
 
 
-def checked_settings(section: Section, values: Settings) -> dict[str, Any]:
+def checked_settings(table: TomlTable, values: Settings) -> dict[str, Any]:
     """The settings of a run among `values`, each checked by itself."""
     options, chosen = CrawlSettings.options(), {}
-    with section.blamed():
-        for key, value in settings_in(values, section.file.parent).items():
+    with table.locating_errors():
+        for key, value in settings_in(values, table.file.parent).items():
             if key in RUN_KEYS:
                 chosen[key] = read(key, _SEED if key == "seed" else options[key].kind, value)
     return chosen
 
 
-def check_model(settings: ModelSettings) -> None:
+def check_without_key(settings: ModelSettings) -> None:
     """What can be known of a model without its key."""
     endpoint = checked_endpoint(settings)
     if settings.max_cost is not None and not tariff_for(endpoint, settings.price):
@@ -75,65 +75,66 @@ def slug(name: str) -> str:
 
 @dataclass(frozen=True)
 class _Case:
-    section: Section
+    table: TomlTable
     label: str
     seed_label: str
     """Set among graphs, where the seed is no part of the case."""
     own: Settings
 
 
-def members_of(
-    name: str, kind: GroupKind, section: Section, inherited: Settings, repeats: int
-) -> list[Member]:
+def planned_runs(
+    name: str, kind: GroupKind, table: TomlTable, inherited: Settings, repeats: int
+) -> list[PlannedRun]:
     """A table of cases or lists has one run of each, unless it says otherwise."""
     most = MAX_GRAPHS if kind == "graphs" else MAX_RUNS
-    cases = list(_cases(section, kind, most))
+    cases = list(_cases(table, kind, most))
     one_each = kind == "graphs" or any(case.label for case in cases)
-    repeats = section.get("repeats", REPEATS, 1 if one_each else repeats)
+    repeats = table.get("repeats", REPEATS, 1 if one_each else repeats)
     if kind == "graphs":  # Seed by seed, so that a budget leaves the cases comparable.
         seeds = {seed: at for at, seed in enumerate(dict.fromkeys(x.seed_label for x in cases))}
         cases.sort(key=lambda case: seeds[case.seed_label])
-    members: dict[str, Member] = {}
+    runs: dict[str, PlannedRun] = {}
     for case in cases:
-        for stem, member in _runs(case, inherited, case.section.get("repeats", REPEATS, repeats)):
-            if stem in members:  # Such as C and C++. The name must outlast a change of repeats.
-                file = "" if member.crawl else member.source
+        for planned in _runs(case, inherited, case.table.get("repeats", REPEATS, repeats)):
+            stem = planned.name
+            if stem in runs:  # Such as C and C++. The name must outlast a change of repeats.
+                file = "" if planned.crawl else planned.source
                 stem += f"-{_digest(f'{case.label} {case.seed_label} {file}')}"
-            members[stem] = replace(member, name=f"{slug(name)}/{stem}")
-        if len(members) > most:
-            raise _too_many(section, most)
-    files = [each.source.resolve() for each in members.values() if isinstance(each.source, Path)]
+            runs[stem] = replace(planned, name=f"{slug(name)}/{stem}")
+        if len(runs) > most:
+            raise _too_many(table, most)
+    files = [each.source.resolve() for each in runs.values() if isinstance(each.source, Path)]
     if twice := next((file for file in files if files.count(file) > 1), None):
-        raise section.error(f"{twice} is among the runs twice: keep one.")
-    return list(members.values())
+        raise table.error(f"{twice} is among the runs twice: keep one.")
+    return list(runs.values())
 
 
-def _cases(section: Section, kind: GroupKind, most: int) -> Iterator[_Case]:
+def _cases(table: TomlTable, kind: GroupKind, most: int) -> Iterator[_Case]:
     seen: set[tuple[str, str]] = set()
-    for table in section.cases(_CASE_KEYS):
-        values = section.among((*RUN_KEYS, "runs")) | dict(table.values)
-        varied = {} if kind == "topic" else _varied(table, values, most)
-        if "runs" in values and (varied or "repeats" in table.values or _repeats_runs(section)):
-            raise table.error("runs stands in for crawls, so it takes no repeats or lists.")
+    for case in table.cases(_CASE_KEYS):
+        values = table.among((*RUN_KEYS, "runs")) | dict(case.values)
+        varied = {} if kind == "topic" else _varied(case, values, most)
+        if "runs" in values and (varied or "repeats" in case.values or _repeats_runs(table)):
+            raise case.error("runs stands in for crawls, so it takes no repeats or lists.")
         for combination in itertools.product(*varied.values()):
             choice = dict(zip(varied, combination, strict=True))
             seed = _spelt("seed", choice["seed"]) if kind == "graphs" and "seed" in choice else ""
             apart = [_spelt(key, x) for key, x in choice.items() if not (seed and key == "seed")]
-            label = " ".join([*_own_label(table, varied), *apart])
+            label = " ".join([*_own_label(case, varied), *apart])
             if (label, seed) in seen:
                 remedy = "give each value once, or use cases with a name each"
-                raise table.error(f"{f'{label} {seed}'.strip()!r} comes twice: {remedy}.")
+                raise case.error(f"{f'{label} {seed}'.strip()!r} comes twice: {remedy}.")
             seen.add((label, seed))
             if len(seen) > most:
-                raise _too_many(section, most)
-            yield _Case(table, label, seed, values | choice)
+                raise _too_many(table, most)
+            yield _Case(case, label, seed, values | choice)
 
 
-def _repeats_runs(section: Section) -> bool:
-    return "runs" in section.values and "repeats" in section.values
+def _repeats_runs(table: TomlTable) -> bool:
+    return "runs" in table.values and "repeats" in table.values
 
 
-def _varied(table: Section, values: Settings, most: int) -> dict[str, list[Any]]:
+def _varied(table: TomlTable, values: Settings, most: int) -> dict[str, list[Any]]:
     varied = {
         key: value
         for key, value in values.items()
@@ -146,7 +147,7 @@ def _varied(table: Section, values: Settings, most: int) -> dict[str, list[Any]]
     return varied
 
 
-def _own_label(table: Section, varied: Settings) -> list[str]:
+def _own_label(table: TomlTable, varied: Settings) -> list[str]:
     """A case's name, or else its first value."""
     if name := table.get("name", text()):
         return [name]
@@ -154,23 +155,23 @@ def _own_label(table: Section, varied: Settings) -> list[str]:
     return [_spelt(key, table.values[key]) for key in own[:1]]
 
 
-def _runs(case: _Case, inherited: Settings, repeats: int) -> Iterator[tuple[str, Member]]:
-    own = checked_settings(case.section, case.own)
+def _runs(case: _Case, inherited: Settings, repeats: int) -> Iterator[PlannedRun]:
+    """Under their names within the group."""
+    own = checked_settings(case.table, case.own)
     chosen = overlaid(inherited, own)
     label = f"{case.label} {case.seed_label}".strip()
     if "runs" in case.own:
         language = chosen.get("language", "en").lower()
-        paths = _existing(replace(case.section, values=case.own))
+        paths = _existing(replace(case.table, values=case.own))
         for short, path in zip(short_names(paths), paths, strict=True):
             stem = slug(short if folded(label) in folded(short) else f"{label} {short}")
-            yield stem, Member("", case.label, path, own.get("model"), language)
+            yield PlannedRun(stem, case.label, path, own.get("model"), language)
         return
-    with case.section.blamed():
+    with case.table.locating_errors():
         crawl = _crawl(chosen)
-    settings = crawl.settings
     for repeat in range(1, repeats + 1):
-        member = Member("", case.label, crawl, settings.model, settings.language)
-        yield f"{slug(label or 'run')}-{repeat:02}", member
+        stem = f"{slug(label or 'run')}-{repeat:02}"
+        yield PlannedRun(stem, case.label, crawl, crawl.settings.model, crawl.settings.language)
 
 
 def _crawl(chosen: dict[str, Any]) -> CrawlPlan:
@@ -182,22 +183,22 @@ def _crawl(chosen: dict[str, Any]) -> CrawlPlan:
     plan = replace(plan, settings=replace(plan.settings, max_depth=depth).with_default_limits())
     method_for(plan.settings, plan.prompts)
     for model, _ in plan.models():
-        check_model(model)
+        check_without_key(model)
     return plan
 
 
-def _existing(section: Section) -> list[Path]:
+def _existing(table: TomlTable) -> list[Path]:
     paths = []
-    for pattern in section.get("runs", TEXTS):
-        folder, whole_path = section.file.parent, section.path(pattern)
+    for pattern in table.get("runs", TEXTS):
+        folder, whole_path = table.file.parent, table.path(pattern)
         expanded = str(Path(pattern).expanduser())
         matches = glob.iglob(expanded, root_dir=folder, recursive=True)  # noqa: PTH207
         found = [whole_path] if whole_path.exists() else [folder / each for each in matches]
         if not found:
-            raise section.error(f"There is no file {whole_path}: check the path in runs.")
+            raise table.error(f"There is no file {whole_path}: check the path in runs.")
         paths += sorted(found, key=_in_counting_order)
     if not paths:
-        raise section.error("The list for runs is empty: give a path, or leave it out.")
+        raise table.error("The list for runs is empty: give a path, or leave it out.")
     return paths
 
 
@@ -217,8 +218,8 @@ def _digest(name: str) -> str:
     return f"{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
-def _too_many(section: Section, most: int) -> InputError:
-    return section.error(f"This gives over {most:,} runs: split it, or lower repeats.")
+def _too_many(table: TomlTable, most: int) -> InputError:
+    return table.error(f"This gives over {most:,} runs: split it, or lower repeats.")
 
 
 _SEED = Kind(lambda x: tuple(gather_seeds(TEXTS.read(x), None)), "", "a name in quotes")
