@@ -148,6 +148,7 @@ def test_concurrency_is_reached_and_not_passed():
 def test_a_limit_stops_the_crawl_and_says_how_to_go_on(model, lockstep, limit, subjects, advice):
     result = cli("crawl", "Marie Curie", "-o", "a b.db", *model.flags, lockstep, *limit, "--json")
     assert (result.json["ending"], result.json["unlabelled"]) == ("limit", 0)
+    assert result.json["limit"] == limit[0].removeprefix("--").replace("-", "_")
     assert len(model.subjects) == subjects
     assert f"lmkb resume 'a b.db' --base-url {model.base_url} {advice}" in result.err
     assert lmkb.resume("a b.db", max_subjects=99, max_depth=9).ending == "finished"

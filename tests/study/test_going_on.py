@@ -2,9 +2,11 @@
 
 import itertools
 import signal
+import sqlite3
 import threading
 import time
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -44,7 +46,28 @@ def test_more_repeats_and_a_higher_cap_go_on_from_what_is_there(model):
     assert column("table1", "Terminated") == {"curie": "3/3"}
 
 
-def test_the_budget_covers_all_runs_and_all_sittings(model):
+@pytest.mark.parametrize(
+    ("cap", "budget", "complete"),
+    [
+        ("max_subjects = 2", None, True),
+        ("max_depth = 1", None, True),
+        # The money runs out after the one subject is asked, and before its objects are labelled.
+        ("max_subjects = 1", 1.5, False),
+        ("max_depth = 1", 1.5, False),
+    ],
+)
+def test_a_run_that_names_no_limit_as_in_format_1_is_judged_by_its_counts(
+    model, cap, budget, complete
+):
+    design(top="", model=model, base=f"{cap}\nprice = [0, 20000]\nmax_output_tokens = 50")
+    (run,) = lmkb.study("study.toml", "out", max_cost=budget).by_run
+    assert (run.ending, run.complete) == ("limit", complete)
+    with closing(sqlite3.connect(run.file)) as db, db:
+        assert db.execute("DELETE FROM meta WHERE key = 'limit'").rowcount == 1
+    assert lmkb.study("study.toml", "out", plan=True).by_run == [run]
+
+
+def test_the_budget_covers_all_runs_and_all_starts(model):
     design(top="repeats = 4", model=model, base="price = [0, 20000]\nmax_output_tokens = 50")
     stopped = cli(*STUDY, "--max-cost", 10.5)
     assert len(model.received) == 10
@@ -55,6 +78,7 @@ def test_the_budget_covers_all_runs_and_all_sittings(model):
 
     again = cli(*STUDY, "--max-cost", 10.5, "--json").json
     assert (again["ending"], again["detail"]) == ("limit", "--max-cost 10.5")
+    assert again["limit"] == "max_cost"
     assert again["cost_usd"] == pytest.approx(len(model.received)) == 10
 
     assert cli(*STUDY, "--max-cost", 100, "--json").json["ending"] == "finished"
@@ -222,7 +246,7 @@ def test_runs_that_left_the_design_still_count_but_their_figures_go(model):
     assert Path("out/tables/mine.csv").exists()
 
 
-def test_verdicts_on_an_ensemble_outlast_the_next_sitting(model):
+def test_verdicts_on_an_ensemble_outlast_the_next_start(model):
     design(model=model)
     cli(*STUDY)
     Path("gold.csv").write_text("s,p,o\nWarsaw,country,Poland\n")
