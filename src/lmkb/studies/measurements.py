@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from lmkb.consolidation.outputs import Outputs
+from lmkb.consolidation.pipeline import consolidate_runs
 from lmkb.core.errors import LmkbError, Paused
-from lmkb.jobs.consolidate import consolidate
 from lmkb.measure.compare import Comparison, compare_runs
 from lmkb.measure.ensemble import write_ensemble
 from lmkb.measure.inputs import embedder_for
@@ -91,8 +92,11 @@ class Measurements:
         if not self._design.consolidate or not files:
             return files
         folder = self._folder.with_parent_made(self._folder.root / "consolidated" / name)
-        lexical = self._design.similarity.lexical
-        merged = consolidate(files.values(), folder, lexical=lexical, force=True)
+        inputs, lexical = list(files.values()), self._design.similarity.lexical
+        outputs = Outputs.checked(inputs, folder, None, force=True, also_read=None)
+        merged = consolidate_runs(
+            inputs, outputs, [], None, lexical=lexical, taxonomy=False, force=True
+        )
         self.written += [*merged.runs, merged.merges]
         return dict(zip(files, merged.runs, strict=True))
 
