@@ -31,6 +31,7 @@ def test_a_crawl_is_read_whole_and_left_unchanged():
     info = lmkb.info(run)
     assert (info.ending, info.triples, info.entities, info.requests) == ("paused", 12, 6, 6)
     assert (info.topic, info.cost_usd) == ("Marie Curie", pytest.approx(0.0012))
+    assert info.cost_by_purpose == {"unknown": info.cost_usd}
     fact = lmkb.show(run, "Marie Curie", verdict="supported").facts[0]
     assert (fact.predicate, fact.object, fact.reply) == ("birthPlace", "Warsaw", 1)
     lmkb.export(run, "out.jsonl", reply_text=True)

@@ -74,6 +74,8 @@ class Info:
     cached_tokens: int
     reasoning_tokens: int
     cost_usd: float | None
+    cost_by_purpose: dict[str, float | None]
+    """The parts of `cost_usd`. What a file of format 1 recorded is under `unknown`."""
     batch_saving_usd: float | None
     frontier_cost_usd: float | None
     """What the waiting entities would cost, at this run's cost per subject."""
@@ -157,6 +159,10 @@ def summarise(run: Run) -> Info:
         cached_tokens=sum(bill.usage.cached_tokens for bill in spending),
         reasoning_tokens=sum(bill.usage.reasoning_tokens for bill in spending),
         cost_usd=cost,
+        cost_by_purpose={
+            purpose or "unknown": _total_cost([x for x in spending if x.purpose == purpose])
+            for purpose in sorted({bill.purpose for bill in spending})
+        },
         # At half price, what batches cost is what they saved.
         batch_saving_usd=cost and sum(bill.cost or 0 for bill in spending if bill.batched),
         frontier_cost_usd=crawl_cost and crawl_cost / max(asked, 1) * states["waiting"],
