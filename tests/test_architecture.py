@@ -16,6 +16,7 @@ LAYERS = [
     "formats",
     "models",
     "methods",
+    "translation",
     "crawler",
     "measure",
     "verification",

@@ -9,8 +9,7 @@ import pytest
 import lmkb
 from lmkb.core.exchange import Message, Request
 from lmkb.core.settings import ModelSettings
-from lmkb.models.asker import Asker
-from lmkb.store.lookups import cached_journal
+from lmkb.models.session import open_model
 from tests.support.cli import cli
 from tests.support.runs import CURIE, triples, triples_of
 from tests.support.servers import Model, Response, asked, completion, knowing
@@ -145,9 +144,8 @@ def test_a_price_that_comes_late_covers_the_past():
 def test_a_higher_output_cap_asks_again_for_what_was_cut_and_only_that():
     async def finish(cap):
         settings = ModelSettings.of({**model.settings, "max_output_tokens": cap})
-        with cached_journal("test", settings) as journal:
-            async with Asker(settings, journal) as ask:
-                return (await ask(Request("elicit", (Message("user", "Ur"),)))).finish
+        async with open_model(settings) as ask:
+            return (await ask(Request("elicit", (Message("user", "Ur"),)))).finish
 
     def script(body):
         cap = body["max_tokens"]

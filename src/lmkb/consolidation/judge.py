@@ -26,7 +26,7 @@ _IS_SAME = {"same": True, "different": False}
 _NUMBER = re.compile(r"\W*(?:answer\W*)?(\d{1,4})\b", re.I)
 
 
-class Judge:
+class MergeJudge:
     """Asks a model which names are the same, and which class is above which."""
 
     def __init__(self, ask: Asker) -> None:

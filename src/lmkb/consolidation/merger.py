@@ -9,7 +9,7 @@ from itertools import chain
 
 from lmkb.consolidation.evidence import Candidates
 from lmkb.consolidation.graph import Cluster, Graph
-from lmkb.consolidation.judge import Judge
+from lmkb.consolidation.judge import MergeJudge
 from lmkb.consolidation.neighbours import Embed
 from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.qualifiers import by_additions
@@ -39,7 +39,7 @@ def settle(graph: Graph, embed: Embed | None) -> list[Proposal]:
 
 
 async def decide(
-    graph: Graph, doubts: list[Proposal], embed: Embed | None, judge: Judge
+    graph: Graph, doubts: list[Proposal], embed: Embed | None, judge: MergeJudge
 ) -> list[Proposal]:
     """Put the doubts to a model, and those that its merges raise. Return what remains."""
     asked: set[tuple[Cluster, Cluster]] = set()

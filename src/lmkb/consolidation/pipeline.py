@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lmkb.consolidation.decisions import Decision, impose, write_doubts
 from lmkb.consolidation.graph import Graph
-from lmkb.consolidation.judge import Judge
+from lmkb.consolidation.judge import MergeJudge
 from lmkb.consolidation.ledger import new_merges
 from lmkb.consolidation.merger import decide, settle
 from lmkb.consolidation.neighbours import Embed
@@ -136,7 +136,7 @@ async def _consult(
     taxonomy: bool,
 ) -> _Outcome:
     async with open_model(model, cache="consolidate") as ask:
-        judge = Judge(ask)
+        judge = MergeJudge(ask)
         doubts = await decide(graph, doubts, embed, judge)
         forest = forest_of(graph, sources, arrange=taxonomy)
         if taxonomy:

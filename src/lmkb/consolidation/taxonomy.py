@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from lmkb.consolidation.graph import Cluster, Graph
-from lmkb.consolidation.judge import Judge
+from lmkb.consolidation.judge import MergeJudge
 from lmkb.consolidation.language import Words
 from lmkb.consolidation.neighbours import Embed, close_pairs
 from lmkb.consolidation.wording import head_of, in_singular
@@ -49,7 +49,7 @@ def forest_of(graph: Graph, runs: Iterable[Run], *, arrange: bool) -> Forest:
     return forest
 
 
-async def place_roots(graph: Graph, forest: Forest, embed: Embed | None, judge: Judge) -> None:
+async def place_roots(graph: Graph, forest: Forest, embed: Embed | None, judge: MergeJudge) -> None:
     """Let a model choose a parent for each class that has none."""
     members = _members(graph)
     choices = list(_choices(sorted(members, key=lambda x: -len(members[x])), forest, embed))

@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, nullcontext
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,25 +11,20 @@ from typing import Any, Unpack
 from lmkb.core.errors import InputError, Paused
 from lmkb.core.files import PathLike
 from lmkb.core.languages import base_language
-from lmkb.core.options import flag, split
-from lmkb.core.records import Fact
+from lmkb.core.options import split
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.core.wording import counted
 from lmkb.formats.open import check_run_output, open_run
 from lmkb.jobs.keywords import VerifyKeywords
-from lmkb.models.asker import Asker
-from lmkb.models.checks import checked_endpoint
+from lmkb.models.checks import judge_settings
+from lmkb.models.meter import Spent
 from lmkb.store.files import copy_run, is_run_file, write_run
-from lmkb.store.journal import Journal
-from lmkb.store.lookups import cached_journal
-from lmkb.store.run import Run
 from lmkb.verification.checking import Checker
-from lmkb.verification.judge import Judge
+from lmkb.verification.judge import open_judge
 from lmkb.verification.report import Verification
 from lmkb.verification.sample import sample_of
 from lmkb.verification.settings import VerifySettings
-from lmkb.verification.source import Prepared
 from lmkb.verification.sources.registry import (
     prepare_source,
     service_or_file,
@@ -71,8 +66,15 @@ def verify(
             sample = sample_of(opened, own.sample, own.random_seed)
         if target:
             opened = stack.enter_context(copy_run(opened, target, force=force))
+
+        async def check() -> Verification:
+            async with prepared as ready, open_judge(model, opened if kept_in else None) as judge:
+                found = await Checker(opened, ready, own, judge, keep=bool(kept_in)).check(sample)
+            spent = judge.ask.spent if judge else Spent()
+            return replace(found, requests=spent.requests, cost_usd=spent.cost)
+
         try:
-            result = run_sync(_check(opened, sample, prepared, own, model, keep=bool(kept_in)))
+            result = run_sync(check())
         except (Paused, KeyboardInterrupt):
             if target:
                 log.info(f"The verdicts so far are in {target}: verify that file to go on.")
@@ -85,32 +87,7 @@ def verify(
     return replace(result, output=kept_in)
 
 
-def _read_settings(given: Mapping[str, Any]) -> tuple[VerifySettings, ModelSettings]:
+def _read_settings(given: Mapping[str, Any]) -> tuple[VerifySettings, ModelSettings | None]:
     given, for_model = split(given, VerifySettings, ModelSettings)
     own = VerifySettings.of({"judge": "model" in for_model, **given})
-    if for_model and not own.judge:
-        name = flag(next(iter(for_model)))
-        raise InputError(f"{name} is for a model, and none is asked: add --judge.")
-    model = ModelSettings.of(for_model)
-    if own.judge:
-        checked_endpoint(model)
-    return own, model
-
-
-async def _check(
-    run: Run,
-    sample: Sequence[Fact] | None,
-    prepared: Prepared,
-    settings: VerifySettings,
-    model: ModelSettings,
-    *,
-    keep: bool,
-) -> Verification:
-    async with prepared as source:
-        if not settings.judge:
-            return await Checker(run, source, settings, None, keep=keep).check(sample)
-        with nullcontext(Journal(run)) if keep else cached_journal("verify", model) as journal:
-            async with Asker(model, journal) as ask:
-                judge = Judge(ask, model.model, ask.concurrency)
-                result = await Checker(run, source, settings, judge, keep=keep).check(sample)
-    return replace(result, requests=ask.spent.requests, cost_usd=ask.spent.cost)
+    return own, judge_settings(for_model, wanted=own.judge, remedy="--judge")

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from lmkb.core import progress
 from lmkb.core.errors import InputError, Paused, RequestFailed
@@ -12,11 +12,10 @@ from lmkb.core.exchange import Reply, Request
 from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import for_each
 from lmkb.models.batches.batcher import MAX_REQUESTS, Batcher
-from lmkb.models.checks import check_model, check_price, checked_endpoint
+from lmkb.models.client import EndpointClient
 from lmkb.models.fallbacks import Fallbacks, smallest_first
 from lmkb.models.meter import Meter
 from lmkb.models.pool import Pool
-from lmkb.models.prices import tariff_for
 from lmkb.models.provider import Call, TooManyTokens, UnsupportedFeature
 from lmkb.models.retry import BrokenReply, Misconfigured, RetryPolicy
 from lmkb.models.sizes import MOST_OUTPUT, SMALLEST_CAP, usual_input
@@ -29,47 +28,21 @@ _FAILURES_IN_A_ROW = 25
 
 
 class Asker:
-    """An `Ask`, to be used as `async with Asker(settings, journal) as ask`.
-
-    Askers that are given one `pool` share its budget and its rate limits.
-    """
+    """An `Ask`, which a job gets from `open_model`."""
 
     def __init__(
-        self,
-        settings: ModelSettings,
-        journal: Journal,
-        pool: Pool | None = None,
-        *,
-        trusted: bool = True,
+        self, settings: ModelSettings, journal: Journal, pool: Pool, client: EndpointClient
     ) -> None:
-        self.settings, self.journal = settings, journal
-        self.endpoint = endpoint = checked_endpoint(settings, trusted=trusted)
-        self.pool, self._owns_pool = pool or Pool(settings), pool is None
-        self._budget = self.pool.budget
-        check_model(settings, journal.run, trusted=trusted)
-        if self._budget.max_cost is not None:
-            check_price(settings, endpoint)
-        pricing = tariff_for(endpoint, settings.price)
-        self._fallbacks = Fallbacks(journal.run, endpoint.model)
-        self._meter = Meter(endpoint, pricing, journal, self._budget, self._fallbacks)
+        self.settings, self.journal, self.pool = settings, journal, pool
+        self.endpoint, self._client, self._budget = client.endpoint, client, pool.budget
+        self._fallbacks = Fallbacks(journal.run, self.endpoint.model)
+        self._meter = Meter(settings, self.endpoint, journal, self._budget, self._fallbacks)
+        self.batcher = Batcher(client, journal, settings, self._meter.keep)
         self.spent = self._meter.spent
-        self._most_output = endpoint.spec.default_cap or MOST_OUTPUT
+        self._has_history = self._meter.price_the_past() and journal.run.meta.kind != "cache"
+        self._most_output = self.endpoint.spec.default_cap or MOST_OUTPUT
         self._failures_in_a_row = 0
         self._under_way: dict[bytes, asyncio.Event] = {}
-        self._closing = AsyncExitStack()
-
-    async def __aenter__(self) -> Self:
-        if self._owns_pool:
-            await self._closing.enter_async_context(self.pool)
-        self._client = await self.pool.client(self.endpoint)
-        self._batcher = Batcher(self._client, self.journal, self.settings, self._meter.keep)
-        self._closing.push_async_callback(self._batcher.close)
-        is_cache = self.journal.run.meta.kind == "cache"
-        self._has_history = self._meter.price_the_past() and not is_cache
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._closing.aclose()
 
     @property
     def concurrency(self) -> int:
@@ -144,7 +117,7 @@ class Asker:
         return entry
 
     async def _fetch(self, entry: Entry, call: Call) -> Reply:
-        if await self._batcher.recover() and (known := self.journal.find(entry.key)):
+        if await self.batcher.recover() and (known := self.journal.find(entry.key)):
             return known
         pending = PendingRequest(entry, call.request.purpose, usual_input(call.request))
         send = self._send_within_budget if self._budget.is_capped else self._send
@@ -163,9 +136,7 @@ class Asker:
         cut: Reply | None = None
         cut_at = 0
         while cut is None or cut_at < ceiling:
-            need = self._meter.reservation(
-                call.request, cut_at, ceiling, batched=self.settings.batch
-            )
+            need = self._meter.reservation(call.request, cut_at, ceiling)
             async with self._budget.reserved(need) as cap:
                 try:
                     capped = replace(pending, provisional=cap < ceiling)
@@ -204,5 +175,5 @@ class Asker:
     ) -> Reply:
         call = replace(call, without=self._fallbacks.without.union(dropped))
         if self.settings.batch:
-            return await self._batcher.send(pending, call)
+            return await self.batcher.send(pending, call)
         return self._meter.keep(pending, await self._client.send(call), False)

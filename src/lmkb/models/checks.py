@@ -8,7 +8,7 @@ from lmkb.core.errors import InputError
 from lmkb.core.options import flag
 from lmkb.core.settings import ModelSettings
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.prices import tariff_for
+from lmkb.models.prices import pricing_for
 from lmkb.models.providers import provider_for
 from lmkb.store.batches import count_open_batches
 from lmkb.store.run import Run
@@ -44,7 +44,7 @@ def judge_settings(given: Mapping[str, Any], *, wanted: bool, remedy: str) -> Mo
 
 def check_price(settings: ModelSettings, endpoint: Endpoint) -> None:
     """Refuse a model whose price is unknown, for a job that has a cap on cost."""
-    if not tariff_for(endpoint, settings.price):
+    if not pricing_for(endpoint, settings.price):
         labels_only = getattr(settings, "classifier_model", None) == settings.model
         setting = "classifier_price" if labels_only else "price"
         raise InputError(

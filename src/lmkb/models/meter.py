@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from lmkb.core.exchange import Reply, Request, Usage
 from lmkb.core.names import storable
+from lmkb.core.settings import ModelSettings
 from lmkb.models.budget import Budget, BudgetReservation
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.fallbacks import Fallbacks
-from lmkb.models.prices import BATCH_SHARE, Pricing
+from lmkb.models.prices import pricing_for
 from lmkb.models.sizes import ReplySizes, most_input, usual_tokens
 from lmkb.store.batches import PendingRequest
 from lmkb.store.journal import Journal, Spending
@@ -23,8 +24,6 @@ class Spent:
     """What one `Asker` has sent, leaving out what the journal answered."""
 
     requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
     cost: float | None = 0.0
 
 
@@ -33,20 +32,19 @@ class Meter:
 
     def __init__(
         self,
+        settings: ModelSettings,
         endpoint: Endpoint,
-        pricing: Pricing | None,
         journal: Journal,
         budget: Budget,
         fallbacks: Fallbacks,
     ) -> None:
-        self._endpoint, self._pricing, self._journal = endpoint, pricing, journal
+        self._endpoint, self._journal, self._batched = endpoint, journal, settings.batch
+        self._pricing = pricing_for(endpoint, settings.price)
         self._budget, self._fallbacks = budget, fallbacks
         self._sizes: defaultdict[str, ReplySizes] = defaultdict(ReplySizes)
-        self.spent = Spent(cost=0.0 if pricing else None)
+        self.spent = Spent(cost=0.0 if self._pricing else None)
 
-    def reservation(
-        self, request: Request, cut_at: int, ceiling: int, *, batched: bool
-    ) -> BudgetReservation:
+    def reservation(self, request: Request, cut_at: int, ceiling: int) -> BudgetReservation:
         """What to set aside for a request. `cut_at` is a cap that proved too low for it, or 0."""
         sizes = self._sizes[request.purpose]
         read = max(most_input(request), sizes.largest_input)
@@ -55,8 +53,8 @@ class Meter:
             read,
             output,
             min(max(_LEAST_OUTPUT, cut_at + 1, sizes.largest_output), output),
-            (self._cost(Usage(input_tokens=read), batched) or 0) * _DEAREST_INPUT,
-            (self._cost(Usage(output_tokens=output), batched) or 0) / output,
+            (self._cost(Usage(input_tokens=read), self._batched) or 0) * _DEAREST_INPUT,
+            (self._cost(Usage(output_tokens=output), self._batched) or 0) / output,
         )
 
     def keep(self, pending: PendingRequest, reply: Reply, batched: bool) -> Reply:
@@ -68,8 +66,6 @@ class Meter:
         self._journal.charge(bill)
         self._budget.charge([bill])
         self.spent.requests += 1
-        self.spent.input_tokens += usage.input_tokens
-        self.spent.output_tokens += usage.output_tokens
         self.spent.cost = None if cost is None else (self.spent.cost or 0) + cost
         # A reply that loops until its cap says nothing about the size of the next.
         whole = usage if reply.finish != "length" else replace(usage, output_tokens=0)
@@ -88,7 +84,7 @@ class Meter:
         return bool(bills)
 
     def _cost(self, usage: Usage, batched: bool) -> float | None:
-        return self._pricing(usage) * (BATCH_SHARE if batched else 1) if self._pricing else None
+        return self._pricing(usage, batched) if self._pricing else None
 
     def _estimate(self, pending: PendingRequest, reply: Reply) -> Usage:
         self._fallbacks.note("reports no usage, so tokens are estimated from the text's length")

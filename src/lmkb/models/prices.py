@@ -1,29 +1,32 @@
 """What tokens cost: the user's price, or else the provider's list price."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from lmkb.core.exchange import Usage
 from lmkb.models.endpoint import Endpoint
 
-Pricing = Callable[[Usage], float]
-BATCH_SHARE = 0.5
+Pricing = Callable[[Usage, bool], float]
+"""Dollars for some usage, and for whether it was in a batch."""
+_BATCH_SHARE = 0.5
 
 
-def tariff_for(endpoint: Endpoint, price: Sequence[float] | None) -> Pricing | None:
-    """The function from usage to dollars, or None where the price is unknown."""
+def pricing_for(endpoint: Endpoint, price: Sequence[float] | None) -> Pricing | None:
+    """What a model costs, or None where that is unknown."""
     if price or endpoint.spec.free:
-        return partial(_at_price, price or (0, 0))
+        return partial(_discounted, partial(_at_price, price or (0, 0)))
     if not endpoint.spec.needs_key:
         return None
     for provider in ({"provider_api_url": endpoint.address}, {"provider_id": endpoint.provider}):
-        pricing = partial(_listed, endpoint.name, provider)
-        try:
-            pricing(Usage(1, 1))
-        except LookupError:
-            continue
-        return pricing
+        with suppress(LookupError):
+            _listed(endpoint.name, provider, Usage(1, 1))
+            return partial(_discounted, partial(_listed, endpoint.name, provider))
     return None
+
+
+def _discounted(full_price: Callable[[Usage], float], usage: Usage, batched: bool) -> float:
+    return full_price(usage) * (_BATCH_SHARE if batched else 1)
 
 
 def _at_price(price: Sequence[float], usage: Usage) -> float:

@@ -6,6 +6,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from lmkb.core.exchange import Purpose
 from lmkb.core.settings import ModelSettings
 from lmkb.models.asker import Asker
+from lmkb.models.checks import check_model, check_price
+from lmkb.models.endpoint import Endpoint
 from lmkb.models.pool import Pool
 from lmkb.store.journal import Journal
 from lmkb.store.lookups import cached_journal
@@ -32,7 +34,12 @@ async def open_model(
     async with AsyncExitStack() as stack:
         journal = Journal(run) if run else stack.enter_context(cached_journal(cache, settings))
         pool = pool or await stack.enter_async_context(Pool(settings))
-        ask = await stack.enter_async_context(Asker(settings, journal, pool, trusted=trusted))
+        check_model(settings, journal.run, trusted=trusted)
+        endpoint = Endpoint.of(settings.model, settings.base_url, trusted=trusted)
+        if pool.budget.max_cost is not None:
+            check_price(settings, endpoint)
+        ask = Asker(settings, journal, pool, await pool.client(endpoint))
+        stack.push_async_callback(ask.batcher.close)
         if continues:
             pool.budget.start_from(journal.spending(continues))
         yield ask

@@ -21,7 +21,7 @@ from lmkb.methods.choice import method_for
 from lmkb.methods.registry import METHODS
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.checks import checked_endpoint
-from lmkb.models.prices import tariff_for
+from lmkb.models.prices import pricing_for
 from lmkb.studies.design import SHARED, GroupKind, PlannedRun
 from lmkb.studies.toml_table import TomlTable
 
@@ -61,7 +61,7 @@ def checked_settings(table: TomlTable, values: Settings) -> dict[str, Any]:
 def check_without_key(settings: ModelSettings) -> None:
     """What can be known of a model without its key."""
     endpoint = checked_endpoint(settings)
-    if settings.max_cost is not None and not tariff_for(endpoint, settings.price):
+    if settings.max_cost is not None and not pricing_for(endpoint, settings.price):
         raise InputError(
             f"{endpoint.model} has no known price, so max_cost cannot hold: give one as "
             "price = [IN, OUT] in dollars per million tokens, or [0, 0] if it is free."

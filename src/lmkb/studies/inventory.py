@@ -11,7 +11,7 @@ from lmkb.core.errors import InputError
 from lmkb.crawler.provisional import is_unpaid
 from lmkb.formats.open import run_file
 from lmkb.models.endpoint import Endpoint
-from lmkb.models.prices import BATCH_SHARE, tariff_for
+from lmkb.models.prices import pricing_for
 from lmkb.store.files import read_run
 from lmkb.store.journal import Spending
 from lmkb.store.run import Run
@@ -120,8 +120,8 @@ class Inventory:
         for bill in self.folder.bills():
             settings = models.get(bill.model) if bill.cost is None else None
             if settings and (
-                tariff := tariff_for(Endpoint.of(bill.model, settings.base_url), settings.price)
+                pricing := pricing_for(Endpoint.of(bill.model, settings.base_url), settings.price)
             ):
-                bill = replace(bill, cost=tariff(bill.usage) * (BATCH_SHARE if bill.batched else 1))
+                bill = replace(bill, cost=pricing(bill.usage, bill.batched))
             bills.append(bill)
         return bills

@@ -12,17 +12,16 @@ from lmkb.core.languages import base_language
 from lmkb.core.tasks import for_each, heed_ctrl_c, run_sync
 from lmkb.crawler.plan import CrawlPlan
 from lmkb.crawler.running import run_crawl, seeded_frontier
-from lmkb.jobs.translate import translate_with, unfinished_work
 from lmkb.models.checks import check_model
 from lmkb.models.pool import Pool
 from lmkb.models.registry import provider_of
-from lmkb.models.session import open_model
 from lmkb.store.files import create_run, write_run
 from lmkb.store.journal import Spending
 from lmkb.studies.design import PlannedRun, TranslationPlan, VerificationPlan
 from lmkb.studies.inventory import Inventory
+from lmkb.translation.pipeline import translate_run
 from lmkb.verification.checking import Checker
-from lmkb.verification.judge import Judge
+from lmkb.verification.judge import open_judge
 from lmkb.verification.report import Verification
 from lmkb.verification.source import Prepared, Source
 from lmkb.verification.sources.registry import prepare_source
@@ -32,7 +31,7 @@ log = logging.getLogger(__name__)
 # Side by side, a run that never ends cannot starve the others. Each holds four open files.
 RUNS_AT_ONCE = 40
 _SECONDS_BETWEEN_LINES = 30
-_REPETITIVE = ("lmkb.crawler.running", "lmkb.models.asker", "lmkb.verification.checking")
+_REPETITIVE = ("lmkb.crawler.running", "lmkb.models.fallbacks", "lmkb.verification.checking")
 
 
 class StudyRunner:
@@ -128,24 +127,17 @@ class StudyRunner:
         if target.exists():
             log.info(f"{target} is out of date, and was moved to {self._folder.set_aside(target)}.")
         self._inventory.note_translation(planned, translation)
-        with (
-            self._inventory.open(self._folder.run(planned)) as run,
-            unfinished_work(target) as kept,
-        ):
-            async with open_model(translation.settings, kept.run, pool=self._pool) as ask:
-                await translate_with(ask, run, target, translation.language)
+        with self._inventory.open(self._folder.run(planned)) as run:
+            await translate_run(run, target, translation.language, translation.settings, self._pool)
         log.info(f"Translated {planned.name}.")
 
     async def _verify(self, planned: PlannedRun, plan: VerificationPlan) -> None:
         self._pool.budget.check_time()
-        async with AsyncExitStack() as stack:
-            run, judge = stack.enter_context(write_run(self._folder.run(planned))), None
-            if plan.judge:
-                ask = await stack.enter_async_context(open_model(plan.judge, run, pool=self._pool))
-                judge = Judge(ask, plan.judge.model, ask.concurrency)
-            source = self._sources[base_language(planned.language)]
-            checker = Checker(run, source, plan.settings, judge, keep=True)
-            self.verified[planned.name] = await checker.check()
+        source = self._sources[base_language(planned.language)]
+        with write_run(self._folder.run(planned)) as run:
+            async with open_judge(plan.judge, run, self._pool) as judge:
+                checker = Checker(run, source, plan.settings, judge, keep=True)
+                self.verified[planned.name] = await checker.check()
         # Not raised, since the verdicts that later graphs have on record must still be counted.
         if checker.limit:
             self.stops.setdefault("judging", LimitReached(checker.limit))

@@ -16,7 +16,7 @@ from lmkb.store.notes import aliases_of, link_of
 from lmkb.store.run import Run
 from lmkb.store.writer import Writer
 from lmkb.text import words
-from lmkb.verification.judge import Judge
+from lmkb.verification.judge import FactJudge
 from lmkb.verification.report import VerdictCounter, Verification
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.source import Assertion, Finding, Source, Subject
@@ -34,7 +34,13 @@ class Checker:
     """With `keep`, the run is open for writing, and what it holds of this source is not redone."""
 
     def __init__(
-        self, run: Run, source: Source, settings: VerifySettings, judge: Judge | None, *, keep: bool
+        self,
+        run: Run,
+        source: Source,
+        settings: VerifySettings,
+        judge: FactJudge | None,
+        *,
+        keep: bool,
     ) -> None:
         self._run, self._source, self._judge = run, source, judge
         self._refresh = settings.refresh
@@ -71,7 +77,7 @@ class Checker:
     async def _work_through(self, groups: Iterator[list[Subject]]) -> None:
         for subjects in groups:
             await self._source.check(subjects, self._on_finding)
-            if self._judge and len(self._to_judge) >= self._judge.at_once:
+            if self._judge and len(self._to_judge) >= self._judge.ask.concurrency:
                 await self._have_judged(self._judge)
             await heed_ctrl_c()
         if self._judge:
@@ -123,7 +129,7 @@ class Checker:
         else:
             self._keep(fact, finding, finding.verdict, finding.text)
 
-    async def _have_judged(self, judge: Judge) -> None:
+    async def _have_judged(self, judge: FactJudge) -> None:
         async def one(waiting: tuple[Fact, Finding]) -> None:
             fact, finding = waiting
             passage = finding.passage or ""
@@ -139,7 +145,7 @@ class Checker:
                 self._keep(fact, finding, verdict, passage, judge.model, reply)
 
         waiting, self._to_judge = self._to_judge, []
-        await for_each(waiting, one, min(judge.at_once, len(waiting)))
+        await for_each(waiting, one, min(judge.ask.concurrency, len(waiting)))
 
     def _keep(
         self,

@@ -2,15 +2,21 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import cache
 from importlib.resources import files
 from typing import get_args
 
 from lmkb.core.errors import RequestFailed
-from lmkb.core.exchange import Ask, Message, Request
+from lmkb.core.exchange import Message, Request
 from lmkb.core.records import Triple, Verdict
+from lmkb.core.settings import ModelSettings
 from lmkb.methods.reading import without_reasoning
+from lmkb.models.asker import Asker
+from lmkb.models.pool import Pool
+from lmkb.models.session import open_model
+from lmkb.store.run import Run
 
 _VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict)}
 _GRAMMAR = "root ::= " + " | ".join(map(json.dumps, _VERDICTS))
@@ -20,11 +26,11 @@ _LONGEST_PASSAGE = 4000
 _LONGEST_NAME = 500
 
 
-@dataclass(frozen=True)
-class Judge:
-    ask: Ask
-    model: str
-    at_once: int
+class FactJudge:
+    """Asks a model whether a passage supports or contradicts a fact."""
+
+    def __init__(self, ask: Asker) -> None:
+        self.ask, self.model = ask, ask.settings.model
 
     async def __call__(self, triple: Triple, passage: str) -> tuple[Verdict, int | None]:
         """The verdict, and the reply's number in the journal."""
@@ -39,6 +45,18 @@ class Judge:
             if found := _ANSWER.match(without_reasoning(reply.text).lower()):
                 return _VERDICTS[found[1]], reply.id
         raise RequestFailed(f"it gave no verdict, but {reply.text[:60]!r}")
+
+
+@asynccontextmanager
+async def open_judge(
+    settings: ModelSettings | None, run: Run | None, pool: Pool | None = None
+) -> AsyncIterator[FactJudge | None]:
+    """A judge, if there is a model. Its replies are kept in `run`, or else in the cache."""
+    if not settings:
+        yield None
+        return
+    async with open_model(settings, run, cache="verify", pool=pool) as ask:
+        yield FactJudge(ask)
 
 
 @cache

@@ -98,9 +98,8 @@ class Batcher:
         self._check_not_halted()
         provider = self._client.provider
         body, features = provider.body(call)
-        waiting = _QueuedRequest(
-            pending, provider.path(call), body, features, len(json.dumps(body))
-        )
+        size = len(json.dumps(body))
+        waiting = _QueuedRequest(pending, provider.path(call), body, features, size)
         self._enqueue([waiting])
         return await waiting.reply
 
@@ -136,9 +135,8 @@ class Batcher:
             first = self._queue[0]
             tokens = first.pending.estimated_input
             no_room = self._queued_tokens and self._queued_tokens + tokens > self._room
-            if no_room or (
-                taken and (size + first.size > MAX_BYTES or first.path != taken[0].path)
-            ):
+            misfit = taken and (size + first.size > MAX_BYTES or first.path != taken[0].path)
+            if no_room or misfit:
                 break
             self._queue.popleft()
             if not first.reply.cancelled():

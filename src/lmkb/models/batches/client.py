@@ -27,9 +27,8 @@ class BatchClient:
     def __init__(self, provider: SdkProvider, run: Run, settings: ModelSettings) -> None:
         self.provider, self._run, self._settings = provider, run, settings
         self.api: BatchApi = resolve_name(str(provider.endpoint.spec.batches))(provider.client)
-        self._retries = RetryPolicy(
-            f"The batch API at {provider.endpoint.address}", settings.patience
-        )
+        server = f"The batch API at {provider.endpoint.address}"
+        self._retries = RetryPolicy(server, settings.patience)
 
     async def submit(self, batch: Batch, lines: list[dict[str, Any]]) -> Results:
         """Send a new batch and wait for its results."""

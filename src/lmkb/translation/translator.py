@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from lmkb.core.errors import RequestFailed
-from lmkb.core.exchange import Ask, Message, Reply, Request
+from lmkb.core.exchange import Message, Reply, Request
 from lmkb.core.languages import language_name
 from lmkb.core.names import canonical, folded
 from lmkb.core.tasks import gather
 from lmkb.methods.prompts import load_prompts
 from lmkb.methods.reading import read_json
 from lmkb.methods.wording import as_json, table_schema
+from lmkb.models.asker import Asker
 
 _GROUP_SIZES = (25, 5, 1)
 """Labels to a request: at first, and for those that were skipped or garbled."""
@@ -40,21 +41,18 @@ def in_groups(labels: Iterable[str], most: int = _GROUP_SIZES[0]) -> Iterator[li
 class Translator:
     """Translates a group of labels, and asks again in smaller groups for those it misses."""
 
-    def __init__(
-        self, ask: Ask, language: str, topic: str | None, *, predicates: bool, embedded: bool
-    ) -> None:
+    def __init__(self, ask: Asker, language: str, topic: str | None, *, predicates: bool) -> None:
         prompts, name = load_prompts("translate", "en"), language_name(language)
         advice = prompts.render("predicates" if predicates else "names", language=name).strip()
         text = prompts.render("translate", language=name, topic=topic, advice=advice)
         self._ask, self._instructions = ask, Message("system", text)
-        self._embedded = embedded
         self.failure: str | None = None
         """Why a request last failed."""
 
     async def __call__(self, labels: Sequence[str], attempt: int = 0) -> dict[str, str]:
         """Translations by label. Equal replies lead to equal requests, so a journal can replay."""
         listed = Message("user", as_json(labels))
-        grammar = _grammar(labels) if self._embedded else None
+        grammar = _grammar(labels) if self._ask.endpoint.spec.takes_grammars else None
         messages = (self._instructions, listed)
         request = Request("translate", messages, _SCHEMA, grammar=grammar, sample=attempt)
         try:

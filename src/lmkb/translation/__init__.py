@@ -1,0 +1,1 @@
+"""Translating a run, so that runs in several languages can be compared."""
