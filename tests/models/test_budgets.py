@@ -8,8 +8,8 @@ import pytest
 
 import lmkb
 from lmkb.core.exchange import Message, Request
-from lmkb.core.settings import ModelSettings
 from lmkb.models.session import open_model
+from lmkb.models.settings import ModelSettings
 from tests.support.cli import cli
 from tests.support.runs import CURIE, triples, triples_of
 from tests.support.servers import Model, Response, asked, completion, knowing
@@ -93,6 +93,12 @@ def test_replies_that_the_server_breaks_off_are_paid_for():
         info = lmkb.crawl("Ur", "run.db", **limits, **model.settings)
     assert info.ending == "limit"
     assert info.input_tokens + info.output_tokens == 1000 * len(model.received) <= 5000
+
+
+def test_a_reply_that_is_always_broken_off_fails_its_subject():
+    with Model(lambda body: completion("{", "abort")) as model:
+        info = lmkb.crawl("Ur", "run.db", patience=0.1, **model.settings)
+    assert (info.ending, info.failed, info.requests) == ("finished", 1, 8)
 
 
 def test_a_budget_too_small_for_one_request_sends_none():

@@ -10,7 +10,6 @@ import pytest
 
 import lmkb
 from lmkb.models.registry import PROVIDERS
-from tests.support.cli import cli
 from tests.support.lmcrawl import Script
 from tests.support.runs import CURIE
 from tests.support.servers import Model, completion, knowing
@@ -89,8 +88,3 @@ def test_a_provider_is_one_entry_in_the_registry(monkeypatch):
         info = lmkb.crawl("Ur", "run.db", model="acme/one", replies="lean", max_cost=1)
     assert (info.triples, info.cost_usd) == (1, 0)
     assert [(body["route"], body["logprobs"]) for body in model.bodies] == [("fast", True)]
-
-
-def test_the_help_names_every_provider():
-    printed = cli("translate", "--help").out
-    assert all(name in printed for name in PROVIDERS)

@@ -19,13 +19,13 @@ from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.rewrite import rewrite
 from lmkb.consolidation.taxonomy import Forest, forest_of, place_roots
 from lmkb.core.records import Ending
-from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import open_run
 from lmkb.formats.tables import write_table
 from lmkb.models.embeddings.embedder import Embedder, default_model
 from lmkb.models.meter import Spent
 from lmkb.models.session import open_model
+from lmkb.models.settings import ModelSettings
 from lmkb.store.merges import Kind, Merge
 from lmkb.store.run import Run
 

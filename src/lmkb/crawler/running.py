@@ -11,13 +11,13 @@ from dataclasses import replace
 
 from lmkb.core.errors import InputError, Paused
 from lmkb.core.exchange import CRAWL_PURPOSES
-from lmkb.core.settings import EMBEDDED_MODEL
 from lmkb.crawler.engine import CrawlEngine, Stop
 from lmkb.crawler.plan import CrawlPlan
 from lmkb.methods.choice import method_for
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.pool import Pool
 from lmkb.models.session import open_model
+from lmkb.models.settings import EMBEDDED_MODEL
 from lmkb.store.files import pause_for
 from lmkb.store.frontier import Frontier
 from lmkb.store.run import Run

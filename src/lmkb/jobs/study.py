@@ -6,8 +6,8 @@ from typing import Unpack
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
 from lmkb.core.options import split
-from lmkb.core.settings import ModelSettings
 from lmkb.jobs.keywords import ModelKeywords
+from lmkb.models.settings import ModelSettings
 from lmkb.studies.reading import read_design
 from lmkb.studies.result import Study
 from lmkb.studies.study import plan_study, run_study

@@ -6,10 +6,10 @@ from typing import Unpack
 from lmkb.core.files import PathLike
 from lmkb.core.languages import LANGUAGE
 from lmkb.core.options import read
-from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import check_run_output, open_run
 from lmkb.jobs.keywords import ModelKeywords
+from lmkb.models.settings import ModelSettings
 from lmkb.translation.pipeline import Translation, TranslationStopped, translate_run
 
 log = logging.getLogger(__name__)

@@ -12,13 +12,13 @@ from lmkb.core.errors import InputError, Paused
 from lmkb.core.files import PathLike
 from lmkb.core.languages import base_language
 from lmkb.core.options import split
-from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import run_sync
 from lmkb.core.wording import counted
 from lmkb.formats.open import check_run_output, open_run
 from lmkb.jobs.keywords import VerifyKeywords
 from lmkb.models.checks import judge_settings
 from lmkb.models.meter import Spent
+from lmkb.models.settings import ModelSettings
 from lmkb.store.files import copy_run, is_run_file, write_run
 from lmkb.verification.checking import Checker
 from lmkb.verification.judge import open_judge

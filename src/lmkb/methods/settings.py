@@ -17,8 +17,8 @@ from lmkb.core.options import (
     text,
     whole,
 )
-from lmkb.core.settings import ModelSettings
 from lmkb.methods.registry import METHODS
+from lmkb.models.settings import ModelSettings
 
 VARIANTS = ("pure-greedy", "pure-sampling", "dk-greedy", "dk-sampling", "sp", "rp", "lmcrawl")
 DEFAULT_MAX_SUBJECTS = 10_000

@@ -9,7 +9,6 @@ from typing import TypeVar
 from lmkb.core import progress
 from lmkb.core.errors import InputError, Paused, RequestFailed
 from lmkb.core.exchange import Reply, Request
-from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import for_each
 from lmkb.models.batches.batcher import MAX_REQUESTS, Batcher
 from lmkb.models.client import EndpointClient
@@ -18,6 +17,7 @@ from lmkb.models.meter import Meter
 from lmkb.models.pool import Pool
 from lmkb.models.provider import Call, TooManyTokens, UnsupportedFeature
 from lmkb.models.retry import BrokenReply, Misconfigured, RetryPolicy
+from lmkb.models.settings import ModelSettings
 from lmkb.models.sizes import MOST_OUTPUT, SMALLEST_CAP, usual_input
 from lmkb.store.batches import PendingRequest
 from lmkb.store.journal import Entry, Journal

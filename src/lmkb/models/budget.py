@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from lmkb.core.errors import Limit, LimitReached
-from lmkb.core.settings import ModelSettings
+from lmkb.models.settings import ModelSettings
 from lmkb.store.journal import Spending
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from lmkb.core.errors import InputError
 from lmkb.core.options import flag
-from lmkb.core.settings import ModelSettings
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.prices import pricing_for
 from lmkb.models.providers import provider_for
+from lmkb.models.settings import ModelSettings
 from lmkb.store.batches import count_open_batches
 from lmkb.store.run import Run
 

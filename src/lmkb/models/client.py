@@ -5,12 +5,12 @@ from functools import partial
 
 from lmkb.core.errors import Paused
 from lmkb.core.exchange import Reply
-from lmkb.core.settings import ModelSettings
 from lmkb.models.budget import Budget
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.provider import Call, Provider
 from lmkb.models.rate_limiter import RateLimiter
 from lmkb.models.retry import RateLimited, RetryableError, RetryPolicy, deadline
+from lmkb.models.settings import ModelSettings
 from lmkb.models.sizes import usual_input
 
 _REPLIES_TO_AVERAGE = 10

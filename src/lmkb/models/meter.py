@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from lmkb.core.exchange import Reply, Request, Usage
 from lmkb.core.names import storable
-from lmkb.core.settings import ModelSettings
 from lmkb.models.budget import Budget, BudgetReservation
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.fallbacks import Fallbacks
 from lmkb.models.prices import pricing_for
+from lmkb.models.settings import ModelSettings
 from lmkb.models.sizes import ReplySizes, most_input, usual_tokens
 from lmkb.store.batches import PendingRequest
 from lmkb.store.journal import Journal, Spending

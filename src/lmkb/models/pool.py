@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from lmkb.core.errors import LimitReached
-from lmkb.core.settings import ModelSettings
 from lmkb.models.budget import Budget
 from lmkb.models.client import EndpointClient
 from lmkb.models.cluster.connection import connected, wait_for_a_worker
@@ -16,6 +15,7 @@ from lmkb.models.endpoint import Endpoint
 from lmkb.models.provider import Provider
 from lmkb.models.providers import provider_for
 from lmkb.models.rate_limiter import RateLimiter
+from lmkb.models.settings import ModelSettings
 
 
 class Pool(AsyncExitStack):

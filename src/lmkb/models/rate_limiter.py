@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from lmkb.core.settings import ModelSettings
+from lmkb.models.settings import ModelSettings
 
 _LEAST_GAIN = 0.1
 

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from lmkb.core.exchange import Purpose
-from lmkb.core.settings import ModelSettings
 from lmkb.models.asker import Asker
 from lmkb.models.checks import check_model, check_price
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.pool import Pool
+from lmkb.models.settings import ModelSettings
 from lmkb.store.journal import Journal
 from lmkb.store.lookups import cached_journal
 from lmkb.store.run import Run
@@ -32,7 +32,8 @@ async def open_model(
     An address that is not `trusted`, since only a run file names it, gets no key.
     """
     async with AsyncExitStack() as stack:
-        journal = Journal(run) if run else stack.enter_context(cached_journal(cache, settings))
+        cached = cached_journal(cache, settings.model, settings.base_url)
+        journal = Journal(run) if run else stack.enter_context(cached)
         pool = pool or await stack.enter_async_context(Pool(settings))
         check_model(settings, journal.run, trusted=trusted)
         endpoint = Endpoint.of(settings.model, settings.base_url, trusted=trusted)

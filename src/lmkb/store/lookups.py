@@ -12,7 +12,6 @@ from typing import Any
 
 from lmkb.core.errors import Paused
 from lmkb.core.files import cache_folder
-from lmkb.core.settings import ModelSettings
 from lmkb.store.files import explained
 from lmkb.store.journal import Journal, pack, unpack
 from lmkb.store.run import Run
@@ -53,12 +52,12 @@ def cached_answers(scope: str, max_age: float) -> Iterator[ResponseCache]:
 
 
 @contextmanager
-def cached_journal(job: str, settings: ModelSettings) -> Iterator[Journal]:
+def cached_journal(job: str, model: str, base_url: str | None) -> Iterator[Journal]:
     """The journal of a job that has no run of its own. Any number of processes may write it.
 
     There is one for each model and address, since servers that differ may use one name.
     """
-    server = hashlib.sha256(repr((settings.model, settings.base_url)).encode()).hexdigest()[:12]
+    server = hashlib.sha256(repr((model, base_url)).encode()).hexdigest()[:12]
     path = cache_folder("journals") / f"{job}-{server}.db"
     with _shared(path, migrate) as db:
         db.isolation_level = None  # No transaction may stay open while a reply is awaited.

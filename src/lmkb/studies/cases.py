@@ -13,7 +13,6 @@ from typing import Any
 from lmkb.core.errors import InputError
 from lmkb.core.names import folded
 from lmkb.core.options import PRICE, TEXTS, Kind, read, text, whole
-from lmkb.core.settings import ModelSettings
 from lmkb.crawler.plan import CrawlPlan, plan_crawl, settings_in
 from lmkb.crawler.seeds import gather_seeds
 from lmkb.measure.inputs import MAX_RUNS, short_names
@@ -22,6 +21,7 @@ from lmkb.methods.registry import METHODS
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.checks import checked_endpoint
 from lmkb.models.prices import pricing_for
+from lmkb.models.settings import ModelSettings
 from lmkb.studies.design import SHARED, GroupKind, PlannedRun
 from lmkb.studies.toml_table import TomlTable
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from lmkb.core.options import PATH, SWITCH, Options, option, whole
-from lmkb.core.settings import ModelSettings
 from lmkb.crawler.plan import CrawlPlan
 from lmkb.measure.settings import SimilaritySettings
+from lmkb.models.settings import ModelSettings
 from lmkb.store.summary import Info
 from lmkb.verification.settings import SourceSettings, VerifySettings
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from lmkb.core.files import read_toml
 from lmkb.core.options import PATH, SWITCH, text
-from lmkb.core.settings import ModelSettings
 from lmkb.measure.settings import SimilaritySettings
 from lmkb.measure.stability import disjoint_groups
+from lmkb.models.settings import ModelSettings
 from lmkb.studies.cases import (
     REPEATS,
     RUN_KEYS,

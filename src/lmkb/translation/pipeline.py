@@ -11,11 +11,11 @@ from lmkb.core.exchange import Purpose
 from lmkb.core.languages import CLASS_PREDICATES
 from lmkb.core.progress import step
 from lmkb.core.records import Ending
-from lmkb.core.settings import ModelSettings
 from lmkb.core.tasks import for_each
 from lmkb.models.asker import Asker
 from lmkb.models.pool import Pool
 from lmkb.models.session import open_model
+from lmkb.models.settings import ModelSettings
 from lmkb.store.batches import count_open_batches
 from lmkb.store.deriving.derivation import Derivation, inherited_metadata
 from lmkb.store.deriving.rules import derive

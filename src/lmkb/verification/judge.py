@@ -11,11 +11,11 @@ from typing import get_args
 from lmkb.core.errors import RequestFailed
 from lmkb.core.exchange import Message, Request
 from lmkb.core.records import Triple, Verdict
-from lmkb.core.settings import ModelSettings
 from lmkb.methods.reading import without_reasoning
 from lmkb.models.asker import Asker
 from lmkb.models.pool import Pool
 from lmkb.models.session import open_model
+from lmkb.models.settings import ModelSettings
 from lmkb.store.run import Run
 
 _VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict)}

@@ -8,8 +8,8 @@ import typer
 import lmkb
 from lmkb.cli import output
 from lmkb.cli.options import Force, Json, RunPaths, with_options
-from lmkb.core.settings import ModelSettings
 from lmkb.core.wording import counted, dollars
+from lmkb.models.settings import ModelSettings
 
 
 @with_options(ModelSettings, without=["logprobs", "completion"])

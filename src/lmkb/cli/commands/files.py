@@ -9,9 +9,9 @@ import lmkb
 from lmkb.cli import output
 from lmkb.cli.options import Force, Json, OutputRun, RunPath, with_options
 from lmkb.core.errors import InputError
-from lmkb.core.settings import ModelSettings
 from lmkb.core.wording import counted, dollars
 from lmkb.formats.options import ExportSettings, ImportSettings
+from lmkb.models.settings import ModelSettings
 
 
 @with_options(ImportSettings)

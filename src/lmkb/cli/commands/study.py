@@ -10,8 +10,8 @@ from lmkb.cli import output as out
 from lmkb.cli.options import Json, with_options
 from lmkb.cli.tables import print_tables
 from lmkb.core.options import flag
-from lmkb.core.settings import ModelSettings
 from lmkb.core.wording import counted, dollars
+from lmkb.models.settings import ModelSettings
 
 if TYPE_CHECKING:
     from lmkb.studies.result import Study

@@ -9,7 +9,7 @@ import typer
 import lmkb
 from lmkb.cli import output
 from lmkb.cli.options import Force, Json, RunPath, RunPaths, with_options
-from lmkb.core.settings import ModelSettings
+from lmkb.models.settings import ModelSettings
 from lmkb.verification.settings import SourceSettings, VerifySettings
 
 

@@ -1,8 +1,8 @@
 """Which of a crawl's settings also apply to a probe."""
 
-from lmkb.core.settings import ModelSettings
 from lmkb.methods.registry import METHODS
 from lmkb.methods.settings import CrawlSettings
+from lmkb.models.settings import ModelSettings
 
 NOT_FOR_PROBING = frozenset(
     name

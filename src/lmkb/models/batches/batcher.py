@@ -13,13 +13,13 @@ from typing import Any, cast
 
 from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.exchange import Reply
-from lmkb.core.settings import ModelSettings
 from lmkb.models.batches.api import QueueFull, Results
 from lmkb.models.batches.client import BatchClient
 from lmkb.models.client import EndpointClient
 from lmkb.models.provider import Call, UnsupportedFeature
 from lmkb.models.providers.sdk import SdkProvider
 from lmkb.models.retry import MAX_ATTEMPTS, RetryableError
+from lmkb.models.settings import ModelSettings
 from lmkb.store.batches import Batch, PendingRequest, drop_batch, open_batches
 from lmkb.store.journal import Journal
 

@@ -9,10 +9,10 @@ from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from lmkb.core.errors import Paused, RequestFailed
-from lmkb.core.settings import ModelSettings
 from lmkb.models.batches.api import BatchApi, BatchNotFound, BatchStatusUnknown, QueueFull, Results
 from lmkb.models.providers.sdk import SdkProvider
 from lmkb.models.retry import Misconfigured, RateLimited, RetryPolicy, ServerUnreachable, deadline
+from lmkb.models.settings import ModelSettings
 from lmkb.store.batches import Batch, add_batch, drop_batch, note_remote_id
 from lmkb.store.run import Run
 

@@ -1,4 +1,4 @@
-"""What a user can set, for any job that asks a model or chooses facts."""
+"""What a user can set, for any job that asks a model."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +15,7 @@ from lmkb.core.options import (
     text,
     whole,
 )
+from lmkb.models.registry import PROVIDERS
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -26,7 +27,7 @@ class ModelSettings(Options):
     model: str = option(
         EMBEDDED_MODEL,
         text("PROVIDER/NAME"),
-        "The model. Providers: openai, anthropic, ollama, vllm, openrouter, local.",
+        f"The model. Providers: {', '.join(PROVIDERS)}.",
         "Model",
         fixed=True,
     )
