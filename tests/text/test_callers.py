@@ -111,7 +111,7 @@ def test_the_subject_of_a_reply(step):
 def test_the_guards_hold_back_the_values_and_no_name(language):
     names = {name: row[0] in OF_VALUES for row in PAIRS for name in row[1:3]}
     names |= dict.fromkeys(["14. März", "Ende 1918", "siglo XVIII", "12.–14. Mai 1901"], True)
-    names |= dict.fromkeys(["Mars 2020", "300 (film)", "Schalke 04", "1860 München"], False)
+    names |= dict.fromkeys(["Mars 2020", "300 (film)", "DC-10", "1860 München"], False)
     names["3,5 Milliarden Euro"] = language == "German"
     facts = [("Seed", f"p{number}", name) for number, name in enumerate(names)]
     with Model(replying(lambda subject: facts if subject == "Seed" else [])) as model:

@@ -102,6 +102,7 @@ c. 1790 BC | 1792 BC
 over 200,000 | 100
 Nineteen Eighty-Four | 103
 Ulm | 1879
+C-130 | 130
 311,000 (2019) | 311,000 (as of 2022)
 """
 DIFFERENT = """
@@ -151,6 +152,9 @@ def test_what_says_more_is_narrower(first, second):
 
 def test_a_predicate_tells_what_its_objects_are():
     assert relate("River Thames", "Thames", predicate="locatedAtRiver") == "same"
+    assert relate("French language", "French", predicate="languagesSpoken") == "same"
+    assert relate("query language", "query", predicate="instanceOf") == "unclear"
+    assert relate("twelve", "12", predicate="numberOfVersions") == "same"
     assert relate("1.8", "1.80", predicate="height") == "same"
     assert relate("3.1", "3.12") == "broader"
     assert relate("3.1", "3.12", predicate="latestVersion") == "unclear"

@@ -1,15 +1,18 @@
 """Where two things, or two predicates, give different values for the same question."""
 
 from collections import defaultdict
+from itertools import product
 from typing import NamedTuple
 
 from lmkb.consolidation.graph import Cluster, Graph
-from lmkb.text import Date, read_dates
+from lmkb.text import read_dates
 
 _LONGEST_VALUE = 4
 
 
-class Tally(NamedTuple):
+class ValueComparison(NamedTuple):
+    """On how many questions two clusters agree, and on how many they do not."""
+
     agreeing: int
     disputed: int
     dates_differ: bool
@@ -20,11 +23,12 @@ class Tally(NamedTuple):
         return self.dates_differ or self.disputed >= max(self.agreeing, 1)
 
 
-def tally(graph: Graph, first: Cluster, second: Cluster) -> Tally:
+def compare_values(graph: Graph, first: Cluster, second: Cluster) -> ValueComparison:
+    """Compare the values that two clusters give for the same questions."""
     ours, theirs = _answers(graph, first), _answers(graph, second)
     both = [(ours[question], theirs[question]) for question in ours.keys() & theirs.keys()]
     differing = [(our, their) for our, their in both if our.isdisjoint(their)]
-    return Tally(
+    return ValueComparison(
         len(both) - len(differing),
         sum(_are_disputed(*pair) for pair in differing),
         not first.is_predicate and any(_dates_differ(*pair) for pair in differing),
@@ -51,11 +55,5 @@ def _are_disputed(ours: set[Cluster], theirs: set[Cluster]) -> bool:
 
 
 def _dates_differ(ours: set[Cluster], theirs: set[Cluster]) -> bool:
-    our_dates, their_dates = _dates(ours), _dates(theirs)
-    return bool(our_dates and their_dates) and all(
-        date.against(other) == "different" for date in our_dates for other in their_dates
-    )
-
-
-def _dates(things: set[Cluster]) -> list[Date]:
-    return [date for thing in things for date in read_dates(thing.name)]
+    dates = ([date for each in side for date in read_dates(each.name)] for side in (ours, theirs))
+    return {our.against(their) for our, their in product(*dates)} == {"different"}

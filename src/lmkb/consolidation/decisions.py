@@ -29,6 +29,8 @@ _EXAMPLES = 3
 
 
 class Decision(NamedTuple):
+    """One line of the file."""
+
     name: str
     canonical: str
     same: bool

@@ -23,11 +23,14 @@ class Rank(IntEnum):
 
 
 class Edge(NamedTuple):
+    """A fact between clusters."""
+
     subject: "Cluster"
     predicate: "Cluster"
     object: "Cluster"
 
     def replacing(self, old: "Cluster", new: "Cluster") -> "Edge":
+        """The same fact, with one cluster in the place of another."""
         subject, predicate, value = self
         return Edge(
             new if subject is old else subject,
@@ -37,6 +40,8 @@ class Edge(NamedTuple):
 
 
 class Join(NamedTuple):
+    """Two names that were merged directly, and why."""
+
     first: str
     second: str
     reason: str
@@ -65,6 +70,7 @@ class Cluster:
 
     @property
     def kind(self) -> Kind:
+        """What its names are in a run."""
         if self.is_predicate:
             return "predicate"
         return "entity" if self.is_entity else "class" if self.is_class else "literal"
@@ -104,6 +110,7 @@ def _spoken(predicate: str) -> str:
 
 
 def common_language(first: Cluster, second: Cluster) -> Language:
+    """The language of both, or `MIXED`."""
     return first.language if first.language is second.language else MIXED
 
 
@@ -126,6 +133,7 @@ class Space:
         """The names that an earlier consolidation of an input merged away."""
 
     def add(self, name: str, language: Language) -> Cluster:
+        """The cluster of a name, made if the name is new."""
         if not (cluster := self.cluster_of.get(name)):
             cluster = self.cluster_of[name] = Cluster(name, language, self.of_predicates, {name: 0})
         elif cluster.language is not language:
@@ -143,16 +151,20 @@ class Space:
             yield ours, theirs
 
     def canonical(self, name: str) -> str:
+        """The name that stands for this one by now."""
         return cluster.name if (cluster := self.cluster_of.get(name)) else name
 
     def prefer(self, name: str, rank: Rank) -> None:
+        """Give a name a reason to stay canonical."""
         self.preferred[name] = max(rank, self.preferred.get(name, rank))
 
     def keep_apart(self, first: str, second: str) -> None:
+        """Forbid two names to merge."""
         self.apart.setdefault(first, set()).add(second)
         self.apart.setdefault(second, set()).add(first)
 
     def are_kept_apart(self, first: Cluster, second: Cluster) -> bool:
+        """Whether a name of one must not merge with a name of the other."""
         return any(name in second.uses for own in first.uses for name in self.apart.get(own, ()))
 
     def rename(self, cluster: Cluster) -> None:
@@ -181,6 +193,8 @@ class Space:
 
 
 class Graph:
+    """Things and predicates as clusters of names, and the facts between them."""
+
     def __init__(self) -> None:
         self.things = Space(of_predicates=False)
         self.predicates = Space(of_predicates=True)
@@ -192,9 +206,11 @@ class Graph:
 
     @property
     def spaces(self) -> tuple[Space, Space]:
+        """Both spaces of names."""
         return self.predicates, self.things
 
     def space(self, *, of_predicates: bool) -> Space:
+        """One of the two spaces of names."""
         return self.predicates if of_predicates else self.things
 
     def add(self, edge: Edge) -> None:
@@ -215,12 +231,15 @@ class Graph:
         return self._objects[edge.subject, edge.predicate]
 
     def gives_class(self, edge: Edge) -> bool:
+        """Whether the fact states its subject's class."""
         return not self.class_predicates.isdisjoint(edge.predicate.uses)
 
     def classes_of(self, thing: Cluster) -> set[Cluster]:
+        """The classes that its facts state."""
         return {edge.object for edge in thing.facts() if self.gives_class(edge)}
 
     def merge(self, first: Cluster, second: Cluster, reason: str) -> None:
+        """Make two clusters one."""
         space = self.space(of_predicates=first.is_predicate)
         join = Join(first.name, second.name, reason)
         gone, kept = sorted((first, second), key=lambda cluster: len(cluster.edges))
@@ -242,6 +261,7 @@ class Graph:
             self.mark_classes(kept)
 
     def mark_classes(self, predicate: Cluster) -> None:
+        """Mark its objects as classes, if it is a class predicate."""
         if not self.class_predicates.isdisjoint(predicate.uses):
             for edge in predicate.edges:
                 edge.object.is_class, edge.object.keys = True, ()

@@ -40,6 +40,7 @@ def new_merges(graph: Graph) -> list[Merge]:
 
 
 def kept_apart(graph: Graph) -> Iterator[Apart]:
+    """Each pair of names that must not merge, once."""
     for space in graph.spaces:
         for first, others in sorted(space.apart.items()):
             for second in sorted(others):

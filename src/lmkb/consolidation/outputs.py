@@ -13,6 +13,8 @@ from lmkb.core.files import PathLike, check_output, unwritable
 
 @dataclass(frozen=True)
 class Outputs:
+    """The paths of the new runs, the list of merges and the list of doubts."""
+
     runs: list[Path]
     merges: Path
     doubtful: Path | None
@@ -44,6 +46,7 @@ class Outputs:
         return cls(runs, merges, extra)
 
     def make_folder(self) -> None:
+        """Make the folder that holds them."""
         try:
             self.merges.parent.mkdir(exist_ok=True)
         except OSError as error:

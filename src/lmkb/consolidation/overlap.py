@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import permutations
 
-from lmkb.consolidation.conflicts import tally
+from lmkb.consolidation.conflicts import compare_values
 from lmkb.consolidation.graph import Cluster, Edge, Graph, shared_edges
 
 _MOST_RIVALS = 4
@@ -58,12 +58,12 @@ class Overlap:
         """Whether their facts show two things, as those of Apple and apple do."""
         if not self.both_described or self.same_class:
             return False
-        return not self.share or tally(self.graph, self.first, self.second).conflict
+        return not self.share or compare_values(self.graph, self.first, self.second).conflict
 
     @property
     def undisputed(self) -> bool:
         """Whether no predicate has different values for the two."""
-        return not tally(self.graph, self.first, self.second).disputed
+        return not compare_values(self.graph, self.first, self.second).disputed
 
     @cached_property
     def share(self) -> float:

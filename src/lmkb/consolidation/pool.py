@@ -13,6 +13,7 @@ from lmkb.store.run import Run
 
 
 def pool(runs: Sequence[Run]) -> Graph:
+    """The graph of all the runs, with their earlier merges made."""
     graph, list_numbers = Graph(), count()
     readers = [_Reader(graph, run, list_numbers) for run in runs]
     with progress.step("Reading", sum(run.count("triples") for run in runs), "triples") as advance:
@@ -32,6 +33,8 @@ def pool(runs: Sequence[Run]) -> Graph:
 
 
 class _Reader:
+    """Adds one run to the graph."""
+
     def __init__(self, graph: Graph, run: Run, list_numbers: Iterator[int]) -> None:
         self.graph = graph
         self.run = run
@@ -62,6 +65,7 @@ class _Reader:
         return sum(map(len, by_predicate.values()))
 
     def add_notes(self) -> None:
+        """Add the run's kinds of names, links, aliases and earlier decisions."""
         graph, run = self.graph, self.run
         for name in run.names("predicates"):
             graph.predicates.add(name, self.language)

@@ -15,6 +15,8 @@ class Likeness(Enum):
 
 
 class Proposal(NamedTuple):
+    """Two clusters that may be one, and why."""
+
     first: Cluster
     second: Cluster
     reason: str

@@ -16,14 +16,12 @@ _ALSO_OF_PRODUCTS = ("SE", "SL", "SA", "SAS", "AB", "Limited")
 
 def by_additions(graph: Graph) -> Iterator[Proposal]:
     """Propose to merge each name with the bare name in it."""
-    yield from _Additions(graph).proposals()
-
-
-def _is_of_firms(kind: Cluster) -> bool:
-    return not kind.language.firms.isdisjoint(kind.in_singular())
+    return _Additions(graph).proposals()
 
 
 class _Additions:
+    """The names that add something to another name of the graph."""
+
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.cluster_of = graph.things.cluster_of
@@ -56,7 +54,9 @@ class _Additions:
             return self._lies_in(overlap, addition.added)
         things = overlap.first, overlap.second
         classes = {each for thing in things for each in self.graph.classes_of(thing)}
-        is_firm = addition.sort == "legal form" and any(map(_is_of_firms, classes))
+        is_firm = addition.sort == "legal form" and any(
+            not each.language.firms.isdisjoint(each.in_singular()) for each in classes
+        )
         if addition.added.strip() in _ALSO_OF_PRODUCTS and classes and not is_firm:
             return False
         if overlap.telling or (is_firm and overlap.same_class):

@@ -148,7 +148,7 @@ def _singular_class(thing: Cluster) -> Hashable | None:
     return thing.in_singular() if thing.is_class else None
 
 
-def _are_mere_classes(overlap: Overlap) -> bool:
+def _have_no_facts(overlap: Overlap) -> bool:
     return not any(overlap.first.facts()) and not any(overlap.second.facts())
 
 
@@ -192,7 +192,7 @@ _THING_RULES = (
     Rule("abbreviation", _english(Cluster.words), _alike),
     Rule("accents", _english(_unaccented), _alike),
     Rule("helper words", _english(Cluster.without_articles), _alike),
-    Rule("plural", _english(_singular_class), _are_mere_classes),
+    Rule("plural", _english(_singular_class), _have_no_facts),
     Rule(
         "word order",
         lambda thing: unordered(thing.words(), thing.language),

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from lmkb.consolidation.conflicts import tally
+from lmkb.consolidation.conflicts import compare_values
 from lmkb.consolidation.graph import Cluster, Edge, Graph, common_language, shared_edges
 from lmkb.consolidation.language import Language, Words
 from lmkb.consolidation.proposal import Likeness, Proposal
@@ -26,7 +26,10 @@ def veto(graph: Graph, proposal: Proposal) -> str | None:
     if not first.is_predicate and _are_related(first, second):
         return "related"
     # A model contradicts itself under one name too, so that says nothing about mere spellings.
-    if proposal.likeness is not Likeness.SAME_WORDS and tally(graph, first, second).conflict:
+    if (
+        proposal.likeness is not Likeness.SAME_WORDS
+        and compare_values(graph, first, second).conflict
+    ):
         return "conflicting values"
     if proposal.likeness is Likeness.OTHER_WORDS and not first.lists.isdisjoint(second.lists):
         return "listed side by side"

@@ -7,7 +7,8 @@ from typing import Any
 
 from lmkb.core.exchange import Reply
 from lmkb.core.names import canonical, folded
-from lmkb.methods.reading import BULLET, without_reasoning
+from lmkb.methods.reading import without_reasoning
+from lmkb.methods.reading.labels import BULLET
 
 WORDS_FOR_UNKNOWN = (
     *("unknown", "sconosciuto", "unbekannt", "неизвестно", "desconocido"),

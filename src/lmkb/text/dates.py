@@ -13,7 +13,7 @@ Day = tuple[int, int, int]
 _MONTH_NAMES = (
     "january february march april may june july august september october november december",
     "jan feb mar apr may jun jul aug sep/sept oct nov dec",
-    "januar februar märz april mai juni juli august september oktober november dezember",
+    "januar/jänner februar märz april mai juni juli august september oktober november dezember",
     "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
     "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
     "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
@@ -49,21 +49,29 @@ _ABOUT = (
     "circa|ca.|c.|about|around|approximately|approx.|um|etwa|vers|hacia|ok.|civarı|civarında|"
     "около|حوالي"
 )
-_PART = "early|mid.|late|before|after|frühes|spätes|anfang|mitte|ende|vor|nach"
+_PART = "early|mid.|late|before|after|frühes|spätes|anfang|mitte|ende|vor|nach|seit|since"
 _CENTURIES = plain(
-    "century|centuries|jahrhundert|siècle|secolo|siglo|yüzyılda|yüzyıl|wiek|век|القرن|世紀|世纪"
+    "century|centuries|jahrhunderts|jahrhundert|jh|siècle|secolo|siglo|yüzyılda|yüzyıl|wiek|век|"
+    "القرن|世紀|世纪"
 )
 _MILLENNIA = plain("millennium|jahrtausend|millénaire|millennio|milenio|binyıl|тысячелетие")
 _BEFORE_ERA, _COMMON_ERA, _ROUGHLY, _PARTLY = map(_markers, (_BEFORE, _AFTER, _ABOUT, _PART))
 _FILLERS = _markers(
-    "the|of|on|in|year|de|del|le|am|im|jahr|jahre|yılında|года|году|год|гг.|г.|roku|r.|عام|"
+    "the|of|on|in|year|de|del|le|des|am|im|jahr|jahre|yılında|года|году|год|гг.|г.|roku|r.|عام|"
     "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 )
 DATE_WORDS = frozenset(
-    [*_MONTHS, "jahre", *words(f"{_BEFORE} {_AFTER} {_ABOUT} {_PART} {_CENTURIES} {_MILLENNIA}")]
+    [
+        *_MONTHS,
+        "jahr",
+        "jahre",
+        *words(f"{_BEFORE} {_AFTER} {_ABOUT} {_PART} {_CENTURIES} {_MILLENNIA}"),
+    ]
 ) - {"mars"}
 """Those that may have a capital in a date. With one, Mars is the planet, as in Mars 2020."""
 _DIGIT_OR_CENTURY = re.compile(r"\d|[IVX]e?\.? (?:si[eè]cle|secolo|wiek|век)|iglo [IVX]")
+_MODEL_NAME = re.compile(r"(?!AD|BC|CE)[A-Z]{1,2}[- ]?\d+")
+"""C-130 is not circa 130, and DC-10 not the year 10."""
 _ISO = re.compile(
     r"([+-]?\d{4,16})-(\d\d)(?:-(\d\d)(?:[t ]\d\d:\d\d[\d:.]*)?(?:z|[+-]\d\d:?\d\d)?)?"
 )
@@ -120,7 +128,7 @@ def is_vague_date(text: str) -> bool:
 
 def read_dates(text: str) -> tuple[Date, ...]:
     """Every date that the whole text can mean: two for 01/02/2024, and none for other text."""
-    if len(text) > LONGEST_VALUE or not may_be_date(text):
+    if len(text) > LONGEST_VALUE or not may_be_date(text) or _MODEL_NAME.fullmatch(text):
         return ()
     if found := _ISO.fullmatch(text := plain(text)):
         return _dates(*(int(part or 0) for part in found.groups()))

@@ -14,7 +14,8 @@ _KINDS = {
     "river": "river tributary watercourse",
     "lake": "lake",
     "mount": "mountain peak summit volcano",
-    "fc": "club team",
+    "language": "language speak tongue",
+    "fc": "club team member",
     "company": "company employer manufacturer subsidiary organization publisher developer",
 }
 _SMALL_WORDS = vocabulary("the of and for in at on a an de")
@@ -76,7 +77,7 @@ class Name:
         if self.bare & truth.bare:
             nested = self.added <= truth.added or truth.added <= self.added
             return "same" if nested else "unclear"
-        if self.bare & truth.place and not self.added:
+        if self.whole & truth.place:
             return "broader"
         for short, full in ((self, truth), (truth, self)):
             if short.abbreviation in full.initials:
@@ -131,8 +132,7 @@ def _keys(text: str, language: str) -> frozenset[str]:
 
 def optional_words(noun: str) -> set[str]:
     """The words for its kind that a name may carry or drop, where a predicate calls it `noun`."""
-    named = {kind for kind, nouns in _KINDS.items() if noun in map(stem, nouns.split())}
-    return named | {"language"}
+    return {kind for kind, nouns in _KINDS.items() if noun in map(stem, nouns.split())}
 
 
 def _without_additions(text: str, language: str, noun: str) -> tuple[str, set[str]]:

@@ -88,7 +88,8 @@ def predicate_words(predicate: str) -> str:
 @lru_cache(1_000)
 def object_noun(predicate: str) -> str:
     """The stem of the word that says what its objects are: "river" in `locatedAtRiver`."""
-    parts = [word for word in words(predicate_words(predicate)) if word not in _FILLERS]
+    head = predicate_words(predicate).partition(" of ")[0]
+    parts = [word for word in words(head) if word not in _FILLERS]
     return stem(parts[-1]) if parts else ""
 
 

@@ -37,7 +37,8 @@ def is_value(text: str) -> bool:
         return True
     ranges = ((text[: mark.start()], text[mark.end() :]) for mark in _RANGE.finditer(text))
     return len(text) <= LONGEST_VALUE and any(
-        (_is_one_value(start) or _ORDINAL.fullmatch(start)) and _is_one_value(end)
+        (_is_one_value(start) or _ORDINAL.fullmatch(start))
+        and (end == "present" or _is_one_value(end))
         for start, end in ranges
     )
 

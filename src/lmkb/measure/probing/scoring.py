@@ -55,6 +55,8 @@ class VariantScore(Score):
 
 
 class _Counts(NamedTuple):
+    """What the answer for one pair adds to a score."""
+
     facts: int
     correct: int
     gold: int

@@ -14,6 +14,8 @@ _ARTICLES = frozenset({"the", "a", "an"})
 
 @dataclass(frozen=True)
 class _Words:
+    """A claim with its words counted."""
+
     claim: Claim
     predicate: Counter[str]
     object: Counter[str]

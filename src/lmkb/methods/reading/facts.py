@@ -27,6 +27,8 @@ _QUOTED_TRIPLE = re.compile(rf'^[ \t(]*+{_QUOTED}, *+{_QUOTED}, *+{_QUOTED}(?!, 
 
 
 class StatedFact(NamedTuple):
+    """A fact as a reply words it."""
+
     subject: str | None
     """None where the reply names none, as lean replies do."""
     predicate: str
@@ -36,6 +38,8 @@ class StatedFact(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """What could be read from a reply."""
+
     facts: tuple[StatedFact, ...]
     """Empty when the model says that it knows none."""
     repaired: bool

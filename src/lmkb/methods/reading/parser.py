@@ -33,6 +33,8 @@ class DamagedList(list[Any]):
 
 @dataclass(slots=True)
 class _Open:
+    """An object or list that has not been closed yet."""
+
     content: dict[str, Any] | list[Any]
     key: str | None = None
     damaged: bool = False
@@ -44,6 +46,8 @@ def parse(text: str, decoder: json.JSONDecoder) -> list[Any]:
 
 
 class _Parser:
+    """The state of one pass over a text."""
+
     def __init__(self, text: str, decoder: json.JSONDecoder) -> None:
         self._text = text
         self._decoder = decoder

@@ -35,6 +35,8 @@ _BARE_ITEM_END = re.compile(r"[\s,{}\[\]]")
 
 
 class Scalar(NamedTuple):
+    """A string or bare value, and where it ends."""
+
     text: str | None
     """None where it was cut off or garbled."""
     end: int

@@ -48,6 +48,7 @@ def containers(values: list[Any]) -> Iterator[Any]:
 
 
 def is_damaged(value: Any) -> bool:
+    """Whether an object or list lost a part."""
     return isinstance(value, DamagedObject | DamagedList)
 
 
@@ -61,6 +62,7 @@ def fields(row: dict[str, Any], roles: dict[str, str]) -> dict[str, Any]:
 
 
 def truth(value: Any) -> bool | None:
+    """True or False for any way of writing them, or else None."""
     if isinstance(value, str):
         return _TRUTH.get(value.strip().lower())
     return value if isinstance(value, bool) else None
