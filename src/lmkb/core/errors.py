@@ -38,13 +38,11 @@ class Limit:
 
 
 class LimitReached(LmkbError):
-    """The budget of money, tokens or time allows no further request. Raised with its `Limit`."""
+    """The budget of money, tokens or time allows no further request."""
 
-    @property
-    def limit(self) -> Limit:
-        """The limit that was reached."""
-        limit: Limit = self.args[0]
-        return limit
+    def __init__(self, limit: Limit) -> None:
+        super().__init__(limit)
+        self.limit = limit
 
 
 class RequestFailed(LmkbError):

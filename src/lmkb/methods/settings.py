@@ -1,7 +1,7 @@
 """What a user can set for a crawl."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from lmkb.core.errors import InputError
 from lmkb.core.languages import ANY_LANGUAGE
@@ -11,6 +11,7 @@ from lmkb.core.options import (
     PRICE,
     SWITCH,
     TEXTS,
+    Kind,
     choice,
     flag,
     option,
@@ -20,6 +21,8 @@ from lmkb.core.options import (
 from lmkb.methods.registry import METHODS
 from lmkb.models.settings import ModelSettings
 
+T = TypeVar("T")
+
 VARIANTS = ("pure-greedy", "pure-sampling", "dk-greedy", "dk-sampling", "sp", "rp", "lmcrawl")
 DEFAULT_MAX_SUBJECTS = 10_000
 
@@ -28,58 +31,48 @@ _OWNERS = {method.settings_group: name for name, method in METHODS.items()}
 _DEPTHS = " and ".join(f"{x.max_depth or 'no limit'} for {name}" for name, x in METHODS.items())
 
 
+def _method_option(default: T, kind: Kind, help: str) -> T:
+    return option(default, kind, help, "Method", fixed=True)
+
+
+def _lmcrawl_option(kind: Kind, help: str) -> Any:
+    return option(None, kind, help, "LMCrawl", fixed=True)
+
+
 @dataclass(frozen=True, kw_only=True)
 class CrawlSettings(ModelSettings):
     """All that decides a crawl, apart from its seeds."""
 
-    topic: str | None = option(
-        None, text(), "Keep to this topic. Without one the crawl is open.", "Method", fixed=True
+    topic: str | None = _method_option(
+        None, text(), "Keep to this topic. Without one the crawl is open."
     )
-    language: str = option(
+    language: str = _method_option(
         "en",
         ANY_LANGUAGE,
         "The language of the prompts: en, it, de, ru, es, fr, tr, sv, ar, pl. LMCrawl has en.",
-        "Method",
-        fixed=True,
     )
-    method: str = option(
-        "gptkb", choice(*METHODS), "How a subject becomes triples.", "Method", fixed=True
-    )
-    replies: str | None = option(
+    method: str = _method_option("gptkb", choice(*METHODS), "How a subject becomes triples.")
+    replies: str | None = _method_option(
         None,
         choice(*_FORMS),
         "The form of gptkb's replies. By default, lines for the embedded model and json for "
         "others.",
-        "Method",
-        fixed=True,
     )
-    samples: int = option(
-        1, whole(1, 100), "Ask about each subject this many times.", "Method", fixed=True
+    samples: int = _method_option(1, whole(1, 100), "Ask about each subject this many times.")
+    agree: int | None = _method_option(
+        None, whole(1, 100), "Keep the facts that this many samples give. By default, a majority."
     )
-    agree: int | None = option(
-        None,
-        whole(1, 100),
-        "Keep the facts that this many samples give. By default, a majority.",
-        "Method",
-        fixed=True,
+    prompts: str | None = _method_option(
+        None, PATH, "A folder of prompt files that replace the built-in ones."
     )
-    prompts: str | None = option(
-        None, PATH, "A folder of prompt files that replace the built-in ones.", "Method", fixed=True
-    )
-    class_predicate: str | None = option(
+    class_predicate: str | None = _method_option(
         None,
         text("NAME"),
         "The predicate that gives an entity's class. By default, the "
         "language's own: instanceOf in English.",
-        "Method",
-        fixed=True,
     )
-    classifier_model: str | None = option(
-        None,
-        text("PROVIDER/NAME"),
-        "Another model to tell entities from literals.",
-        "Method",
-        fixed=True,
+    classifier_model: str | None = _method_option(
+        None, text("PROVIDER/NAME"), "Another model to tell entities from literals."
     )
     classifier_base_url: str | None = option(
         None, text("URL"), "The address of that model's server.", "Method"
@@ -97,47 +90,23 @@ class CrawlSettings(ModelSettings):
         True, ON_OFF, "Hold back the entities that make a crawl run away.", "Method"
     )
 
-    variant: str | None = option(
-        None,
-        choice(*VARIANTS),
-        "A row of the LMCrawl paper's ablation. By default, lmcrawl.",
-        "LMCrawl",
-        fixed=True,
+    variant: str | None = _lmcrawl_option(
+        choice(*VARIANTS), "A row of the LMCrawl paper's ablation. By default, lmcrawl."
     )
-    dont_know: bool | None = option(
-        None,
-        SWITCH,
-        'Show examples that answer "Don\'t know". Overrides the variant.',
-        "LMCrawl",
-        fixed=True,
+    dont_know: bool | None = _lmcrawl_option(
+        SWITCH, 'Show examples that answer "Don\'t know". Overrides the variant.'
     )
-    sampling: bool | None = option(
-        None,
-        SWITCH,
-        "Pool three samples instead of decoding greedily. Overrides the variant.",
-        "LMCrawl",
-        fixed=True,
+    sampling: bool | None = _lmcrawl_option(
+        SWITCH, "Pool three samples instead of decoding greedily. Overrides the variant."
     )
-    subject_paraphrases: bool | None = option(
-        None,
-        SWITCH,
-        "Ask under the subject's other names too. Overrides the variant.",
-        "LMCrawl",
-        fixed=True,
+    subject_paraphrases: bool | None = _lmcrawl_option(
+        SWITCH, "Ask under the subject's other names too. Overrides the variant."
     )
-    relation_paraphrases: bool | None = option(
-        None,
-        SWITCH,
-        "Keep what two wordings of a relation give. Overrides the variant.",
-        "LMCrawl",
-        fixed=True,
+    relation_paraphrases: bool | None = _lmcrawl_option(
+        SWITCH, "Keep what two wordings of a relation give. Overrides the variant."
     )
-    examples: str | None = option(
-        None,
-        PATH,
-        'A file of "Don\'t know" examples that were learnt for this model.',
-        "LMCrawl",
-        fixed=True,
+    examples: str | None = _lmcrawl_option(
+        PATH, 'A file of "Don\'t know" examples that were learnt for this model.'
     )
 
     predicate: tuple[str, ...] = option(

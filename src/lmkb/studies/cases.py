@@ -75,6 +75,8 @@ def slug(name: str) -> str:
 
 @dataclass(frozen=True)
 class _Case:
+    """One combination of a table's values, with the words that name it."""
+
     table: TomlTable
     label: str
     seed_label: str

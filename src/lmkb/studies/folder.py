@@ -80,6 +80,10 @@ class StudyFolder:
             raise unwritable(file.parent, error) from None
         return file
 
+    def output(self, kind: str, name: str) -> Path:
+        """The place for a file or folder that each start makes anew, such as one of the tables."""
+        return self.with_parent_made(self.root / kind / name)
+
     def note(self, **values: Any) -> None:
         """Add to the notes in `study.json`."""
         notes = {**self.notes(), _MARK: 1, **values}

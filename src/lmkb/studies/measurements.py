@@ -91,7 +91,7 @@ class Measurements:
     def _consolidated(self, name: str, files: Files) -> Files:
         if not self._design.consolidate or not files:
             return files
-        folder = self._folder.with_parent_made(self._folder.root / "consolidated" / name)
+        folder = self._folder.output("consolidated", name)
         inputs, lexical = list(files.values()), self._design.similarity.lexical
         outputs = Outputs.checked(inputs, folder, None, force=True, also_read=None)
         merged = consolidate_runs(
@@ -123,9 +123,7 @@ class Measurements:
 
     def _ensemble(self, topic: str, files: Files, curve: list[int]) -> TopicEnsemble:
         settings, similarity = self._design.ensemble, self._design.similarity
-        target = self._folder.with_parent_made(
-            self._folder.root / "ensembles" / f"{slug(topic)}.db"
-        )
+        target = self._folder.output("ensembles", f"{slug(topic)}.db")
         k, stability = settings.k or elbow(curve), None
         with self._inventory.open_all(files) as runs:
             sources = list(map(str, files.values()))

@@ -109,7 +109,7 @@ def _measure_and_write(inventory: Inventory, runner: StudyRunner) -> Study:
     tables, written = tables_of(result), measurements.written
     for name, table in tables.items():
         for form, suffix in _SUFFIXES.items():
-            written.append(folder.with_parent_made(folder.root / "tables" / f"{name}.{suffix}"))
+            written.append(folder.output("tables", f"{name}.{suffix}"))
             with whole_file(written[-1]) as draft:
                 draft.write_text(RENDERERS[form](table), "utf-8", newline="")
     write_study(result, tables, inventory)

@@ -1,5 +1,6 @@
 """Commands that crawl."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,9 +39,8 @@ def crawl(
     from lmkb.cli.crawling import run_and_report
 
     options = {"seeds_file": seeds_file, "config": config, "force": force, **settings}
-    run_and_report(
-        lambda: lmkb.crawl(seeds or (), output, **options), output, config, settings, json=json
-    )
+    job = partial(lmkb.crawl, seeds or (), output, **options)
+    run_and_report(job, output, config, settings, json=json)
 
 
 @with_options(CrawlSettings, hidden=_FIXED, defaults=False)
@@ -80,6 +80,5 @@ def resume(
         "abandon_batches": abandon_batches,
         **settings,
     }
-    run_and_report(
-        lambda: lmkb.resume(run, seeds or (), **options), run, config, settings, json=json
-    )
+    job = partial(lmkb.resume, run, seeds or (), **options)
+    run_and_report(job, run, config, settings, json=json)
