@@ -27,6 +27,8 @@ class BatchStatusUnknown(Exception):
 
 
 class BatchApi(Protocol):
+    """The steps of a batch, in one provider's terms."""
+
     def line(self, custom_id: str, path: str, body: dict[str, Any]) -> dict[str, Any]:
         """One request, as the batch's input holds it."""
 
