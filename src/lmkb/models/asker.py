@@ -38,6 +38,8 @@ class Asker:
         self._fallbacks = Fallbacks(journal.run, self.endpoint.model)
         self._meter = Meter(settings, self.endpoint, journal, self._budget, self._fallbacks)
         self.batcher = Batcher(client, journal, settings, self._meter.keep)
+        # Apart from the client's retries, since the budget must allow each of these attempts.
+        self._billed_retries = RetryPolicy(self.endpoint.model, settings.patience)
         self.spent = self._meter.spent
         self._has_history = self._meter.price_the_past() and journal.run.meta.kind != "cache"
         self._most_output = self.endpoint.spec.default_cap or MOST_OUTPUT
@@ -127,8 +129,7 @@ class Asker:
                 raise BrokenReply("the server keeps breaking off its reply")
             return reply
 
-        # Not the client's retries: each of these attempts is billed, so the budget must allow it.
-        return await RetryPolicy(self.endpoint.model, self.settings.patience).run(attempt)
+        return await self._billed_retries.run(attempt)
 
     async def _send_within_budget(self, pending: PendingRequest, call: Call) -> Reply:
         """Send with an output cap that the budget covers, raised until the reply fits in it."""

@@ -84,11 +84,10 @@ class Journal:
         """Keep a reply, and return its number. One that is not `final` answers no request."""
         extras = {"reasoning": reply.reasoning, "tokens": reply.tokens}
         usage = reply.usage
-        # In the cache, another process may have had the same request answered meanwhile.
-        [(number,)] = self._db.execute(
+        added = self._db.execute(
             """INSERT INTO reply (key, prompt, asked, sample, text, finish, extras, input_tokens,
                                   output_tokens) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-               ON CONFLICT DO UPDATE SET key = key RETURNING id""",
+               ON CONFLICT DO NOTHING""",
             (
                 entry.key if final else None,
                 self._prompt_id(entry.prompt, reply.model),
@@ -101,7 +100,10 @@ class Journal:
                 usage and usage.output_tokens,
             ),
         )
-        return int(number)
+        if not added.rowcount:  # Another process that shares the cache was first.
+            query = "SELECT id FROM reply WHERE key = ?"
+            return int(self._db.execute(query, (entry.key,)).fetchone()[0])
+        return added.lastrowid or 0
 
     def mark_repaired(self, reply: int) -> None:
         """Note that a reply could be read only after repairs."""
