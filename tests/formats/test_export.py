@@ -65,7 +65,7 @@ def annotated(run):
         claim = Claim("Warsaw", "river", "Vistula", "Warszawa", support=3, confidence=0.75)
         fact = writer.add_fact(claim, verdict="supported")
         writer.add_literal("Vistula")
-        writer.add_origin(fact, Origin(1, Triple("Warsaw", "onRiver", "Wisła"), None))
+        writer.add_origins(fact, [Origin(1, Triple("Warsaw", "onRiver", "Wisła"), None)])
         writer.add_alias("Warsaw", "Warszawa")
         writer.add_link("Warsaw", "Q270")
         writer.add_subclass("city", "place")

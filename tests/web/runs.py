@@ -39,7 +39,7 @@ def rich_run(path):
         born = Claim("Marie Curie", "birthName", "Maria Skłodowska", support=3, confidence=0.91)
         wrong = Claim("Marie Curie", "deathPlace", "Berlin", reply=1, support=1, confidence=0.2)
         original = Triple("M. Curie", "name at birth", "Maria Skłodowska")
-        writer.add_origin(right := writer.add_fact(born), Origin(0, original, 1))
+        writer.add_origins(right := writer.add_fact(born), [Origin(0, original, 1)])
         ledger = Ledger(run, "wikipedia", {})
         ledger.record(right, "supported", "born Maria Skłodowska", "https://example.org/curie")
         ledger.record(writer.add_fact(wrong), "contradicted", "died in Passy", None, "judge-1", 2)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -48,11 +48,6 @@ def conditions(where: FactFilter | None) -> dict[str, Any]:
         tests[setting] = f"f.{name} >= ?" if ANNOTATIONS[name].is_number else f"f.{name} = ?"
     bounds = {test: getattr(where, setting, None) for setting, test in tests.items()}
     return {test: bound for test, bound in bounds.items() if bound is not None}
-
-
-def fact_of(row: tuple[Any, ...]) -> Fact:
-    """The fact in a row of `Run.fact_rows`."""
-    return Fact(row[0], row[1], row[2], row[3], bool(row[4]), *row[5:])
 
 
 class Run:
@@ -159,12 +154,6 @@ class Run:
     ) -> Iterator[Fact]:
         """Stream facts, optionally those with a given `subject`, `predicate`, `object`,
         `asked` or `id`. All facts come by subject's name, and then in the order given."""
-        return map(fact_of, self.fact_rows(where, limit, offset, match))
-
-    def fact_rows(
-        self, where: FactFilter | None, limit: int, offset: int, match: Mapping[str, str | int]
-    ) -> Iterator[tuple[Any, ...]]:
-        """As `facts`, but as plain rows, which are quicker to make."""
         tests = {
             f"f.{column} = {'?' if column == 'id' else NAME_ID}": value
             for column, value in match.items()
@@ -174,7 +163,8 @@ class Run:
         query += f" WHERE {' AND '.join(tests)}" if tests else ""
         order = "f.predicate, f.id" if list(match) == ["object"] else "f.id"
         query += f" ORDER BY {order if match else 's.text, f.id'} LIMIT ? OFFSET ?"
-        return self.db.execute(query, [*tests.values(), limit, offset])
+        for row in self.db.execute(query, [*tests.values(), limit, offset]):
+            yield Fact(row[0], row[1], row[2], row[3], bool(row[4]), *row[5:])
 
     def count_facts(self, **match: str) -> int:
         tests = " AND ".join(f"{column} = {NAME_ID}" for column in match)

@@ -99,10 +99,11 @@ class Writer:
         row = *map(self.id_of, claim.triple), claim.reply, reason, *_annotations(claim, annotations)
         self.db.execute(_ADD_REJECTED, row)
 
-    def add_origin(self, fact: int, origin: Origin) -> None:
-        """Record how a source of this run had one of its facts."""
-        row = *map(self.id_of, origin.triple), origin.reply, fact, origin.source
-        self.db.execute(_ADD_ORIGIN, row)
+    def add_origins(self, fact: int, origins: Iterable[Origin]) -> None:
+        """Record how the sources of this run had one of its facts."""
+        id_of = self.id_of
+        rows = [(id_of(s), id_of(p), id_of(o), reply, fact, at) for at, (s, p, o), reply in origins]
+        self.db.executemany(_ADD_ORIGIN, rows)
 
     def add_link(self, name: str, item: str) -> None:
         """Set an entity's Wikidata item."""

@@ -1,120 +1,149 @@
 """Copying facts, each with its origins and its evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
 
 from lmkb.core import progress
 from lmkb.core.annotations import agreed_verdict
-from lmkb.core.records import ANNOTATIONS, Claim, Fact, Origin, Triple
+from lmkb.core.records import ANNOTATIONS, Claim, Origin, Triple
 from lmkb.store import evidence
 from lmkb.store.deriving.copier import Copier, Row
 from lmkb.store.deriving.derivation import Rejection
 from lmkb.store.notes import origins_of
-from lmkb.store.run import Run, fact_of
+from lmkb.store.run import Run, conditions
+
+_FACTS = f"""
+    SELECT s.text, p.text, o.text, f.id, f.reply + ?,
+           (SELECT text FROM name WHERE id = f.asked), (SELECT text FROM name WHERE id = f.stated),
+           {", ".join(f"f.{name}" for name in ANNOTATIONS)}
+    FROM name s CROSS JOIN fact f ON f.subject = s.id
+    CROSS JOIN name p ON p.id = f.predicate CROSS JOIN name o ON o.id = f.object
+    LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)
+    WHERE {{tests}} ORDER BY {{order}}
+"""
 
 
-class _Original(NamedTuple):
-    """A fact as one source has it."""
+@dataclass(slots=True)
+class _Original:
+    """A fact as the source at some position has it. Its reply has its number in the target."""
 
     position: int
-    run: Run
-    fact: Fact
+    triple: Triple
+    id: int
+    reply: int | None
+    asked: str | None
+    stated: str | None
+    annotations: Sequence[Any]
 
 
 def copy_facts(copier: Copier) -> None:
     """Write a subject at a time. Its facts stay in their order, unless several runs vote."""
-    min_votes = copier.derivation.min_votes
+    min_votes = copier.derivation.min_votes or 0
     total = sum(run.count("triples") for run in copier.sources)
-    subjects = copier.by_name(lambda run: _renamed_rows(copier, run))
     with progress.step(f"Writing {copier.target.path.name}", total, "triples") as advance:
-        for _, rows_by_source in subjects:
+        for _, rows_by_source in copier.by_name(lambda run: _rows(copier, run)):
             advance(sum(map(len, rows_by_source.values())))
-            if min_votes and len(rows_by_source) < min_votes:
+            if len(rows_by_source) < min_votes:
                 continue
-            alike: dict[Row, dict[int, list[Row]]] = defaultdict(dict)
-            for source, rows in rows_by_source.items():
+            alike = defaultdict(list)
+            for position, rows in rows_by_source.items():
                 for row in rows:
-                    alike[row[:3]].setdefault(source, []).append(row[3:])
-            for names in sorted(alike) if min_votes else alike:
-                if len(alike[names]) >= (min_votes or 1):
-                    _merge(copier, Triple(*names), alike[names])
+                    alike[row[:3]].append((position, row))
+            kept = [new for new, found in alike.items() if len(dict(found)) >= min_votes]
+            for new in sorted(kept) if min_votes else kept:
+                triple = Triple(*new)
+                _merge(copier, triple, [_original(copier, triple, *each) for each in alike[new]])
     copier.target.commit()
 
 
-def _renamed_rows(copier: Copier, run: Run) -> Iterator[Row]:
-    """Each fact's new triple, followed by its row. A fact that gets none is rejected here."""
-    renaming = copier.derivation.renaming
-    for row in run.fact_rows(copier.derivation.where, -1, 0, {}):
-        new = renaming.triple(Triple(*row[1:4])) if renaming else row[1:4]
-        if isinstance(new, Rejection):
-            fact = fact_of(row)
-            reply = copier.reply(run, fact.reply)
-            claim = Claim(*copier.renaming.each_name(fact.triple), reply=reply)
-            copier.writer.add_rejected(claim, new.reason, **fact.annotations())
+def _rows(copier: Copier, run: Run) -> Iterable[Row]:
+    """A source's chosen facts. Under a renaming, each row has its new triple put before it."""
+    tests = conditions(copier.derivation.where)
+    order = "s.text" if copier.derivation.min_votes else "s.text, f.id"
+    query = _FACTS.format(tests=" AND ".join(tests) or "TRUE", order=order)
+    rows = run.db.execute(query, [copier.reply(run, 0), *tests.values()])
+    return _renamed(copier, rows) if copier.derivation.renaming else rows
+
+
+def _renamed(copier: Copier, rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        old = Triple(*row[:3])
+        if isinstance(new := copier.renaming.triple(old), Rejection):
+            claim = Claim(*copier.renaming.each_name(old), reply=row[4])
+            annotations = dict(zip(ANNOTATIONS, row[7:], strict=True))
+            copier.writer.add_rejected(claim, new.reason, **annotations)
         else:
             yield new + row
 
 
-def _merge(copier: Copier, triple: Triple, rows_by_source: Mapping[int, list[Row]]) -> None:
-    wordings = {source: list(map(fact_of, rows)) for source, rows in rows_by_source.items()}
-    originals = [
-        _Original(at, copier.sources[at], fact) for at, facts in wordings.items() for fact in facts
-    ]
-    annotations = _combined(list(wordings.values()), voted=bool(copier.derivation.min_votes))
+def _original(copier: Copier, triple: Triple, position: int, row: Row) -> _Original:
+    if copier.derivation.renaming:
+        triple, row = Triple(*row[3:6]), row[3:]
+    return _Original(position, triple, row[3], row[4], row[5], row[6], row[7:])
 
-    def distance(original: _Original) -> tuple[bool, ...]:
-        # The best witness has a reply, was asked about this very subject, and has this wording.
-        fact = original.fact
-        return fact.reply is None, fact.asked_subject != fact.subject, fact.triple != triple
 
-    _, run, witness = min(originals, key=distance)
-    name = copier.renaming.name
-    is_turned = name(witness.subject) != triple.subject
-    stated = None if is_turned else witness.stated_subject
-    claim = Claim(*triple, stated_subject=stated, reply=copier.reply(run, witness.reply))
-    number = copier.writer.add_fact(claim, asked=name(witness.asked_subject), **annotations)
-    if triple.object not in (name(witness.object), name(witness.subject)):
+def _merge(copier: Copier, triple: Triple, originals: Sequence[_Original]) -> None:
+    # The best witness has a reply, was asked about this very subject, and has this wording.
+    witness = min(originals, key=lambda x: (not x.reply, bool(x.asked), x.triple != triple))
+    name, old = copier.renaming.name, witness.triple
+    subject = name(old.subject)
+    stated = (witness.stated or old.subject) if subject == triple.subject else None
+    claim = Claim(*triple, stated_subject=stated, reply=witness.reply)
+    annotations = _combined(originals, voted=bool(copier.derivation.min_votes))
+    number = copier.writer.add_fact(claim, asked=name(witness.asked or old.subject), **annotations)
+    if triple.object not in (name(old.object), subject):
         copier.writer.add_literal(triple.object)  # It was rewritten, so no source has its label.
-    for original in originals:
-        for origin in _origins(copier, *original):
-            copier.writer.add_origin(number, origin)
+    copier.writer.add_origins(number, _origins(copier, originals))
     if annotations["verdict"]:
-        _copy_evidence(copier, originals, number)
+        _copy_evidence(copier, originals, number, annotations["verdict"])
 
 
-def _combined(wordings: Sequence[Sequence[Fact]], *, voted: bool) -> dict[str, Any]:
+def _combined(originals: Sequence[_Original], *, voted: bool) -> dict[str, Any]:
     """First each source's wordings of a fact become one, and then the sources vote."""
-    combined = {}
-    for name, annotation in ANNOTATIONS.items():
-        values = [
-            annotation.of_wordings([getattr(fact, name) for fact in facts])
-            if len(facts) > 1
-            else getattr(facts[0], name)
-            for facts in wordings
+    votes = [original.annotations for original in originals]
+    if len({original.position for original in originals}) < len(originals):
+        votes = [
+            _each_combined([original.annotations for original in wordings], voted=False)
+            for _, wordings in groupby(originals, attrgetter("position"))
         ]
-        combined[name] = annotation.of_votes(values) if voted or len(values) > 1 else values[0]
-    return combined
+    values = _each_combined(votes, voted=True) if voted or len(votes) > 1 else votes[0]
+    return dict(zip(ANNOTATIONS, values, strict=True))
 
 
-def _origins(copier: Copier, position: int, run: Run, fact: Fact) -> Iterator[Origin]:
+def _each_combined(rows: Sequence[Sequence[Any]], *, voted: bool) -> list[Any]:
+    columns = zip(ANNOTATIONS.values(), zip(*rows, strict=True), strict=True)
+    return [
+        each.of_votes(values) if voted else each.of_wordings(values) for each, values in columns
+    ]
+
+
+def _origins(copier: Copier, originals: Sequence[_Original]) -> Iterator[Origin]:
     """A derived run lists several sources, or else one source and then that one's own."""
-    if copier.derivation.through:
-        for older in origins_of(run, fact.id):
-            if older.source == 0:
-                yield Origin(position, older.triple, copier.reply(run, older.reply))
-        return
-    yield Origin(position, fact.triple, copier.reply(run, fact.reply))
-    if len(copier.sources) == 1 and run.meta.sources:
-        for older in origins_of(run, fact.id):
-            yield Origin(older.source + 1, older.triple, copier.reply(run, older.reply))
+    for original in originals:
+        run = copier.sources[original.position]
+        if copier.derivation.through:
+            for source, triple, reply in origins_of(run, original.id):
+                if source == 0:
+                    yield Origin(original.position, triple, copier.reply(run, reply))
+            continue
+        yield Origin(original.position, original.triple, original.reply)
+        if len(copier.sources) == 1 and run.meta.sources:
+            for source, triple, reply in origins_of(run, original.id):
+                yield Origin(source + 1, triple, copier.reply(run, reply))
 
 
-def _copy_evidence(copier: Copier, originals: Sequence[_Original], fact: int) -> None:
+def _copy_evidence(
+    copier: Copier, originals: Sequence[_Original], fact: int, combined: str
+) -> None:
     """Keep one item for each source of evidence. One that said both yes and no is left out."""
     by_name = defaultdict(list)
-    for _, run, old in originals:
-        for item in evidence.stored_evidence(run, old.id):
+    for original in originals:
+        run = copier.sources[original.position]
+        for item in evidence.stored_evidence(run, original.id):
             by_name[item.source].append(item._replace(reply=copier.reply(run, item.reply)))
     for items in by_name.values():
         verdict = agreed_verdict([item.verdict for item in items])
@@ -123,4 +152,4 @@ def _copy_evidence(copier: Copier, originals: Sequence[_Original], fact: int) ->
     if by_name:
         # Sources that cancelled out in one run still do so when another run asked only one of them.
         verdicts = [item.verdict for items in by_name.values() for item in items]
-        evidence.set_verdict(copier.target, fact, [*verdicts, *(x.fact.verdict for x in originals)])
+        evidence.set_verdict(copier.target, fact, [*verdicts, combined])

@@ -1,82 +1,76 @@
 """Copying what a run knows about names: labels, entities, aliases, links and decisions."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from statistics import multimode
 
-from lmkb.core.records import Entity, State
+from lmkb.core.records import Entity
 from lmkb.store import merges, notes
 from lmkb.store.deriving.copier import Copier, Row
 from lmkb.store.merges import Apart, has_name
 from lmkb.store.run import Run
 
-_BEST_FIRST: tuple[State, ...] = ("answered", "empty", "refused", "failed", "held_back", "waiting")
 _LABELS = """
-    SELECT n.text, e.depth, (SELECT text FROM name WHERE id = e.parent), e.state, e.reason, e.reply
-    FROM name n LEFT JOIN entity e USING (id) WHERE n.is_entity IS NOT NULL ORDER BY n.text
+    SELECT n.text, (SELECT text FROM name WHERE id = e.parent), e.depth, e.state, e.reason,
+           e.reply + :offset, :source
+    FROM name n LEFT JOIN entity e USING (id) WHERE n.is_entity IS NOT NULL
 """
-_USES = """SELECT EXISTS (SELECT 1 FROM fact WHERE subject = name.id),
-                  EXISTS (SELECT 1 FROM fact WHERE object = name.id) FROM name WHERE text = ?"""
+_ADD_LABEL = """
+    INSERT INTO label (id, parent, depth, state, reason, reply, source)
+    SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM name WHERE text = ?1
+"""
+_IS_OBJECT = "EXISTS (SELECT 1 FROM fact WHERE object = label.id)"
+# Beside min(), SQLite takes the other columns from the row that has the minimum.
+_COUNT_LABELS = (
+    f"UPDATE name SET is_entity = 0 WHERE id IN (SELECT id FROM label WHERE {_IS_OBJECT})",
+    f"""INSERT INTO entity (id, state, reason, reply)
+        SELECT id, state, reason, reply FROM (
+            SELECT id, state, reason, reply,
+                   min(instr('answered empty refused failed held_back waiting', state)),
+                   count(DISTINCT source) FILTER (WHERE state IS NOT NULL) AS votes,
+                   count(DISTINCT source) AS voters
+            FROM label GROUP BY id) label
+        WHERE votes AND (EXISTS (SELECT 1 FROM fact WHERE subject = label.id)
+                         OR 2 * votes >= voters AND (NOT :is_selective OR {_IS_OBJECT}))""",
+    "UPDATE name SET is_entity = 1 WHERE id IN (SELECT id FROM entity)",
+    """UPDATE entity SET depth = nearest.depth, parent = nullif(name.id, entity.id)
+       FROM (SELECT id, min(depth) AS depth, parent FROM label WHERE state IS NOT NULL GROUP BY id)
+           nearest LEFT JOIN name ON name.text = nearest.parent
+       WHERE nearest.id = entity.id""",
+    "DROP TABLE label",
+)
 
 
-def number_entities(copier: Copier) -> None:
-    """Number the entities first, so that they stay in the order in which they were found."""
-    if not copier.derivation.is_selective:
-        for run in copier.sources:
-            for entity in run.entities():
-                copier.writer.id_of(copier.renaming.name(entity.name))
+def copy_names(copier: Copier, run: Run) -> None:
+    """Entities are numbered first, so that they stay in the order in which they were found.
+
+    Literals come with their facts, but a published run may also list some that no fact has.
+    """
+    for entity in run.entities():
+        copier.writer.id_of(name := copier.renaming.name(entity.name))
+        if name != entity.name:
+            copier.writer.add_alias(name, entity.name)
+    for (literal,) in run.db.execute(
+        f"SELECT text FROM name label WHERE is_entity = 0 AND NOT {_IS_OBJECT}"
+    ):
+        copier.writer.add_literal(copier.renaming.name(literal))
 
 
 def copy_labels(copier: Copier) -> None:
-    """The sources vote on entity or literal, and a tie goes to the entity. A subject needs one."""
+    """The sources vote on entity or literal, and a tie goes to the entity. A subject needs one.
 
-    def labels(run: Run) -> Iterator[Row]:
-        return ((copier.renaming.name(row[0]), *row) for row in run.db.execute(_LABELS))
-
-    is_selective = copier.derivation.is_selective
-    for name, rows_by_source in copier.by_name(labels):
-        as_subject, as_object = _uses(copier.target, name)
-        if is_selective and not (as_subject or as_object):
-            continue
-        entities = {
-            source: found
-            for source, rows in rows_by_source.items()
-            if (found := [Entity(*row[1:]) for row in rows if row[4]])
-        }
-        if entities and (as_subject or 2 * len(entities) >= len(rows_by_source)):
-            _merge_entities(copier, name, entities)
-        elif as_object or not _was_object(copier, rows_by_source):
-            copier.writer.add_literal(name)
+    An entity takes the state in which most is known of it, and its place nearest to a seed.
+    """
+    db, name = copier.target.db, copier.renaming.name
+    db.execute("CREATE TEMP TABLE label (id INTEGER, parent, depth, state, reason, reply, source)")
+    for source, run in enumerate(copier.sources):
+        rows = run.db.execute(_LABELS, {"offset": copier.reply(run, 0), "source": source})
+        renamed = ((name(text), parent and name(parent), *rest) for text, parent, *rest in rows)
+        db.executemany(_ADD_LABEL, renamed if copier.derivation.renaming else rows)
+    for statement in _COUNT_LABELS:
+        db.execute(statement, {"is_selective": copier.derivation.is_selective})
     _copy_seeds(copier)
-
-
-def _uses(run: Run, name: str) -> tuple[bool, bool]:
-    """Whether a name is the subject of some fact, and whether it is the object of one."""
-    return run.db.execute(_USES, (name,)).fetchone() or (False, False)
-
-
-def _was_object(copier: Copier, rows_by_source: Mapping[int, list[Row]]) -> bool:
-    """A literal lapses with its facts, but published runs also list some that no fact has."""
-    return any(
-        _uses(copier.sources[source], row[1])[1]
-        for source, rows in rows_by_source.items()
-        for row in rows
-    )
-
-
-def _merge_entities(copier: Copier, name: str, by_source: Mapping[int, list[Entity]]) -> None:
-    found = [(source, entity) for source, entities in by_source.items() for entity in entities]
-    source, best = min(found, key=lambda pair: _BEST_FIRST.index(pair[1].state))
-    _, first = min(found, key=lambda pair: (pair[1].depth is None, pair[1].depth))
-    parent = first.parent and copier.renaming.name(first.parent)
-    if parent == name or copier.derivation.is_selective:
-        parent = None
-    reply = copier.reply(copier.sources[source], best.reply)
-    copier.writer.add_entity(Entity(name, first.depth, parent, best.state, best.reason, reply))
-    for _, entity in found:
-        if entity.name != name:
-            copier.writer.add_alias(name, entity.name)
 
 
 def _copy_seeds(copier: Copier) -> None:

@@ -94,7 +94,7 @@ def _copy_replies(copier: Copier, run: Run) -> None:
 
 RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "meta": Dropped("The job that derives a run describes it. The seeds come with the entities."),
-    "name": names.number_entities,
+    "name": _unless_selective(names.copy_names),
     "fact": copy_facts,
     "origin": CopiedWith("fact"),
     "evidence": CopiedWith("fact"),
