@@ -12,7 +12,7 @@ from lmkb.core.records import Claim, Triple
 from lmkb.store import merges, notes
 from lmkb.store.deriving.derivation import Derivation, Rejection, Renaming, inherited_metadata
 from lmkb.store.deriving.rules import RULES, CopiedWith, Dropped, derive
-from lmkb.store.evidence import Ledger, evidence_of
+from lmkb.store.evidence import EvidenceWriter, evidence_of
 from lmkb.store.files import build_run, read_run, write_run
 from lmkb.store.journal import Journal
 from lmkb.store.writer import Writer
@@ -31,7 +31,9 @@ def full_run(name="full.db", verdict="supported", item="Q5699"):
     with write_run(path := small_run(Path(name), UR)) as run:
         writer = Writer(run)
         [king] = run.facts(predicate="king")
-        Ledger(run, "wikipedia", {}).record(king.id, verdict, "He ruled Ur.", None, "judge", 2)
+        EvidenceWriter(run, "wikipedia", {}).record(
+            king.id, verdict, "He ruled Ur.", None, "judge", 2
+        )
         writer.add_link("Ur", item)
         writer.add_alias("Ur", "Urim")
         writer.add_abstention("Ur", "father")
@@ -95,7 +97,7 @@ def test_sources_that_disagree_cancel_out():
 def test_an_ensemble_does_not_overrule_evidence_that_only_one_run_has():
     with write_run(other := full_run("other.db")) as run:
         [king] = run.facts(predicate="king")
-        Ledger(run, "wikidata", {}).record(king.id, "contradicted", "Another king", None)
+        EvidenceWriter(run, "wikidata", {}).record(king.id, "contradicted", "Another king", None)
     lmkb.ensemble([full_run(), other], "kb.db", k=2)
     with read_run("kb.db") as run:
         [king] = run.facts(predicate="king")

@@ -2,7 +2,7 @@
 
 from lmkb.core.records import Claim, Entity, Origin, Triple
 from lmkb.methods.lmcrawl.method import OUTVOTED
-from lmkb.store.evidence import Ledger
+from lmkb.store.evidence import EvidenceWriter
 from lmkb.store.files import write_run
 from lmkb.store.writer import Writer
 from tests.support.runs import CURIE, small_run
@@ -40,9 +40,13 @@ def rich_run(path):
         wrong = Claim("Marie Curie", "deathPlace", "Berlin", reply=1, support=1, confidence=0.2)
         original = Triple("M. Curie", "name at birth", "Maria Skłodowska")
         writer.add_origins(right := writer.add_fact(born), [Origin(0, original, 1)])
-        ledger = Ledger(run, "wikipedia", {})
-        ledger.record(right, "supported", "born Maria Skłodowska", "https://example.org/curie")
-        ledger.record(writer.add_fact(wrong), "contradicted", "died in Passy", None, "judge-1", 2)
+        evidence_writer = EvidenceWriter(run, "wikipedia", {})
+        evidence_writer.record(
+            right, "supported", "born Maria Skłodowska", "https://example.org/curie"
+        )
+        evidence_writer.record(
+            writer.add_fact(wrong), "contradicted", "died in Passy", None, "judge-1", 2
+        )
         writer.add_fact(Claim("Irène", "mother", "Marie Curie", reply=1), asked="Marie Curie")
         for literal in ("Maria Skłodowska", "Berlin"):
             writer.add_literal(literal)

@@ -23,11 +23,15 @@ _PARTS = f"""
 
 
 class Tally(NamedTuple):
+    """A name with a number of facts."""
+
     name: str
     facts: int
 
 
 class Match(NamedTuple):
+    """A name that a search found."""
+
     name: str
     kind: Kind
     alias: str | None
@@ -46,11 +50,13 @@ def class_sizes(run: Run) -> list[Tally]:
 
 
 def predicate_sizes(run: Run) -> list[Tally]:
+    """Each predicate with its number of facts, largest first."""
     query = "SELECT text, facts FROM predicate CROSS JOIN name USING (id) ORDER BY facts DESC, text"
     return [Tally(*row) for row in run.db.execute(query)]
 
 
 def predicate_size(run: Run, name: str) -> int | None:
+    """The number of facts of a predicate, or None for another name."""
     row = run.db.execute(f"SELECT facts FROM predicate WHERE id = {NAME_ID}", (name,)).fetchone()
     return int(row[0]) if row else None
 
@@ -64,6 +70,7 @@ def hubs(run: Run) -> list[Tally]:
 
 
 def has_taxonomy(run: Run) -> bool:
+    """Whether any class has a parent."""
     return run.db.execute("SELECT 1 FROM subclass").fetchone() is not None
 
 
@@ -81,11 +88,13 @@ def facts_at(
 
 
 def facts_with(run: Run, predicate: str, limit: int, offset: int) -> list[Fact]:
+    """A stretch of the facts that have a predicate."""
     query = f"SELECT id FROM fact WHERE predicate = {NAME_ID} ORDER BY id LIMIT ? OFFSET ?"
     return _facts(run, query, [predicate, limit, offset])
 
 
 def classes_of(run: Run, name: str, limit: int) -> list[str]:
+    """Some of the classes that a name belongs to."""
     query = f"""SELECT (SELECT text FROM name WHERE id = object) FROM fact
                 WHERE subject = {NAME_ID} AND predicate = {NAME_ID} ORDER BY object LIMIT ?"""
     return [text for (text,) in run.db.execute(query, (name, run.class_predicate, limit))]
@@ -110,6 +119,7 @@ def closest_facts(run: Run, name: str, limit: int, *, literals: bool) -> list[Fa
 
 
 def memberships(run: Run, class_name: str, limit: int, offset: int) -> list[Fact]:
+    """A stretch of the facts that put something in a class."""
     few = run.count_facts(predicate=run.class_predicate, object=class_name) <= _MOST_SORTED
     order = "(SELECT lower(text) FROM name WHERE id = subject), id" if few else "id"
     query = f"""SELECT id FROM fact
@@ -125,10 +135,12 @@ def _facts(run: Run, query: str, values: list[str | int]) -> list[Fact]:
 
 
 def entity_counts(run: Run) -> dict[State, int]:
+    """How many entities are in each state."""
     return dict(run.db.execute("SELECT state, count(*) FROM entity GROUP BY state"))
 
 
 def reason_counts(run: Run, state: State) -> dict[str, int]:
+    """How many entities are in a state for each reason, most first."""
     query = """SELECT reason, count(*) FROM entity WHERE state = ? AND reason IS NOT NULL
                GROUP BY 1 ORDER BY 2 DESC, 1"""
     return dict(run.db.execute(query, (state,)))
@@ -137,6 +149,7 @@ def reason_counts(run: Run, state: State) -> dict[str, int]:
 def entities_in(
     run: Run, state: State | None, reason: str | None, limit: int, offset: int
 ) -> list[Entity]:
+    """A stretch of the entities, optionally those with a state and a reason."""
     tests = {"state = ?": state, "reason = ?": reason}
     given = {test: value for test, value in tests.items() if value is not None}
     query = f"""SELECT text FROM (

@@ -79,7 +79,7 @@ def subjects_of(run: Run) -> Iterator[str]:
         yield from (text for _, text in page)
 
 
-class Ledger:
+class EvidenceWriter:
     """The verdicts of one source, reached by one method."""
 
     def __init__(self, run: Run, source: str, method: Mapping[str, Any]) -> None:

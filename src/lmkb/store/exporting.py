@@ -8,6 +8,8 @@ from lmkb.store.run import NAME_ID, Run, conditions
 
 
 class Node(NamedTuple):
+    """A subject or object, as a graph format needs it."""
+
     name: str
     is_entity: bool | None
     """None for a name that was never labelled."""
@@ -39,6 +41,7 @@ def nodes(run: Run, where: FactFilter | None) -> Iterator[Node]:
 
 
 def predicates(run: Run, where: FactFilter | None) -> Iterator[str]:
+    """The predicates of the selected facts."""
     used, bounds = _selected(where, "f.predicate = n.id")
     query = f"SELECT text FROM predicate JOIN name n USING (id) WHERE {used} ORDER BY 1"
     return (name for (name,) in run.db.execute(query, bounds))
@@ -57,6 +60,7 @@ def classes(run: Run, where: FactFilter | None) -> Iterator[str]:
 
 
 def busiest_subject(run: Run) -> str | None:
+    """The subject with the most facts."""
     row = run.db.execute(
         """SELECT (SELECT text FROM name WHERE id = subject)
            FROM fact GROUP BY subject ORDER BY count(*) DESC, 1 LIMIT 1"""

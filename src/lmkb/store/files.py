@@ -20,10 +20,11 @@ _CACHE_KIB = 48_000
 # A log of 130 MB. A page that changes often is copied to the file once for each filling of it.
 _CHECKPOINT_PAGES = 32_000
 _FROZEN = "mode=ro&immutable=1"  # Without the mode, SQLite would make a missing file.
-_DISK_TROUBLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+_DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
 def is_run_file(path: PathLike) -> bool:
+    """Whether lmkb wrote this file, in any format."""
     try:
         with closing(_connect(Path(path).expanduser(), _FROZEN)) as db:
             return _is_ours(db)
@@ -68,7 +69,7 @@ def write_run(path: PathLike) -> Iterator[Run]:
 def create_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """Make a run file that grows in place, as a crawl's does."""
     with sole_writer(target):
-        with _drafting(target, meta, force=force):
+        with _new_run(target, meta, force=force):
             pass
         with _writing(target) as run:
             yield run
@@ -77,7 +78,7 @@ def create_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
 @contextmanager
 def build_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """Make a run file that appears only once it is complete, as a derived run does."""
-    with sole_writer(target), _drafting(target, meta, force=force) as run:
+    with sole_writer(target), _new_run(target, meta, force=force) as run:
         yield run
 
 
@@ -92,7 +93,7 @@ def copy_run(source: Run, target: Path, *, force: bool) -> Iterator[Run]:
 
 
 @contextmanager
-def _drafting(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
+def _new_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     with _replacing(target, force=force) as db:
         schema.migrate(db)
         run = Run(target, db)
@@ -169,7 +170,8 @@ def _check_version(db: sqlite3.Connection, file: Path) -> None:
 
 
 def pause_for(error: BaseException, file: Path) -> Paused | None:
-    if _code(error) in _DISK_TROUBLE:
+    """The pause that an error calls for, if it is the disk's fault."""
+    if _code(error) in _DISK_ERRORS:
         return Paused(f"The disk is full or failing under {file}: make room.")
     return None
 

@@ -18,12 +18,15 @@ _WAITING = """SELECT n.text, e.depth, (SELECT text FROM name WHERE id = e.parent
 
 
 class Frontier:
+    """The queries and changes by which a crawl goes on."""
+
     def __init__(self, run: Run) -> None:
         self.run, self._db = run, run.db
         self._writer, self._journal = Writer(run), Journal(run)
         self._id_of = self._writer.id_of
 
     def add_seeds(self, seeds: Sequence[str]) -> None:
+        """Put names at depth 0, releasing any that were held back."""
         self.run.meta = replace(
             self.run.meta, seeds=list(dict.fromkeys([*self.run.meta.seeds, *seeds]))
         )
@@ -40,15 +43,18 @@ class Frontier:
             self._shorten(number, 0, None)
 
     def count_asked(self) -> int:
+        """How many subjects have an outcome."""
         query = """SELECT count(*) FROM entity
                    WHERE state IN ('answered', 'empty', 'refused', 'failed')"""
         return int(self._db.execute(query).fetchone()[0])
 
     def shallowest(self, below: float, count: int) -> list[Entity]:
+        """The waiting entities nearest to a seed, short of a depth."""
         query = f"{_WAITING} ORDER BY e.depth, e.id LIMIT :count"
         return [Entity(*row) for row in self._db.execute(query, {"below": below, "count": count})]
 
     def waiting_by_name(self, below: float) -> Iterator[Entity]:
+        """All waiting entities short of a depth, in order of name."""
         query = f"{_WAITING} AND n.text > :after ORDER BY n.text LIMIT {_PAGE}"
         return (Entity(*row) for row in self._pages(query, below=below))
 
@@ -74,7 +80,7 @@ class Frontier:
             writer.add_abstention(subject, predicate)
         for reply in answer.repaired:
             self._journal.mark_repaired(reply)
-        self._meet(labels, self._id_of(subject), depth + 1)
+        self._record_objects(labels, self._id_of(subject), depth + 1)
 
     def _credit_if_shallower(self, fact: int, subject: str, depth: int, reply: int | None) -> None:
         """Where two subjects' replies state one fact, it lies on the shorter way from a seed."""
@@ -84,7 +90,7 @@ class Frontier:
             (self._id_of(subject), reply, fact, depth),
         )
 
-    def _meet(self, labels: Mapping[int, bool | None], parent: int, depth: int) -> None:
+    def _record_objects(self, labels: Mapping[int, bool | None], parent: int, depth: int) -> None:
         known = self._db.execute(
             """SELECT n.id, n.is_entity, e.depth FROM json_each(?) objects
                CROSS JOIN name n ON n.id = objects.value LEFT JOIN entity e ON e.id = n.id""",
@@ -119,9 +125,11 @@ class Frontier:
         ).fetchall()
 
     def unlabelled_by_name(self) -> Iterator[str]:
+        """The phrases that wait for a label, in order of name."""
         return self._pending_by_name("unlabelled")
 
     def label(self, phrases: Iterable[str], labels: Mapping[str, bool]) -> None:
+        """Record which phrases are entities. One without a label has failed."""
         for phrase in phrases:
             if phrase in labels:
                 self._set_label(self._id_of(phrase), labels[phrase])
@@ -159,6 +167,7 @@ class Frontier:
             yield Entity(name, depth, parent)
 
     def hold_back(self, name: str, reason: str) -> None:
+        """Take an entity off the frontier, for a reason."""
         query = "UPDATE entity SET state = 'held_back', reason = ? WHERE id = ?"
         self._db.execute(query, (reason, self._id_of(name)))
 

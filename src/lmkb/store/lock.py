@@ -14,6 +14,7 @@ _PATIENCE = 0.3
 
 @contextmanager
 def sole_writer(run: Path) -> Iterator[None]:
+    """Hold a run's lock, or refuse if another process has it."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(_lock_file(run), timeout=_PATIENCE, thread_local=False)
@@ -32,11 +33,13 @@ def sole_writer(run: Path) -> Iterator[None]:
 
 
 def refuse_if_being_written(run: Path) -> None:
+    """Refuse if another process holds a run's lock."""
     if is_being_written(run):
         raise _in_use(run)
 
 
 def is_being_written(run: Path) -> bool:
+    """Whether a process holds a run's lock."""
     if not os.path.lexists(_lock_file(run)):
         return False
     from filelock import FileLock

@@ -13,7 +13,7 @@ _DROP_THE_REST = """
     DELETE FROM origin WHERE fact NOT IN kept;
     DELETE FROM rejected;
     CREATE TEMP TABLE used (id INTEGER PRIMARY KEY);
-    INSERT INTO used SELECT subject FROM fact UNION SELECT object FROM fact;
+    INSERT INTO used (id) SELECT subject FROM fact UNION SELECT object FROM fact;
     DELETE FROM entity WHERE id NOT IN used;
     UPDATE entity SET parent = NULL WHERE parent NOT IN (SELECT id FROM entity);
     UPDATE name SET is_entity = NULL WHERE id NOT IN used;
@@ -37,6 +37,7 @@ def narrowed(run: Run, where: FactFilter | None) -> Iterator[Run]:
         migrate(copy)
         narrow = Run(run.path, copy)
         copy.execute("CREATE TEMP TABLE kept (id INTEGER PRIMARY KEY)")
-        copy.executemany("INSERT INTO kept VALUES (?)", ((f.id,) for f in narrow.facts(where)))
+        kept = ((fact.id,) for fact in narrow.facts(where))
+        copy.executemany("INSERT INTO kept (id) VALUES (?)", kept)
         copy.executescript(_DROP_THE_REST)
         yield narrow

@@ -19,17 +19,20 @@ class VectorCache:
         self._usable = True
 
     def find(self, texts: Sequence[str]) -> dict[str, bytes]:
+        """The vectors that are cached for any of these texts."""
         found: dict[str, bytes] = {}
         if self._usable:
-            with self._forgiving(), self._open() as db:
+            with self._ignoring_errors(), self._open() as db:
                 marks = ",".join("?" * len(texts))
                 found.update(db.execute(f"SELECT * FROM vector WHERE text IN ({marks})", texts))
         return found
 
     def keep(self, vectors: Iterable[tuple[str, bytes]]) -> None:
+        """Cache vectors under their texts."""
         if self._usable:
-            with self._forgiving(), self._open() as db, db:
-                db.executemany("INSERT OR IGNORE INTO vector VALUES (?, ?)", vectors)
+            with self._ignoring_errors(), self._open() as db, db:
+                query = "INSERT OR IGNORE INTO vector (text, numbers) VALUES (?, ?)"
+                db.executemany(query, vectors)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -39,7 +42,7 @@ class VectorCache:
             yield db
 
     @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _ignoring_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:

@@ -136,9 +136,9 @@ class Writer:
         depth = 0
         while layer:
             depth += 1
-            layer = [child for parent in layer for child in self._adopt(parent, depth)]
+            layer = [child for parent in layer for child in self._place_children(parent, depth)]
 
-    def _adopt(self, parent: int, depth: int) -> list[int]:
+    def _place_children(self, parent: int, depth: int) -> list[int]:
         rows = self.db.execute(
             f"""UPDATE entity SET depth = :depth, parent = :id
                 WHERE depth IS NULL AND id IN ({OBJECTS_OF}) RETURNING id""",

@@ -11,7 +11,7 @@ from lmkb.core import progress
 from lmkb.core.errors import Limit, LimitReached, Paused, RequestFailed
 from lmkb.core.records import Fact, Verdict
 from lmkb.core.tasks import for_each, heed_ctrl_c
-from lmkb.store.evidence import Ledger, subjects_of
+from lmkb.store.evidence import EvidenceWriter, subjects_of
 from lmkb.store.notes import aliases_of, link_of
 from lmkb.store.run import Run
 from lmkb.store.writer import Writer
@@ -45,7 +45,7 @@ class Checker:
         self._run, self._source, self._judge = run, source, judge
         self._refresh = settings.refresh
         method = {**source.method, "matching": settings.matching, "judge": judge and judge.model}
-        self._ledger = Ledger(run, source.name, method) if keep else None
+        self._evidence = EvidenceWriter(run, source.name, method) if keep else None
         self._writer = Writer(run) if keep else None
         self._counter = VerdictCounter(run)
         self._to_judge: list[tuple[Fact, Finding]] = []
@@ -70,7 +70,7 @@ class Checker:
                 for _ in groups:  # Counts the verdicts that are on record for the rest.
                     await heed_ctrl_c()
             finally:
-                if self._ledger:
+                if self._evidence:
                     self._run.commit()
         return self._counter.result(self._source.name, triples, due, limit=detail)
 
@@ -98,7 +98,7 @@ class Checker:
         """The verdicts that are on record for the others are counted."""
         unchecked = []
         for fact in facts:
-            if self._ledger and not self._refresh and (found := self._ledger.find(fact.id)):
+            if self._evidence and not self._refresh and (found := self._evidence.find(fact.id)):
                 self._counter.add(fact, *found)
                 self._advance(1)
             else:
@@ -158,9 +158,9 @@ class Checker:
     ) -> None:
         self._counter.add(fact, verdict, judge is not None)
         self._advance(1)
-        if not (self._ledger and self._writer):
+        if not (self._evidence and self._writer):
             return
-        self._ledger.record(fact.id, verdict, text, finding.url, judge, reply)
+        self._evidence.record(fact.id, verdict, text, finding.url, judge, reply)
         if finding.item:
             self._writer.add_link(fact.subject, finding.item)
         if time.monotonic() - self._committed > _SECONDS_BETWEEN_COMMITS:

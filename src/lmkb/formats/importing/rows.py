@@ -1,15 +1,13 @@
 """Tables with a triple in each row."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 from lmkb.core.errors import InputError
 from lmkb.core.progress import step
-from lmkb.core.records import Claim, Verdict
+from lmkb.core.records import ANNOTATIONS, Claim
 from lmkb.formats.importing.target import ImportTarget
 from lmkb.formats.tables import Column, Row, read_table
 from lmkb.store import importing
@@ -36,13 +34,11 @@ TRIPLE_COLUMNS = (
     ),
 )
 EXTRA_COLUMNS = tuple(
-    Column(name, required=False, positional=False)
-    for name in ("object_type", "support", "confidence", "verdict")
+    Column(name, required=False, positional=False) for name in ("object_type", *ANNOTATIONS)
 )
 """What comes back from an export with provenance."""
 
 _LABELS = {"entity": True, "literal": False}
-_VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict)}
 _INVISIBLE = re.compile("[\xa0\u200b\u2060\ufeff]")
 
 
@@ -96,10 +92,8 @@ def read_rows(file: Path, target: ImportTarget) -> None:
             "a name with one differs from the same name without."
         )
     if unread.count:
-        target.notes.append(
-            f"Ignored a support, confidence or verdict in {unread} of {name}: they take a whole "
-            f"number, a number from 0 to 1, and one of {', '.join(_VERDICTS)}."
-        )
+        expected = "; ".join(f"{key} takes {x.kind.expected}" for key, x in ANNOTATIONS.items())
+        target.notes.append(f"Ignored a cell in {unread} of {name}: {expected}.")
     if labelled:
         importing.label_by_position(target.run)
     else:
@@ -108,24 +102,6 @@ def read_rows(file: Path, target: ImportTarget) -> None:
 
 def add_row(target: ImportTarget, row: Mapping[str, str]) -> bool:
     """Add a row as a fact, and say whether each of its figures could be read."""
-    support = _number(row.get("support"), 10**9)
-    claim = Claim(
-        row["subject"],
-        row["predicate"],
-        row["object"],
-        support=int(support) if support and support.is_integer() else None,
-        confidence=_number(row.get("confidence"), 1),
-    )
-    verdict = _VERDICTS.get(row.get("verdict", "").lower())
-    target.add_fact(claim, verdict=verdict)
-    figures = {"support": claim.support, "confidence": claim.confidence, "verdict": verdict}
-    return not any(row.get(name) and figure is None for name, figure in figures.items())
-
-
-def _number(cell: str | None, most: float) -> float | None:
-    """Another program's column of the same name may hold anything, and is then ignored."""
-    try:
-        number = float(cell.replace(",", ".")) if cell else math.nan
-    except ValueError:
-        return None
-    return number if 0 <= number <= most else None
+    values = {name: each.parse(row[name]) for name, each in ANNOTATIONS.items() if row.get(name)}
+    target.add_fact(Claim(row["subject"], row["predicate"], row["object"]), **values)
+    return None not in values.values()
