@@ -25,6 +25,7 @@ MUST_MATCH = facts_in("""
     date | 2 mars 1901 | March 2nd, 1901
     period | 18. Jahrhundert v. Chr. | 18th century BC
     period | 1920er Jahre | 1920s
+    event | Fall of Ur (2004 BC) | Fall of Ur (2004 BCE)
     count | 1.5 million | 1,500,000
     length | 12 km | 12 kilometres
 """)

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from lmkb.text.tokenising import joined, tokens, vocabulary
+from lmkb.text.tokenising import joined, vocabulary, words
 
 Sort = Literal["legal form", "title", "qualifier", "place qualifier"]
 
@@ -35,7 +35,7 @@ class Addition(NamedTuple):
     @property
     def key(self) -> str:
         """Equal for spellings of what is added."""
-        return joined(_LONG_FORMS.get(word, word) for word in tokens(self.added.lower()))
+        return joined(_LONG_FORMS.get(word, word) for word in words(self.added))
 
 
 def addition_in(name: str, language: str = "en") -> Addition | None:
