@@ -92,8 +92,9 @@ def read_rows(file: Path, target: ImportTarget) -> None:
             "a name with one differs from the same name without."
         )
     if unread.count:
-        expected = "; ".join(f"{key} takes {x.kind.expected}" for key, x in ANNOTATIONS.items())
-        target.notes.append(f"Ignored a cell in {unread} of {name}: {expected}.")
+        given = [column for column in ANNOTATIONS if column in row]
+        expected = "; ".join(f"{each} takes {ANNOTATIONS[each].kind.expected}" for each in given)
+        target.notes.append(f"Ignored a {' or '.join(given)} in {unread} of {name}: {expected}.")
     if labelled:
         importing.label_by_position(target.run)
     else:
