@@ -82,7 +82,7 @@ def test_nor_is_the_folder_of_a_model_or_what_its_server_said():
 def test_what_a_filter_drops_appears_nowhere(runs, tmp_path, flags, kept, dropped):
     cli("export", runs["rich"], "-o", "site", *HTML, *flags)
     check_links(site := tmp_path / "site")
-    text = "".join(path.read_text("utf-8") for path in site.rglob("*.*"))
+    text = "".join(path.read_text("utf-8") for path in site.rglob("*") if path.is_file())
     assert kept in text
     assert [name for name in dropped if name in text] == []
 
