@@ -23,6 +23,7 @@ class Measured:
     megabytes: float
     """Peak resident memory."""
     out: str
+    processor_seconds: float
 
     @property
     def json(self):
@@ -32,7 +33,7 @@ class Measured:
 def measure(*command, env=None) -> Measured:
     """Run a command that must succeed, start-up included."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        began = time.perf_counter()
+        began, spent = time.perf_counter(), childrens_time()
         process = subprocess.Popen(
             list(map(str, command)), stdout=out, stderr=err, env={**os.environ, **(env or {})}
         )
@@ -42,7 +43,13 @@ def measure(*command, env=None) -> Measured:
         err.seek(0)
         if process.returncode:
             raise RuntimeError(f"{command} failed:\n{err.read()}")
-        return Measured(seconds, megabytes, out.read())
+        return Measured(seconds, megabytes, out.read(), childrens_time() - spent)
+
+
+def childrens_time() -> float:
+    """The processor time of all commands that have ended."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def peak_megabytes(process) -> float:

@@ -21,6 +21,7 @@ LAYERS = [
     "measure",
     "verification",
     "consolidation",
+    "scoring",
     "sparql",
     "reports",
     "web",

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from lmkb.jobs.probe import probe
     from lmkb.jobs.query import query
     from lmkb.jobs.resume import resume
+    from lmkb.jobs.score import score
     from lmkb.jobs.serve import serve
     from lmkb.jobs.show import show
     from lmkb.jobs.translate import translate
@@ -57,6 +58,7 @@ __all__ = [
     "probe",
     "query",
     "resume",
+    "score",
     "serve",
     "show",
     "study",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lmkb.cli import output
 from lmkb.core.records import ANNOTATIONS, Fact
+from lmkb.core.wording import listed
 from lmkb.jobs.show import Profile
 
 _STATES = {
@@ -35,6 +36,7 @@ def print_profile(profile: Profile, *, filtered: bool) -> None:
     others = [fact for fact in profile.facts if fact.subject != profile.name]
     _print_facts(own, "Facts", ["predicate", "object"])
     _print_facts(others, "Said of others, when asked about it", ["subject", "predicate", "object"])
+    _print_reasons(profile)
     shown = len(profile.incoming)
     part = f" ({shown:,} of {profile.incoming_total:,})" if shown < profile.incoming_total else ""
     _print_facts(profile.incoming, f"Facts that point to it{part}", ["subject", "predicate"])
@@ -45,6 +47,22 @@ def print_profile(profile: Profile, *, filtered: bool) -> None:
         output.say()
         output.heading("Rejected")
         output.table([(r.predicate, r.object, r.reason) for r in profile.rejected], indent=2)
+
+
+def _print_reasons(profile: Profile) -> None:
+    """The doubtful facts come first, since they are what a reader looks into."""
+    if not profile.assessments:
+        return
+    facts = {fact.id: fact for fact in profile.facts}
+    output.say()
+    output.heading("Why, from the lowest score up")
+    for assessment in sorted(profile.assessments, key=lambda each: each.raw_score):
+        fact = facts[assessment.fact]
+        output.say(f"  {fact.score:.2f}  {fact.predicate}: {fact.object}")
+        for rival in assessment.rivals:
+            output.say(f"        Rival value: {rival.object}, from {listed(rival.peers)}")
+        for reason in assessment.reasons:
+            output.say(f"        {reason.effect:+.1f}  {reason.text}")
 
 
 def _print_facts(facts: Sequence[Fact], title: str, columns: list[str]) -> None:

@@ -128,6 +128,18 @@ class Annotations:
             of_votes=agreed_verdict,
         ),
     ] = None
+    score: Annotated[
+        float | None,
+        Annotation(
+            type=float,
+            kind=number(0, 1),
+            meaning="From 0 to 1, all signals of its truth in one figure",
+            filter_help="Only facts with at least this score.",
+            of_wordings=highest,
+            of_votes=mean,
+            format="{:.2f}",
+        ),
+    ] = None
 
     def annotations(self) -> dict[str, Any]:
         """The value of each annotation by its name."""

@@ -18,6 +18,7 @@ from lmkb.formats.options import ExportSettings, warn_of_unused
 from lmkb.formats.registry import DEFAULT_FORMAT, EXPORTERS, SUFFIXES
 from lmkb.jobs.keywords import ExportKeywords
 from lmkb.store.run import Run
+from lmkb.store.scores import warn_if_stale
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,8 @@ def export(
     """Write a run's facts to `output`, or to standard output if that is "-".
 
     The settings are the command's flags: `format`, `provenance`, `reply_text`, `raw`, `base_iri`,
-    `around`, `hops`, and the filters `max_depth`, `min_support`, `min_confidence` and `verdict`.
+    `around`, `hops`, and the filters `max_depth`, `min_support`, `min_confidence`, `min_score` and
+    `verdict`.
     """
     chosen = ExportSettings.of(settings)
     piped = os.fspath(output) == "-"
@@ -48,6 +50,7 @@ def export(
         raise InputError(f"{name} cannot go to standard output: give a path with -o.")
     target = None if piped else check_output(output, force=force, sources=files_of(run))
     with open_run(run) as source, source.snapshot():
+        warn_if_stale(source)
         with step("Exporting", source.count("triples"), "triples") as advance:
             selection = Selection(source, chosen, advance if target else lambda count: None)
             exporting.write(selection, EXPORTERS[name], target)

@@ -75,6 +75,7 @@ class FilterKeywords(TypedDict, total=False):
     min_support: int | None
     min_confidence: float | None
     verdict: str | None
+    min_score: float | None
 
 
 class ExportKeywords(FilterKeywords, total=False):

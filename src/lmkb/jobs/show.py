@@ -15,6 +15,7 @@ from lmkb.formats.open import open_run
 from lmkb.jobs.keywords import FilterKeywords
 from lmkb.store import notes
 from lmkb.store.run import Run
+from lmkb.store.scores import Assessment, assessments_of, warn_if_stale
 
 _NEAR_MATCHES = 5
 _NEAR_ENOUGH = 70
@@ -39,6 +40,8 @@ class Profile:
     """All the facts that point to it, before filters and the limit."""
     abstentions: list[str]
     rejected: list[Rejected]
+    assessments: list[Assessment]
+    """Why each of `facts` has its score."""
 
 
 def show(
@@ -46,12 +49,16 @@ def show(
 ) -> Profile:
     """A name's facts, up to `limit` facts that point to it, and its path from the seed.
 
-    `filters` are `min_support`, `min_confidence` and `verdict`.
+    `filters` are `min_support`, `min_confidence`, `min_score` and `verdict`.
     """
     where, limit = FactFilter.of(filters), read("limit", whole(0), limit)
     with open_run(run) as opened:
         name = _find(opened, name)
         entity = opened.entity(name)
+        facts = [*opened.facts(where, subject=name), *opened.facts(where, asked=name)]
+        incoming = list(opened.facts(where, object=name, limit=limit))
+        if any(fact.score is not None for fact in [*facts, *incoming]):
+            warn_if_stale(opened)
         return Profile(
             name=name,
             state=entity.state if entity else None,
@@ -60,11 +67,12 @@ def show(
             path=opened.path_to(name),
             aliases=notes.aliases_of(opened, name),
             wikidata=notes.link_of(opened, name),
-            facts=[*opened.facts(where, subject=name), *opened.facts(where, asked=name)],
-            incoming=list(opened.facts(where, object=name, limit=limit)),
+            facts=facts,
+            incoming=incoming,
             incoming_total=opened.count_facts(object=name),
             abstentions=notes.abstentions_of(opened, name),
             rejected=notes.rejected_of(opened, name),
+            assessments=assessments_of(opened, facts),
         )
 
 

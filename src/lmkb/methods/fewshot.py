@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from lmkb.core.exchange import Message, Purpose, Request
 from lmkb.methods.prompts import Prompts
-from lmkb.methods.settings import CrawlSettings
 from lmkb.models.registry import provider_of
+from lmkb.models.settings import ModelSettings
 
 _MARK = "\x00"  # no name holds it
 # The embedded model's caps are tight, because it is slow and often repeats itself.
@@ -16,7 +16,7 @@ _LARGER_MODELS_CAP = 8
 class FewShot:
     """Builds requests from few-shot prompts, in the form that suits the model."""
 
-    def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
+    def __init__(self, settings: ModelSettings, prompts: Prompts) -> None:
         self._prompts = prompts
         self._provider = provider_of(settings.model)
         chosen = settings.completion
@@ -31,7 +31,7 @@ class FewShot:
         tokens: int,
         stop: str = "\n",
         grammar: str | None = None,
-        **shared: str,
+        **shared: str | None,
     ) -> Request:
         """The first message is all that comes before the line of the first `asked` value.
 

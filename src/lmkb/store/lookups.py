@@ -95,6 +95,10 @@ class Index:
         self._db.executemany("INSERT INTO pair (key, value) VALUES (?, ?)", pairs)
         self._db.execute("CREATE INDEX pair_by_key ON pair (key)")
 
+    def add(self, key: str, value: str) -> None:
+        """Keep one more text under a key."""
+        self._db.execute("INSERT INTO pair (key, value) VALUES (?, ?)", (key, value))
+
     def find(self, keys: Iterable[str]) -> list[str]:
         """The distinct texts under any of the keys, in order."""
         query = "SELECT value FROM pair WHERE key = ?"

@@ -1,11 +1,28 @@
 """What a run file says about itself."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from lmkb.core.records import Ending
 
 RunKind = Literal["crawl", "import", "ensemble", "consolidation", "translation", "cache"]
+
+
+class ScoredPeer(TypedDict):
+    """A run that the scores were compared with."""
+
+    name: str
+    path: str
+    digest: str
+
+
+class ScoreBasis(TypedDict):
+    """What a run's scores rest on. Each digest is of a run's triples, as they were then."""
+
+    signals: list[str]
+    facts: int
+    digest: str
+    peers: list[ScoredPeer]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +47,8 @@ class Metadata:
     sources: list[str] = field(default_factory=list)
     """The files that a derived run was made from."""
     consolidated: bool = False
+    scoring: ScoreBasis | None = None
+    """None where the facts have no scores, or only those of the run that they came from."""
 
     prompts: dict[str, str] = field(default_factory=dict)
     address: str | None = None

@@ -27,6 +27,7 @@ _FACTS = f"""
     CROSS JOIN name o ON o.id = f.object
     LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)
 """
+_SMALL_CACHE_KIB = 4000
 _BY_SUBJECT = "name s CROSS JOIN fact f ON f.subject = s.id"
 _BY_FACT = "fact f CROSS JOIN name s ON s.id = f.subject"
 _ENTITIES = """
@@ -70,6 +71,10 @@ class Run:
         self.before_commit.clear()
         self._meta = None
         self.db.rollback()
+
+    def keep_little_in_memory(self) -> None:
+        """For one of many runs that are open at once."""
+        self.db.execute(f"PRAGMA cache_size = -{_SMALL_CACHE_KIB}")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -99,14 +99,20 @@ def same_predicate(first: str, second: str) -> bool:
     return bool(ours & theirs or ours & their_short or our_short & theirs)
 
 
+def predicate_keys(predicate: str) -> frozenset[Key]:
+    """Two wordings of one predicate share at least one of these."""
+    whole, shortened = _meanings(predicate)
+    return whole | shortened
+
+
 def has_one_name(predicate: str) -> bool:
     """Whether a second, different name cannot be true as well."""
-    return not _SINGLE_NAMES.isdisjoint(frozenset.union(*_meanings(predicate)))
+    return not _SINGLE_NAMES.isdisjoint(predicate_keys(predicate))
 
 
 def has_one_figure(predicate: str) -> bool:
     """Whether a second, different date or number cannot be true as well."""
-    return not _SINGLE_FIGURES.isdisjoint(frozenset.union(*_meanings(predicate)))
+    return not _SINGLE_FIGURES.isdisjoint(predicate_keys(predicate))
 
 
 def stem(word: str) -> str:

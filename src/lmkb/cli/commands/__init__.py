@@ -8,6 +8,7 @@ from lmkb.cli.commands import (
     inspect,
     measure,
     probe,
+    score,
     study,
     trust,
 )
@@ -28,6 +29,7 @@ SECTIONS: dict[str, dict[str, Command]] = {
         "probe": probe.probe,
     },
     "Check and clean": {
+        "score": score.score,
         "verify": trust.verify,
         "audit": trust.audit,
         "popularity": trust.popularity,

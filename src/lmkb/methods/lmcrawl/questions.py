@@ -89,13 +89,14 @@ class Questions:
         return _sampled(request, _SAMPLING_TEMPERATURE) if self._variant.sampling else [request]
 
 
-def items(reply: Reply, request: Request) -> list[str]:
+def items(reply: Reply, request: Request, separator: re.Pattern[str] = _SEPARATOR) -> list[str]:
     """What a reply lists, abstentions included. An item that was cut off is left out."""
     if reply.finish == "refused":
         return []
     lines = without_reasoning(reply.text).split("\n")
     if reply.finish == "length":
-        lines[-1] = " #".join(_SEPARATOR.split(lines[-1])[:-1])
+        last_mark = max((mark.start() for mark in separator.finditer(lines[-1])), default=0)
+        lines[-1] = lines[-1][:last_mark]
     # A chat model may repeat the question or its last line, introduce its answer, or use bullets.
     *question, cue = request.messages[-1].content.split("\n")
     said = [line.strip().removeprefix(cue).strip() for line in lines if line not in question]
@@ -104,7 +105,7 @@ def items(reply: Reply, request: Request) -> list[str]:
     return [
         item
         for line in listed or said[:1]
-        for part in _SEPARATOR.split(f" {line}")
+        for part in separator.split(f" {line}")
         if (item := unquoted(_FULL_STOP.sub("", unquoted(part))))
     ]
 

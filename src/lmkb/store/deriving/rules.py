@@ -110,6 +110,7 @@ RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "apart": _from_each(names.copy_apart),
     "reply": _from_each(_copy_replies),
     "prompt": CopiedWith("reply"),
+    "assessment": Dropped("Its reasons are for the facts as they were. Only the score goes on."),
     "spending": Dropped("The sources were billed, and a sum over runs would count them twice."),
     "pending": Dropped("Only a crawl goes on to label objects."),
     "batch": Dropped("The source collects its own batches."),

@@ -1,7 +1,7 @@
 """All that a run says about one name."""
 
 from lmkb.core.errors import NotFound
-from lmkb.store import browse, notes
+from lmkb.store import browse, notes, scores
 from lmkb.web.views.source import Paging, Source, View
 
 FACTS_PER_PAGE = 200
@@ -21,6 +21,8 @@ def entity(source: Source, name: str, page: int = 1) -> View:
     run, name = source.run, find(source, name)
     paging = Paging.of(page, run.count_facts(subject=name), FACTS_PER_PAGE)
     found = run.entity(name)
+    facts = browse.facts_at(run, "subject", name, paging.size, paging.offset)
+    has_scores = any(fact.score is not None for fact in facts)
     return {
         "name": name,
         "kinds": browse.kinds_of(run, name),
@@ -32,7 +34,9 @@ def entity(source: Source, name: str, page: int = 1) -> View:
         "aliases": notes.aliases_of(run, name),
         "wikidata": notes.link_of(run, name),
         "path": run.path_to(name),
-        "facts": browse.facts_at(run, "subject", name, paging.size, paging.offset),
+        "facts": facts,
+        "assessments": scores.assessments_of(run, facts),
+        "stale_scores": scores.staleness(run) if has_scores else None,
         "paging": paging,
         "incoming": browse.facts_at(run, "object", name, INCOMING_SHOWN, 0),
         "incoming_total": run.count_facts(object=name),

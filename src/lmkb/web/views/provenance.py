@@ -1,7 +1,7 @@
 """Where a fact came from, and what speaks for or against it."""
 
 from lmkb.core.errors import NotFound
-from lmkb.store import notes
+from lmkb.store import notes, scores
 from lmkb.store.evidence import evidence_of
 from lmkb.store.journal import Journal
 from lmkb.web.views.source import Source, View
@@ -16,6 +16,8 @@ def fact(source: Source, id: int) -> View:
     replies = filter(None, [found[0].reply, *(origin.reply for origin in origins)])
     return {
         "fact": found[0],
+        "assessment": next(iter(scores.assessments_of(run, found)), None),
+        "stale_scores": None if found[0].score is None else scores.staleness(run),
         "evidence": evidence_of(run, id),
         "origins": [
             {"source": sources.get(each.source, ""), **each.triple._asdict(), "reply": each.reply}

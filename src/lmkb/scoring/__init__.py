@@ -1,0 +1,1 @@
+"""One figure for each fact, blended from whatever signals are at hand."""

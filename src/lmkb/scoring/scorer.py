@@ -1,0 +1,114 @@
+"""Scoring a run: choose the signals that are at hand, blend them, and record what was used."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from lmkb.core import progress
+from lmkb.core.errors import InputError
+from lmkb.formats.open import open_run
+from lmkb.measure.inputs import short_names
+from lmkb.scoring import own
+from lmkb.scoring.blend import blend, observe
+from lmkb.scoring.peers import Peer, PeerAgreement
+from lmkb.scoring.signal import SIGNALS, WEAK_SIGNALS, Signal
+from lmkb.store import scores
+from lmkb.store.metadata import ScoreBasis, ScoredPeer
+from lmkb.store.run import Run
+
+log = logging.getLogger(__name__)
+
+_REMEDY = (
+    "give another model's run on the same subjects with --peer, have the model asked again "
+    "with --reask, or run lmkb verify first"
+)
+_BANDS = 10
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What one pass over a run's facts came to."""
+
+    coverage: dict[str, int]
+    """For each signal that was used, the number of facts that it spoke on."""
+    histogram: list[int]
+    """The number of facts in each tenth of the scale, from 0 to 0.1 upwards."""
+
+
+@contextmanager
+def open_peers(run: Run, paths: Sequence[Path]) -> Iterator[list[Peer]]:
+    """Open the runs that `run` is to be compared with. One that repeats another is left out."""
+    with ExitStack() as stack:
+        peers, seen = [], {scores.digest_of_facts(run): "the run itself"}
+        for name, path in zip(short_names(paths) if paths else [], paths, strict=True):
+            opened = stack.enter_context(open_run(path))
+            stack.enter_context(opened.snapshot())
+            opened.keep_little_in_memory()
+            if (digest := scores.digest_of_facts(opened)) in seen:
+                log.warning(
+                    f"Left out the peer {path}, which has the same facts as {seen[digest]}: "
+                    "its agreement would prove nothing."
+                )
+            else:
+                seen[digest] = str(path)
+                peers.append(stack.enter_context(closing(Peer(name, opened, digest))))
+        yield peers
+
+
+class Scorer:
+    """Scores one run. A signal that needs a model is added to `signals` once it has its answers."""
+
+    def __init__(self, run: Run, peers: Sequence[Peer]) -> None:
+        self._run, self._peers = run, peers
+        use = scores.predicate_use(run)
+        self.signals: list[Signal] = [
+            PeerAgreement(peers, use, run.class_predicate),
+            own.confidence,
+            partial(own.support, scores.most_support(run)),
+            own.verdict,
+            partial(own.place, run),
+            partial(own.wording, use),
+        ]
+
+    def check_usable(self) -> None:
+        """Refuse a run of which only the wording is known."""
+        observed = (each for _, found in observe(self._run, self.signals) for each in found)
+        if all(each.signal == "wording" for each in observed):
+            raise InputError(f"There is no signal to score {self._run.path} by: {_REMEDY}.")
+
+    def write_to(self, run: Run) -> Tally:
+        """Put the scores into the run or a copy of it, in place of earlier ones, all or none."""
+        coverage, histogram = Counter[str](), [0] * _BANDS
+        with progress.step("Scoring", run.count("triples"), "facts") as advance:
+            for fact, observations in observe(run, self.signals):
+                assessment = blend(fact, observations)
+                scores.save_assessment(run, assessment)
+                coverage.update({each.signal for each in observations})
+                histogram[min(int(assessment.raw_score * _BANDS), _BANDS - 1)] += 1
+                advance(1)
+        used = {name: coverage[name] for name in SIGNALS if coverage[name]}
+        run.meta = replace(run.meta, scoring=self._basis(list(used), sum(histogram)))
+        self._warn_of_silence(used)
+        return Tally(used, histogram)
+
+    def _basis(self, signals: list[str], facts: int) -> ScoreBasis:
+        peers = [
+            ScoredPeer(name=peer.name, path=str(peer.run.path.absolute()), digest=peer.digest)
+            for peer in self._peers
+        ]
+        digest = scores.digest_of_facts(self._run)
+        return ScoreBasis(signals=signals, facts=facts, digest=digest, peers=peers)
+
+    def _warn_of_silence(self, used: Collection[str]) -> None:
+        for peer in self._peers:
+            if not peer.has_spoken:
+                log.warning(f"The peer {peer.run.path} has none of the run's subjects.")
+        if WEAK_SIGNALS.issuperset(used):
+            log.warning(
+                "No signal says whether these facts are true, so the scores are only a rough "
+                f"guess from each fact's place and wording: {_REMEDY}."
+            )
