@@ -44,6 +44,13 @@ def test_a_copy_leaves_the_run_as_it_was_and_replaces_no_input(run):
     assert "peer.db" in refusal("score", run, "--peer", peer, "-o", peer, "--force")
 
 
+def test_a_run_may_be_among_its_own_peers(run):
+    result = cli("score", run, "--peer", run, "--json")
+    assert result.json["peers"] == []
+    assert "same facts as the run itself" in result.err
+    assert [path.name for path in Path().glob("run.db-*")] == []
+
+
 def test_a_table_is_only_read():
     result = cli("score", table("facts.csv", FACTS), "--peer", table("peer.csv", PEER))
     assert "Scored 7 facts" in result.out

@@ -70,8 +70,9 @@ def test_a_predicate_with_many_values_has_no_rivals():
 
 
 def test_the_same_object_in_another_role_is_no_agreement_beside_a_rival():
+    alone = scored()
     compared = scored([(ADA, "father", "John Byron II"), (ADA, "son", "Lord Byron")])
-    assert compared["Lord Byron"] < scored()["Lord Byron"]
+    assert compared["Lord Byron"] < alone["Lord Byron"]
     assert rivals() == {"Lord Byron": [("John Byron II", "peer0")]}
 
 

@@ -77,6 +77,8 @@ def score(
             raise InputError(f"{path} is read-only: save a scored copy with -o.")
         opened = stack.enter_context(read_run(file) if target else write_run(file))
         opened.path = path
+        if target:
+            stack.enter_context(opened.snapshot())  # A crawl may still be writing it.
         if not opened.count("triples"):
             raise InputError(f"{path} has no triples to score: give a run that has some.")
         model = choose_model(opened, given) if reask else None
