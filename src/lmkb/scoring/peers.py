@@ -20,6 +20,7 @@ from lmkb.text import read_name, relate
 
 _LIST_FROM = 3
 """So many values of one predicate are a list, to which a peer's value is no rival."""
+_LATE_BELOW = 0.55
 _USUAL_OVERLAP = 0.3
 """The share of a subject's objects that two models have in common, which counts neither way."""
 
@@ -131,9 +132,11 @@ def _on_fact(
         "peers_mention": any(match.mentioned for match in matches),
         "peers_differ": len(differing) / votes,
     }
-    agreeing = sum(match.closeness >= AGREES_FROM for match in matches)
-    text = f"Given by {agreeing:,} of {counted(len(heard), 'peer')}"
-    if not agreeing and features["peers_mention"]:
+    agreeing = [match for match in matches if match.closeness >= AGREES_FROM]
+    text = f"Given by {len(agreeing):,} of {counted(len(heard), 'peer')}"
+    if agreeing and all(match.strength < _LATE_BELOW * match.closeness for match in agreeing):
+        text += ", but only late in the reply"
+    elif not agreeing and features["peers_mention"]:
         text += ", though its words come up"
     return Observation(fact.id, "peers", features, text, rivals)
 
