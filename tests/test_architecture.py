@@ -25,8 +25,8 @@ LAYERS = [
     "sparql",
     "reports",
     "web",
-    "jobs",
     "studies",
+    "jobs",
     "cli",
 ]
 HEAVY = {

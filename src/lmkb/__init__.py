@@ -26,17 +26,16 @@ if TYPE_CHECKING:
     from lmkb.jobs.score import score
     from lmkb.jobs.serve import serve
     from lmkb.jobs.show import show
+    from lmkb.jobs.study import study
     from lmkb.jobs.translate import translate
     from lmkb.jobs.verify import verify
-    from lmkb.studies.job import study
 else:
 
     def __getattr__(name):
         # A job is imported on first use, so that no command pays for the others.
         if name not in __all__:
             raise AttributeError(f"module 'lmkb' has no attribute {name!r}")
-        module = "lmkb.studies.job" if name == "study" else f"lmkb.jobs.{name}"
-        return getattr(import_module(module), name)
+        return getattr(import_module(f"lmkb.jobs.{name}"), name)
 
 
 __all__ = [
