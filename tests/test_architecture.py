@@ -73,3 +73,21 @@ def test_help_imports_nothing_heavy():
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "crawl" in output
     assert not HEAVY & set(output.splitlines()[-1].split())
+
+
+def test_every_class_and_public_function_says_what_it_is():
+    silent = [
+        f"{path.relative_to(SOURCE)}: {node.name}"
+        for path in SOURCE.rglob("*.py")
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)
+        and (isinstance(node, ast.ClassDef) or not node.name.startswith("_"))
+        and not ast.get_docstring(node)
+    ]
+    assert silent == []
+
+
+def test_every_insert_names_its_columns():
+    positional = re.compile(r"INTO [\w{}.]+\s+(VALUES|SELECT)")
+    files = [*SOURCE.rglob("*.py"), *SOURCE.rglob("*.sql")]
+    assert [path for path in files if positional.search(path.read_text("utf-8"))] == []

@@ -61,6 +61,7 @@ class Run:
         self._meta: Metadata | None = None
 
     def commit(self) -> None:
+        """Keep all that was written so far."""
         if self.db.in_transaction:
             for flush in self.before_commit:
                 flush()
@@ -104,6 +105,7 @@ class Run:
 
     @property
     def class_predicate(self) -> str:
+        """The predicate that gives an entity's class."""
         return self.meta.class_predicate or "instanceOf"
 
     @property
@@ -114,6 +116,7 @@ class Run:
         return "interrupted" if ending == "running" and not is_being_written(self.path) else ending
 
     def count(self, category: Category | Literal["triples"]) -> int:
+        """How many names of one category, or triples, the run has."""
         if category == "triples":
             return int(self.db.execute("SELECT total(facts) FROM predicate").fetchone()[0])
         query = f"SELECT count(*) FROM ({_CATEGORIES[category]})"
@@ -128,6 +131,7 @@ class Run:
         return (self.class_predicate,) if category == "classes" else ()
 
     def entity(self, name: str) -> Entity | None:
+        """The entity of exactly this name, if there is one."""
         row = self.db.execute(f"{_ENTITIES} WHERE n.text = ?", (name,)).fetchone()
         return Entity(*row) if row else None
 
@@ -172,6 +176,7 @@ class Run:
             yield Fact(row[0], row[1], row[2], row[3], bool(row[4]), *row[5:])
 
     def count_facts(self, **match: str) -> int:
+        """How many facts have this `subject`, `predicate` or `object`."""
         tests = " AND ".join(f"{column} = {NAME_ID}" for column in match)
         query = f"SELECT count(*) FROM fact WHERE {tests}"
         return int(self.db.execute(query, list(match.values())).fetchone()[0])

@@ -9,7 +9,7 @@ from lmkb.core.templating import environment
 from lmkb.core.version import __version__
 from lmkb.crawler import guards, scope
 from lmkb.store import browse
-from lmkb.web.views.source import Source, View
+from lmkb.web.views.reader import RunReader, View
 
 STATIC = Path(__file__).parent / "static"
 
@@ -61,7 +61,7 @@ def compile_templates() -> None:
         _JINJA.get_template(name)
 
 
-def render(route: str, view: View, source: Source, links: Links, **extras: Any) -> str:
+def render(route: str, view: View, reader: RunReader, links: Links, **extras: Any) -> str:
     """The HTML of a view, from the template that is named for its route."""
     return _JINJA.get_template(f"{route}.html").render(
         **view,
@@ -70,8 +70,8 @@ def render(route: str, view: View, source: Source, links: Links, **extras: Any) 
         url=links.page,
         asset=links.asset,
         live=links.live,
-        run_name=source.name,
-        class_predicate=source.run.class_predicate,
-        has_taxonomy=browse.has_taxonomy(source.run),
+        run_name=reader.name,
+        class_predicate=reader.run.class_predicate,
+        has_taxonomy=browse.has_taxonomy(reader.run),
         lmkb_version=__version__,
     )

@@ -17,7 +17,7 @@ from lmkb.web.server import protocol
 from lmkb.web.server.links import OVERVIEW, ServerLinks
 from lmkb.web.server.routes import VIEWS, PageRequest
 from lmkb.web.server.runs import ServedRun
-from lmkb.web.views.source import View
+from lmkb.web.views.reader import View
 
 
 class _Endpoints:
@@ -39,11 +39,11 @@ class _Endpoints:
         """A view as HTML, or as JSON where the path ends in `.json`."""
         run, path = self._run(request), request.path_params.get("page") or OVERVIEW
         route = path.removesuffix(".json")
-        with run.open() as source:
+        with run.open() as reader:
             try:
                 if route not in VIEWS:
                     raise NotFound("There is no page at this address: start from the overview.")
-                view = VIEWS[route](PageRequest(source, run, self._runs, request.query_params))
+                view = VIEWS[route](PageRequest(reader, run, self._runs, request.query_params))
                 status = 200
             except (InputError, NotFound) as error:
                 view, status = {"error": str(error)}, 404 if isinstance(error, NotFound) else 400
@@ -53,7 +53,7 @@ class _Endpoints:
             html = render(
                 route if status == 200 else "error",
                 view,
-                source,
+                reader,
                 links,
                 run_urls={each.name: self._links(each).page for each in self._runs},
                 json_url=links.page(f"{route}.json") + (f"?{query}" if query else ""),

@@ -11,8 +11,8 @@ from lmkb.web.server.runs import ServedRun
 from lmkb.web.views import entity, graph, overview, provenance, vocabulary
 from lmkb.web.views.comparison import comparison
 from lmkb.web.views.editor import editor
+from lmkb.web.views.reader import RunReader, View
 from lmkb.web.views.search import search
-from lmkb.web.views.source import Source, View
 
 _LONGEST_NUMBER = 15
 
@@ -21,7 +21,7 @@ _LONGEST_NUMBER = 15
 class PageRequest:
     """One request for a page."""
 
-    source: Source
+    reader: RunReader
     run: ServedRun
     all_runs: list[ServedRun]
     parameters: Mapping[str, str]
@@ -52,24 +52,24 @@ class PageRequest:
 
 def _compare(request: PageRequest) -> View:
     with ExitStack() as stack:
-        sources = [stack.enter_context(run.open()) for run in request.all_runs]
-        return comparison(sources, request.text("name"), request.page)
+        readers = [stack.enter_context(run.open()) for run in request.all_runs]
+        return comparison(readers, request.text("name"), request.page)
 
 
 VIEWS: dict[str, Callable[[PageRequest], View]] = {
-    OVERVIEW: lambda r: overview.overview(r.source),
-    "search": lambda r: search(r.source, r.run.index, r.text("q") or "", r.page),
-    "entities": lambda r: overview.entities(r.source, r.text("state"), r.text("reason"), r.page),
-    "entity": lambda r: entity.entity(r.source, r.name, r.page),
-    "incoming": lambda r: entity.incoming(r.source, r.name, r.page),
-    "fact": lambda r: provenance.fact(r.source, r.number("id")),
-    "reply": lambda r: provenance.reply(r.source, r.number("id")),
-    "graph": lambda r: graph.graph(r.source, r.text("name")),
-    "classes": lambda r: vocabulary.classes(r.source, r.page),
-    "class": lambda r: vocabulary.one_class(r.source, r.name, r.page),
-    "taxonomy": lambda r: vocabulary.taxonomy(r.source, r.text("name"), r.page),
-    "predicates": lambda r: vocabulary.predicates(r.source, r.page),
-    "predicate": lambda r: vocabulary.predicate(r.source, r.name, r.page),
+    OVERVIEW: lambda r: overview.overview(r.reader),
+    "search": lambda r: search(r.reader, r.run.index, r.text("q") or "", r.page),
+    "entities": lambda r: overview.entities(r.reader, r.text("state"), r.text("reason"), r.page),
+    "entity": lambda r: entity.entity(r.reader, r.name, r.page),
+    "incoming": lambda r: entity.incoming(r.reader, r.name, r.page),
+    "fact": lambda r: provenance.fact(r.reader, r.number("id")),
+    "reply": lambda r: provenance.reply(r.reader, r.number("id")),
+    "graph": lambda r: graph.graph(r.reader, r.text("name")),
+    "classes": lambda r: vocabulary.classes(r.reader, r.page),
+    "class": lambda r: vocabulary.one_class(r.reader, r.name, r.page),
+    "taxonomy": lambda r: vocabulary.taxonomy(r.reader, r.text("name"), r.page),
+    "predicates": lambda r: vocabulary.predicates(r.reader, r.page),
+    "predicate": lambda r: vocabulary.predicate(r.reader, r.name, r.page),
     "compare": _compare,
-    "query": lambda r: editor(r.source, r.run.engine, r.text("query"), r.page),
+    "query": lambda r: editor(r.reader, r.run.engine, r.text("query"), r.page),
 }

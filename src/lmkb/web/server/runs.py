@@ -11,7 +11,7 @@ from lmkb.sparql.engine import QueryEngine
 from lmkb.store.files import read_run, stamp_of
 from lmkb.store.lock import is_being_written
 from lmkb.web.name_index import NameIndex
-from lmkb.web.views.source import Source
+from lmkb.web.views.reader import RunReader
 
 
 class ServedRun:
@@ -22,7 +22,7 @@ class ServedRun:
         self._cache: tuple[object, dict[object, Any]] = (None, {})
 
     @contextmanager
-    def open(self) -> Iterator[Source]:
+    def open(self) -> Iterator[RunReader]:
         """Open the file for one request, so that no writer ever waits for an idle explorer."""
         path = self.engine.path
         state = stamp_of(path), is_being_written(path)
@@ -30,7 +30,7 @@ class ServedRun:
         if known != state:
             self._cache = state, (cache := {})
         with read_run(path) as run:
-            yield Source(self.name, run, cache)
+            yield RunReader(self.name, run, cache)
 
 
 def names_for(paths: list[Path]) -> list[str]:

@@ -16,7 +16,7 @@ from lmkb.web.site.folder import whole_folder
 from lmkb.web.site.links import SiteLinks, file_of, slug
 from lmkb.web.views import entity, overview, vocabulary
 from lmkb.web.views.graph import graph
-from lmkb.web.views.source import Source, View
+from lmkb.web.views.reader import RunReader, View
 
 # Browsers differ on whether a file beside a page from disk counts as the page's own.
 _POLICY = CONTENT_SECURITY_POLICY.replace("'self'", "'self' file:")
@@ -28,20 +28,20 @@ def write_site(selection: Selection, target: Path) -> None:
     run, settings = selection.run, selection.settings
     where = FactFilter(**{name: getattr(settings, name) for name in FactFilter.options()})
     with whole_folder(target) as folder, narrowed(run, where) as chosen:
-        _SiteWriter(Source(run.path.stem, chosen), folder).write()
+        _SiteWriter(RunReader(run.path.stem, chosen), folder).write()
         selection.count = chosen.count("triples")
 
 
 class _SiteWriter:
     """Writes one run's site into a folder."""
 
-    def __init__(self, source: Source, folder: Path) -> None:
-        self._source = source
+    def __init__(self, reader: RunReader, folder: Path) -> None:
+        self._reader = reader
         self._folder = folder
 
     def write(self) -> None:
         """Write every page, script and style sheet."""
-        source = self._source
+        reader = self._reader
         shutil.copytree(
             STATIC,
             self._folder / "static",
@@ -49,9 +49,9 @@ class _SiteWriter:
             copy_function=shutil.copyfile,
         )
         (self._folder / ".nojekyll").touch()  # GitHub Pages then serves the files as they are.
-        self._page("index", overview.overview(source))
+        self._page("index", overview.overview(reader))
         self._page("search", {})
-        self._page("graph", graph(source))
+        self._page("graph", graph(reader))
         self._pages("classes", vocabulary.classes)
         self._pages("taxonomy", vocabulary.taxonomy)
         self._pages("predicates", vocabulary.predicates)
@@ -61,20 +61,20 @@ class _SiteWriter:
         with self._file("data/names.js").open("w", encoding="ascii") as catalogue:
             catalogue.write('lmkb.receive("data/names.js", [\n')
             for name, kind, size in self._write_named_pages():
-                aliases = notes.aliases_of(source.run, name, as_predicate=kind == "predicate")
+                aliases = notes.aliases_of(reader.run, name, as_predicate=kind == "predicate")
                 for alias in (None, *aliases):
                     catalogue.write(f"{json.dumps([name, kind, slug(name), size, alias])},\n")
             catalogue.write("]);\n")
 
     def _write_named_pages(self) -> Iterator[tuple[str, browse.Kind, int]]:
         """Write the page of each entity, class and predicate, yielding its name, kind and size."""
-        run, hierarchy = self._source.run, self._source.once(vocabulary.Hierarchy)
+        run, hierarchy = self._reader.run, self._reader.cached(vocabulary.Hierarchy)
         with progress.step("Writing pages", run.count("entities"), "entities") as advance:
             for name in browse.entity_names(run):
                 view = self._pages("entity", entity.entity, name=name)
                 if view["incoming_total"] > entity.INCOMING_SHOWN:
                     self._pages("incoming", entity.incoming, name=name)
-                self._data(f"data/{slug(name)}.js", graph(self._source, name))
+                self._data(f"data/{slug(name)}.js", graph(self._reader, name))
                 yield name, "entity", view["paging"].total
                 advance(1)
         for name in sorted(hierarchy.names):
@@ -82,22 +82,22 @@ class _SiteWriter:
             if name in hierarchy.children:
                 self._pages("taxonomy", vocabulary.taxonomy, name=name)
             yield name, "class", hierarchy.members.get(name, 0)
-        for name, size in self._source.once(browse.predicate_sizes):
+        for name, size in self._reader.cached(browse.predicate_sizes):
             self._pages("predicate", vocabulary.predicate, name=name)
             yield name, "predicate", size
 
     def _pages(self, route: str, view_of: Callable[..., View], **parameters: Any) -> View:
         """Write every page of a paged view, and return the first."""
-        first = view_of(self._source, **parameters)
+        first = view_of(self._reader, **parameters)
         for page in range(1, first["paging"].pages + 1):
-            view = first if page == 1 else view_of(self._source, page=page, **parameters)
+            view = first if page == 1 else view_of(self._reader, page=page, **parameters)
             self._page(route, view, page=page, **parameters)
         return first
 
     def _page(self, route: str, view: View, **parameters: Any) -> None:
         path = file_of(route, **parameters)
         links = SiteLinks("../" * path.count("/"))
-        html = render(route, view, self._source, links, policy=_POLICY)
+        html = render(route, view, self._reader, links, policy=_POLICY)
         self._file(path).write_text(html, "utf-8", "replace", newline="")
 
     def _data(self, path: str, content: View) -> None:

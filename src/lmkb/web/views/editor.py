@@ -4,15 +4,15 @@ from lmkb.formats.rdf import Vocabulary
 from lmkb.sparql.engine import QueryEngine
 from lmkb.sparql.results import BadQuery, QueryFailed, Term
 from lmkb.web.views.examples import examples
-from lmkb.web.views.source import Paging, Source, View
+from lmkb.web.views.reader import Paging, RunReader, View
 
 
-def editor(source: Source, engine: QueryEngine, query: str | None, page: int = 1) -> View:
+def editor(reader: RunReader, engine: QueryEngine, query: str | None, page: int = 1) -> View:
     """The examples and prefixes, and a page of the query's result if there is a query."""
     view: View = {
         "query": query and query.replace("\r\n", "\n"),
         "examples": [
-            {"title": title, "query": text} for title, text in examples(source, engine.vocabulary)
+            {"title": title, "query": text} for title, text in examples(reader, engine.vocabulary)
         ],
         "prefixes": engine.vocabulary.prefixes,
         "result": None,

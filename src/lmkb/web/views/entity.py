@@ -2,23 +2,23 @@
 
 from lmkb.core.errors import NotFound
 from lmkb.store import browse, notes, scores
-from lmkb.web.views.source import Paging, Source, View
+from lmkb.web.views.reader import Paging, RunReader, View
 
 FACTS_PER_PAGE = 200
 INCOMING_SHOWN = 40
 _MOST_CLASSES = 8
 
 
-def find(source: Source, name: str) -> str:
+def find(reader: RunReader, name: str) -> str:
     """The run's own spelling of an entity, class or literal."""
-    if (found := source.resolve(name, "entity", "class", "literal")) is None:
-        raise NotFound(f"{source.name} has no entity or value named {name!r:.200}: try a search.")
+    if (found := reader.resolve(name, "entity", "class", "literal")) is None:
+        raise NotFound(f"{reader.name} has no entity or value named {name!r:.200}: try a search.")
     return found
 
 
-def entity(source: Source, name: str, page: int = 1) -> View:
+def entity(reader: RunReader, name: str, page: int = 1) -> View:
     """A page of a name's facts, with all else that is known of it."""
-    run, name = source.run, find(source, name)
+    run, name = reader.run, find(reader, name)
     paging = Paging.of(page, run.count_facts(subject=name), FACTS_PER_PAGE)
     found = run.entity(name)
     facts = browse.facts_at(run, "subject", name, paging.size, paging.offset)
@@ -46,9 +46,9 @@ def entity(source: Source, name: str, page: int = 1) -> View:
     }
 
 
-def incoming(source: Source, name: str, page: int = 1) -> View:
+def incoming(reader: RunReader, name: str, page: int = 1) -> View:
     """A page of the facts that point to a name."""
-    name = find(source, name)
-    paging = Paging.of(page, source.run.count_facts(object=name))
-    facts = browse.facts_at(source.run, "object", name, paging.size, paging.offset)
+    name = find(reader, name)
+    paging = Paging.of(page, reader.run.count_facts(object=name))
+    facts = browse.facts_at(reader.run, "object", name, paging.size, paging.offset)
     return {"name": name, "incoming": facts, "paging": paging}

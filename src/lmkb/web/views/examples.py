@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from lmkb.formats.rdf import Vocabulary
 from lmkb.store import browse
 from lmkb.web.views.overview import starting_point
-from lmkb.web.views.source import Source
+from lmkb.web.views.reader import RunReader
 
 _FACTS_ONLY = "FILTER STRSTARTS(STR(?predicate), STR(p:))"
 
 
-def examples(source: Source, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
+def examples(reader: RunReader, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
     """Pairs of a title and a query."""
-    run, short, iri = source.run, vocabulary.short, vocabulary.iri
-    name = starting_point(source)
+    run, short, iri = reader.run, vocabulary.short, vocabulary.iri
+    name = starting_point(reader)
     if name is None or not run.count_facts(subject=name):
         anything = f"  ?subject ?predicate ?object\n  {_FACTS_ONLY}\n"
         yield "Some facts", f"SELECT * WHERE {{\n{anything}}}\nLIMIT 100"
@@ -22,14 +22,14 @@ def examples(source: Source, vocabulary: Vocabulary) -> Iterator[tuple[str, str]
     entity = short(iri("entity", name))
     about = f"  {entity} ?predicate ?object\n  {_FACTS_ONLY}\n"
     yield f"Facts about {name}", f"SELECT ?predicate ?object WHERE {{\n{about}}}"
-    if classes := source.once(browse.class_sizes):
+    if classes := reader.cached(browse.class_sizes):
         largest = classes[0].name
         yield (
             f"Members of {largest}",
             f"SELECT ?member WHERE {{\n  ?member a {short(iri('class', largest))}\n}}\nLIMIT 100",
         )
         yield "The largest classes", _ranking("class", "?member a ?class", "members")
-    for common, _ in source.once(browse.predicate_sizes)[:2]:
+    for common, _ in reader.cached(browse.predicate_sizes)[:2]:
         if common != run.class_predicate:
             pattern = f"?subject {short(iri('predicate', common))} ?object"
             yield f"Common values of {common}", _ranking("object", pattern, "subjects")

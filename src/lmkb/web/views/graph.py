@@ -3,16 +3,16 @@
 from lmkb.store import browse
 from lmkb.web.views.entity import find
 from lmkb.web.views.overview import starting_point
-from lmkb.web.views.source import Source, View
+from lmkb.web.views.reader import RunReader, View
 
 _MOST_TO_ENTITIES = 400
 _MOST_TO_LITERALS = 100
 
 
-def graph(source: Source, name: str | None = None) -> View:
+def graph(reader: RunReader, name: str | None = None) -> View:
     """The closest facts around an entity, or around the run's starting point."""
-    run = source.run
-    name = starting_point(source) if name is None else find(source, name)
+    run = reader.run
+    name = starting_point(reader) if name is None else find(reader, name)
     if name is None:
         return {"name": None, "edges": [], "total": 0}
     facts = [

@@ -4,14 +4,14 @@ from lmkb.core.errors import NotFound
 from lmkb.store import notes, scores
 from lmkb.store.evidence import evidence_of
 from lmkb.store.journal import Journal
-from lmkb.web.views.source import Source, View
+from lmkb.web.views.reader import RunReader, View
 
 
-def fact(source: Source, id: int) -> View:
+def fact(reader: RunReader, id: int) -> View:
     """One fact, with its evidence, its original wordings and its reply."""
-    run = source.run
+    run = reader.run
     if not (found := list(run.facts(id=id))):
-        raise NotFound(f"{source.name} has no fact {id}: open it from its entity's page.")
+        raise NotFound(f"{reader.name} has no fact {id}: open it from its entity's page.")
     sources, origins = dict(enumerate(run.meta.sources)), notes.origins_of(run, id)
     replies = filter(None, [found[0].reply, *(origin.reply for origin in origins)])
     return {
@@ -23,19 +23,19 @@ def fact(source: Source, id: int) -> View:
             {"source": sources.get(each.source, ""), **each.triple._asdict(), "reply": each.reply}
             for each in origins
         ],
-        "exchange": _exchange(source, next(replies, 0)),
+        "exchange": _exchange(reader, next(replies, 0)),
     }
 
 
-def reply(source: Source, id: int) -> View:
+def reply(reader: RunReader, id: int) -> View:
     """One request and its reply."""
-    if not (exchange := _exchange(source, id)):
-        raise NotFound(f"{source.name} has no reply {id}: open it from a fact.")
+    if not (exchange := _exchange(reader, id)):
+        raise NotFound(f"{reader.name} has no reply {id}: open it from a fact.")
     return {"id": id, "exchange": exchange}
 
 
-def _exchange(source: Source, id: int) -> View | None:
-    if not (exchange := Journal(source.run).exchange(id)):
+def _exchange(reader: RunReader, id: int) -> View | None:
+    if not (exchange := Journal(reader.run).exchange(id)):
         return None
     given = exchange.reply
     return {

@@ -5,14 +5,14 @@ from lmkb.store import browse
 from lmkb.store.browse import Match
 from lmkb.store.run import Run
 from lmkb.web.name_index import CANDIDATES, NameIndex
-from lmkb.web.views.source import Paging, Source, View
+from lmkb.web.views.reader import Paging, RunReader, View
 
 _RESULTS_PER_PAGE = 25
 
 
-def search(source: Source, index: NameIndex, q: str = "", page: int = 1) -> View:
+def search(reader: RunReader, index: NameIndex, q: str = "", page: int = 1) -> View:
     """A page of the names that match `q`."""
-    run, wanted = source.run, folded(q)
+    run, wanted = reader.run, folded(q)
     was_complete, ids = index.complete, index.candidates(q)
     best: dict[tuple[str, str], Match] = {}
     for found in sorted(browse.matches(run, ids), key=lambda found: _rank(found, wanted)):

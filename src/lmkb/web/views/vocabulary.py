@@ -6,7 +6,7 @@ from lmkb.core.errors import NotFound
 from lmkb.store import browse, notes
 from lmkb.store.run import Run
 from lmkb.web.views.overview import tallies
-from lmkb.web.views.source import PAGE_SIZE, Paging, Source, View
+from lmkb.web.views.reader import PAGE_SIZE, Paging, RunReader, View
 
 _MOST_TREE_NODES = 1_500
 _DEEPEST_TREE = 12
@@ -55,62 +55,62 @@ class Hierarchy:
         }
 
 
-def classes(source: Source, page: int = 1) -> View:
+def classes(reader: RunReader, page: int = 1) -> View:
     """A page of the classes, the largest first."""
-    sizes = source.once(browse.class_sizes)
+    sizes = reader.cached(browse.class_sizes)
     paging = Paging.of(page, len(sizes))
     return {"classes": tallies(paging.cut(sizes)), "paging": paging}
 
 
-def taxonomy(source: Source, name: str | None = None, page: int = 1) -> View:
+def taxonomy(reader: RunReader, name: str | None = None, page: int = 1) -> View:
     """The hierarchy from its top, or below one class."""
-    hierarchy = source.once(Hierarchy)
-    name = None if name is None else _find_class(source, name)
+    hierarchy = reader.cached(Hierarchy)
+    name = None if name is None else _find_class(reader, name)
     roots = hierarchy.roots if name is None else hierarchy.children.get(name, [])
     paging = Paging.of(page, len(roots))
     return {"name": name, "tree": hierarchy.tree(paging.cut(roots)), "paging": paging}
 
 
-def one_class(source: Source, name: str, page: int = 1) -> View:
+def one_class(reader: RunReader, name: str, page: int = 1) -> View:
     """A class's place in the hierarchy, and a page of its members."""
-    hierarchy, name = source.once(Hierarchy), _find_class(source, name)
+    hierarchy, name = reader.cached(Hierarchy), _find_class(reader, name)
     paging = Paging.of(page, hierarchy.members.get(name, 0))
     subclasses = hierarchy.children.get(name, [])
     return {
         "name": name,
-        "kinds": browse.kinds_of(source.run, name),
-        "aliases": notes.aliases_of(source.run, name),
+        "kinds": browse.kinds_of(reader.run, name),
+        "aliases": notes.aliases_of(reader.run, name),
         "ancestors": hierarchy.ancestors(name),
         "parents": hierarchy.parents.get(name, []),
         "subclasses": subclasses[:PAGE_SIZE],
         "subclasses_total": len(subclasses),
-        "members": browse.memberships(source.run, name, paging.size, paging.offset),
+        "members": browse.memberships(reader.run, name, paging.size, paging.offset),
         "paging": paging,
     }
 
 
-def _find_class(source: Source, name: str) -> str:
-    found = name if name in source.once(Hierarchy).names else source.resolve(name, "class")
+def _find_class(reader: RunReader, name: str) -> str:
+    found = name if name in reader.cached(Hierarchy).names else reader.resolve(name, "class")
     if found is None:
-        raise NotFound(f"{source.name} has no class named {name!r:.200}: try a search.")
+        raise NotFound(f"{reader.name} has no class named {name!r:.200}: try a search.")
     return found
 
 
-def predicates(source: Source, page: int = 1) -> View:
+def predicates(reader: RunReader, page: int = 1) -> View:
     """A page of the predicates, the most used first."""
-    sizes = source.once(browse.predicate_sizes)
+    sizes = reader.cached(browse.predicate_sizes)
     paging = Paging.of(page, len(sizes))
     return {"predicates": tallies(paging.cut(sizes)), "paging": paging}
 
 
-def predicate(source: Source, name: str, page: int = 1) -> View:
+def predicate(reader: RunReader, name: str, page: int = 1) -> View:
     """A page of the facts with one predicate."""
-    if (found := source.resolve(name, "predicate")) is None:
-        raise NotFound(f"{source.name} has no predicate named {name!r:.200}: try a search.")
-    paging = Paging.of(page, browse.predicate_size(source.run, found) or 0)
+    if (found := reader.resolve(name, "predicate")) is None:
+        raise NotFound(f"{reader.name} has no predicate named {name!r:.200}: try a search.")
+    paging = Paging.of(page, browse.predicate_size(reader.run, found) or 0)
     return {
         "name": found,
-        "aliases": notes.aliases_of(source.run, found, as_predicate=True),
-        "facts": browse.facts_with(source.run, found, paging.size, paging.offset),
+        "aliases": notes.aliases_of(reader.run, found, as_predicate=True),
+        "facts": browse.facts_with(reader.run, found, paging.size, paging.offset),
         "paging": paging,
     }

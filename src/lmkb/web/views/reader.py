@@ -15,19 +15,19 @@ PAGE_SIZE = 100
 
 
 @dataclass(frozen=True)
-class Source:
+class RunReader:
     """An open run, with what has been worked out about it since it last changed."""
 
     name: str
     run: Run
-    memo: dict[object, Any] = field(default_factory=dict)
+    cache: dict[object, Any] = field(default_factory=dict)
 
-    def once(self, compute: Callable[..., T], *arguments: object) -> T:
+    def cached(self, compute: Callable[..., T], *arguments: object) -> T:
         """`compute(run, *arguments)`, remembered."""
         key = (compute, *arguments)
-        if key not in self.memo:
-            self.memo[key] = compute(self.run, *arguments)
-        result: T = self.memo[key]
+        if key not in self.cache:
+            self.cache[key] = compute(self.run, *arguments)
+        result: T = self.cache[key]
         return result
 
     def resolve(self, name: str, *kinds: browse.Kind) -> str | None:
