@@ -1,5 +1,6 @@
 """Measure how far runs agree."""
 
+import logging
 from collections.abc import Iterable
 from typing import Unpack
 
@@ -8,10 +9,12 @@ from lmkb.core.files import PathLike, check_output
 from lmkb.core.options import flag, split
 from lmkb.formats.open import files_of
 from lmkb.jobs.keywords import CompareKeywords
-from lmkb.measure.compare import Comparison, compare_runs
+from lmkb.measure.compare import Comparison, compare_runs, near_copies_warning
 from lmkb.measure.inputs import embedder_for, open_runs, several
 from lmkb.measure.settings import SimilaritySettings
 from lmkb.verification.settings import SourceSettings
+
+log = logging.getLogger(__name__)
 
 
 def compare(
@@ -43,6 +46,8 @@ def compare(
 
             counts = popularity_of(opened, popularity, source)
         comparison = compare_runs(opened, embedder, similarity.threshold, counts)
+        if warning := near_copies_warning(comparison):
+            log.warning(warning)
         if page:
             from lmkb.reports.comparison import write_comparison
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
@@ -13,16 +13,22 @@ from lmkb.core.files import PathLike
 from lmkb.core.options import flag, read, whole
 from lmkb.formats.open import check_run_output
 from lmkb.jobs.keywords import SimilarityKeywords
-from lmkb.measure.compare import any_consolidated, triple_holders
+from lmkb.measure.compare import any_consolidated, near_copies_among, triple_holders
 from lmkb.measure.ensemble import write_ensemble
 from lmkb.measure.inputs import embedder_for, open_runs, several
 from lmkb.measure.metrics import elbow, support_curve
+from lmkb.measure.near_copies import warning_on
 from lmkb.measure.settings import SimilaritySettings
 from lmkb.measure.stability import Stability, disjoint_groups, stability_of
 from lmkb.store.files import read_run
 from lmkb.store.run import Run
 
 log = logging.getLogger(__name__)
+
+_VOTES_TWICE = (
+    "Their agreement proves nothing, yet it counts as two votes: "
+    "unless they are independent repeats, leave one of each pair out."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,8 @@ class Ensemble:
     triples: int
     entities: int
     stability: Stability | None
+    near_copies: list[tuple[str, str]] = field(default_factory=list)
+    """The pairs of runs that cast much the same vote twice."""
 
 
 def ensemble(
@@ -69,7 +77,11 @@ def ensemble(
         _consolidated(inputs, similarity) if consolidate else nullcontext(inputs) as named,
     ):
         voters = list(named.values())
-        curve = support_curve(triple_holders(voters), len(voters))
+        held = triple_holders(voters)
+        curve = support_curve(held, len(voters))
+        # Merged names make honest repeats more alike, so the runs are judged as they were given.
+        if copies := near_copies_among(inputs, None if consolidate else held):
+            log.warning(warning_on(copies, _VOTES_TWICE))
         least = given_k or elbow(curve)
         gain = None
         if stability:
@@ -83,7 +95,8 @@ def ensemble(
         log.warning(f"No triple is in {least} of the runs, so {target} is empty.")
     with read_run(target) as written:
         counts = written.count("triples"), written.count("entities")
-    return Ensemble(target, list(named), merged, least, curve, *counts, gain)
+    pairs = [each.pair for each in copies]
+    return Ensemble(target, list(named), merged, least, curve, *counts, gain, pairs)
 
 
 @contextmanager

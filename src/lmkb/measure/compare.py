@@ -1,13 +1,14 @@
 """Yield, lexical and semantic similarity of several runs, for each structural category."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import get_args
 
 from lmkb.core import progress
 from lmkb.measure.closeness import Closeness, Floats, closeness, matched_pct, mean_cosine
 from lmkb.measure.metrics import jaccard, shared_counts, spread, support_curve
+from lmkb.measure.near_copies import NearCopy, find_near_copies, warning_on
 from lmkb.measure.popularity import Bucket, StatementCounts, by_popularity
 from lmkb.measure.settings import THRESHOLD
 from lmkb.models.embeddings.embedder import Embedder
@@ -52,6 +53,8 @@ class Comparison:
     curve: list[int]
     """The triples in at least 1, 2, … runs."""
     popularity: list[Bucket] | None
+    near_copies: list[tuple[str, str]] = field(default_factory=list)
+    """The pairs of runs whose agreement proves nothing."""
 
 
 def compare_runs(
@@ -72,6 +75,7 @@ def compare_runs(
             buckets = by_popularity(names, ranking, near, threshold)
     triples = triple_holders(opened)
     categories["triples"] = _scores(triples, len(runs), {}, threshold)
+    copies = find_near_copies(list(runs), categories["triples"].shared_matrix)
     return Comparison(
         runs=list(runs),
         unfinished=[name for name, run in runs.items() if run.ending != "finished"],
@@ -81,7 +85,27 @@ def compare_runs(
         categories=categories,
         curve=support_curve(triples, len(runs)),
         popularity=buckets,
+        near_copies=[each.pair for each in copies],
     )
+
+
+def near_copies_warning(comparison: Comparison) -> str:
+    """What must be said of a comparison's near copies, if it has any."""
+    copies = find_near_copies(comparison.runs, comparison.categories["triples"].shared_matrix)
+    if not copies:
+        return ""
+    return warning_on(
+        copies,
+        "Their agreement proves nothing, and it raises every similarity: "
+        "unless they are independent repeats, leave one of each pair out.",
+    )
+
+
+def near_copies_among(runs: Mapping[str, Run], held: Holders | None = None) -> list[NearCopy]:
+    """The near copies among runs. `held` is their `triple_holders`, where those are at hand."""
+    if held is None:
+        held = triple_holders(list(runs.values()))
+    return find_near_copies(list(runs), shared_counts(held, len(runs)))
 
 
 def any_consolidated(runs: Iterable[Run]) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from lmkb.measure.compare import Comparison
+from lmkb.measure.compare import Comparison, near_copies_warning
 from lmkb.measure.tabulate import caveat_of
 from lmkb.reports import agreement
 from lmkb.reports.page import Section, write_report
@@ -16,6 +16,8 @@ def write_comparison(target: Path, runs: Mapping[str, Run], comparison: Comparis
     warnings = [caveat] if (caveat := caveat_of(comparison)) else []
     if unfinished := ", ".join(comparison.unfinished):
         warnings.append(f"These runs did not finish, so their figures are partial: {unfinished}.")
+    if copies := near_copies_warning(comparison):
+        warnings.append(copies)
     sections = [
         agreement.summary_section(comparison),
         termination_section(runs),
