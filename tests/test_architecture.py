@@ -14,6 +14,7 @@ LAYERS = [
     "text",
     "store",
     "formats",
+    "conflicts",
     "models",
     "methods",
     "translation",

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lmkb.core.options import DURATION, ON_OFF, SWITCH, TEXTS, Option, Options, flag
+from lmkb.core.options import DURATION, ON_OFF, SWITCH, Option, Options, flag
 from lmkb.methods.settings import CrawlSettings
 
 Command = Callable[..., None]
@@ -70,7 +70,7 @@ def _parameter(name: str, spec: Option, default: object, hidden: bool) -> inspec
         # A switch needs its opposite only if a default, a run or a file can have turned it on.
         if default is not False or name in CrawlSettings.options():
             spelling += f"/{flag('no_' + name)}"
-    elif spec.kind is TEXTS:
+    elif spec.kind.repeatable:
         held = list[str] | None
     elif default is not None:
         shown = f"{default:g}" if isinstance(default, float) else default

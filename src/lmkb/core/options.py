@@ -8,7 +8,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
 from lmkb.core.errors import InputError, suggestion
@@ -27,6 +27,7 @@ class Kind:
     read: Callable[[Any], Any]
     metavar: str
     expected: str
+    repeatable: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ def option(default: T, kind: Kind, help: str, group: str, *, fixed: bool = False
 
 
 def flag(name: str) -> str:
-    """A setting's name on the command line."""
-    return "--" + name.replace("_", "-")
+    """A setting's name on the command line. `class_` has its last mark only for Python's sake."""
+    return "--" + name.removesuffix("_").replace("_", "-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +85,8 @@ def read(name: str, kind: Kind, value: Any) -> Any:
     try:
         return kind.read(value)
     except (ValueError, TypeError, OverflowError, RecursionError):
+        if kind.repeatable and isinstance(value, list) and len(value) == 1:
+            value = value[0]  # As it was typed, for a flag that was given once.
         raise InputError(f"{flag(name)} takes {kind.expected}, not {value!r:.80}.") from None
 
 
@@ -112,6 +115,15 @@ def choice(*words: str) -> Kind:
     return Kind(parse, "|".join(words), f"one of {', '.join(words)}")
 
 
+def any_of(kind: Kind) -> Kind:
+    """The kind of one value or several, for a flag that may be repeated."""
+
+    def parse(value: Any) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(map(kind.read, [value] if isinstance(value, str) else value)))
+
+    return replace(kind, read=parse, repeatable=True)
+
+
 def text(metavar: str = "TEXT") -> Kind:
     """The kind of any text that is not empty."""
     return Kind(_text, metavar, "text that is not empty")
@@ -131,10 +143,6 @@ def _text(value: Any) -> str:
     if not isinstance(value, str) or not canonical(value):
         raise ValueError
     return canonical(value)
-
-
-def _texts(value: Any) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(_text, [value] if isinstance(value, str) else value)))
 
 
 def _boolean(value: Any) -> bool:
@@ -172,7 +180,7 @@ def _cluster(value: Any) -> str | None:
 
 SWITCH = Kind(_boolean, "", "true or false")
 ON_OFF = Kind(_boolean, "on|off", "on or off")
-TEXTS = Kind(_texts, "TEXT", "names that are not empty")
+TEXTS = any_of(Kind(_text, "TEXT", "names that are not empty"))
 PATH = Kind(os.fspath, "PATH", "a path")
 DURATION = Kind(_duration, "DURATION", "a duration such as 90s, 45m or 1h30m")
 JSON_OBJECT = Kind(_json_object, "JSON", 'a JSON object such as {"seed": 1}')

@@ -105,6 +105,14 @@ def predicate_keys(predicate: str) -> frozenset[Key]:
     return whole | shortened
 
 
+def predicate_key(predicate: str) -> Key:
+    """Equal for wordings of one relation. One with several meanings, as "born", stays apart."""
+    parts = _parts(predicate)
+    key = _key(parts[1:] if _begins_with_class(parts) else parts)
+    relations = _RELATIONS.get(key, [])
+    return relations[0] if len(relations) == 1 else key
+
+
 def has_one_name(predicate: str) -> bool:
     """Whether a second, different name cannot be true as well."""
     return not _SINGLE_NAMES.isdisjoint(predicate_keys(predicate))
@@ -131,12 +139,17 @@ def _key(parts: list[str]) -> Key:
 @lru_cache(50_000)
 def _meanings(predicate: str) -> tuple[frozenset[Key], frozenset[Key]]:
     """Those of the whole wording, and those of its shorter forms."""
+    parts = _parts(predicate)
+    return _synonyms(parts), frozenset().union(*map(_synonyms, _shortened(parts)))
+
+
+def _parts(predicate: str) -> list[str]:
     parts = words(predicate_words(predicate)) or [folded(predicate)]
     if len(parts) > 1 and parts[-1] == "to" and parts[-2].endswith(("or", "er")):
         parts = [*parts[:-1], "of"]  # "Successor to" is as much turned round as "successor of".
     if " ".join(parts).removeprefix("is ") in _SYMMETRIC:
         parts = [parts[-2].replace("bordered", "borders")]
-    return _synonyms(parts), frozenset().union(*map(_synonyms, _shortened(parts)))
+    return parts
 
 
 def _shortened(parts: list[str]) -> Iterator[list[str]]:

@@ -70,6 +70,25 @@ def read_value(text: str, language: str = "en") -> Date | Quantity | None:
     return found[0] if len(found) == 1 else None
 
 
+def read_span(text: str) -> Date | None:
+    """The days from one date to another, as in "c. 1792–1750 BC". None for other text."""
+    if len(text) > LONGEST_VALUE:
+        return None
+    for mark in _RANGE.finditer(text):
+        start, ends = text[: mark.start()], read_dates(text[mark.end() :])
+        is_bc = bool(ends) and ends[0].first[0] < 0
+        starts = (is_bc and read_dates(f"{start} BC")) or read_dates(start)
+        if starts and ends:
+            dates = (*starts, *ends)
+            return Date(
+                min(date.first for date in dates),
+                max(date.last for date in dates),
+                rough=any(date.rough for date in dates),
+                common_era=ends[0].common_era,
+            )
+    return None
+
+
 def value_key(text: str, language: str = "en") -> Hashable | None:
     """Equal for spellings of exactly one date or number. None for other or ambiguous text."""
     value = read_value(text, language)

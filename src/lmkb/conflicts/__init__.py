@@ -1,0 +1,1 @@
+"""Facts that cannot all be true, found with no model and no source."""

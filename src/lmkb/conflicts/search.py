@@ -1,0 +1,54 @@
+"""The search for conflicts of every kind. The rest of lmkb calls only this module."""
+
+from collections.abc import Iterator, Sequence
+
+from lmkb.conflicts.background import Background
+from lmkb.conflicts.chronology import ends_before_starts, impossible_parents
+from lmkb.conflicts.conflict import Conflict
+from lmkb.conflicts.cycles import cycles
+from lmkb.conflicts.one_value import rival_values, several_values
+from lmkb.conflicts.orders import Graph
+from lmkb.conflicts.vocabulary import ORDERS, Declaration
+from lmkb.store.run import Run
+
+MOST_IN_PASSING = 25_000
+"""Facts. A run of this size is checked in a second or two."""
+
+
+def find_conflicts(*runs: Run, declared: Sequence[Declaration] = ()) -> Iterator[Conflict]:
+    """The conflicts within each run, and then those between the runs.
+
+    What is `declared` of a relation outranks the vocabulary, and what the runs show.
+    """
+    backgrounds = [Background(run, declared) for run in runs]
+    all_reversed: set[str] = set()
+    for run in backgrounds:
+        graphs, reversed_wordings = [], set[str]()
+        for order in ORDERS:
+            whole = Graph(run, order)
+            turned = whole.reversed_wordings()
+            reversed_wordings |= turned
+            graphs.append(Graph(run, order, whole.wordings - turned))
+            # Whichever way a wording is meant, its own facts cannot lead in a circle.
+            graphs += [Graph(run, order, {wording}) for wording in sorted(turned)]
+        all_reversed |= reversed_wordings
+        yield from several_values(run, reversed_wordings)
+        for graph in graphs:
+            yield from cycles(graph)
+        yield from ends_before_starts(run)
+        for graph in graphs:
+            if graph.order.name == "descent" and graph.wordings.isdisjoint(reversed_wordings):
+                yield from impossible_parents(graph)
+    if len(backgrounds) > 1:
+        yield from rival_values(backgrounds, all_reversed)
+
+
+def conflicts_by_fact(run: Run) -> dict[int, list[Conflict]] | None:
+    """Each fact's conflicts by its number, for a page. None where that would take too long."""
+    if run.count("triples") > MOST_IN_PASSING:
+        return None
+    by_fact: dict[int, list[Conflict]] = {}
+    for conflict in find_conflicts(run):
+        for fact in conflict.facts:
+            by_fact.setdefault(fact.id, []).append(conflict)
+    return by_fact
