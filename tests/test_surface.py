@@ -17,7 +17,7 @@ from lmkb.web.server.routes import VIEWS
 from tests.support.keywords import settings_classes
 
 SURFACE = Path(__file__).parent / "fixtures/surface.json"
-ERRORS = {"LmkbError", "InputError", "NotFound", "Paused"}
+ERRORS = {"LmkbError", "InputError", "NotFound", "Paused", "CannotPromise"}
 
 
 def surface():

@@ -6,7 +6,7 @@ Each command has a function here, with the same names and defaults. Nothing else
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from lmkb.core.errors import InputError, LmkbError, NotFound, Paused
+from lmkb.core.errors import CannotPromise, InputError, LmkbError, NotFound, Paused
 from lmkb.core.version import __version__
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ else:
 
 
 __all__ = [
+    "CannotPromise",
     "InputError",
     "LmkbError",
     "NotFound",

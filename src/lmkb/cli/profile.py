@@ -56,7 +56,7 @@ def _print_reasons(profile: Profile) -> None:
     facts = {fact.id: fact for fact in profile.facts}
     output.say()
     output.heading("Why, from the lowest score up")
-    for assessment in sorted(profile.assessments, key=lambda each: each.raw_score):
+    for assessment in sorted(profile.assessments, key=lambda each: facts[each.fact].score or 0):
         fact = facts[assessment.fact]
         output.say(f"  {fact.score:.2f}  {fact.predicate}: {fact.object}")
         for rival in assessment.rivals:

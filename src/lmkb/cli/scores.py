@@ -1,6 +1,7 @@
 """Printing the result of `score`."""
 
 from lmkb.cli import output
+from lmkb.cli.labels import print_calibration
 from lmkb.core.wording import counted, dollars, listed
 from lmkb.jobs.score import Scoring
 
@@ -29,7 +30,9 @@ def print_scoring(result: Scoring) -> None:
         output.say(
             f"Cost: {dollars(result.cost_usd)}, for {counted(result.requests, 'new request')}"
         )
-    if not result.calibrated:
+    if result.calibration:
+        print_calibration(result.calibration, result.labels)
+    else:
         output.say(
             "The scores rank the facts. They are no probabilities until labels calibrate them."
         )

@@ -28,7 +28,7 @@ def print_verification(result: Verification) -> None:
         ("Supported", result.supported),
         ("Contradicted", result.contradicted),
         ("Unknown", result.unknown),
-        ("Precision", _share(result.precision, result.precision_interval, bound)),
+        ("Precision", share_with_interval(result.precision, result.precision_interval, bound)),
     ]
     if sampled:
         rows.append(("Verified facts", f"about {result.verified_facts:,} in the whole run"))
@@ -101,11 +101,21 @@ def print_audit(result: Audit) -> None:
     if result.marked:
         output.table(
             [
-                (x.run, x.true, x.false, x.unverifiable, _share(x.accuracy, x.accuracy_interval))
+                (
+                    x.run,
+                    x.true,
+                    x.false,
+                    x.unverifiable,
+                    share_with_interval(x.accuracy, x.accuracy_interval),
+                )
                 for x in result.by_run
             ],
             ["Run", "True", "False", "Unverifiable", "Accuracy"],
         )
+    for run in result.by_run:
+        if interval := run.accuracy_with_scores_interval:
+            share = share_with_interval(run.accuracy_with_scores, interval)
+            output.say(f"With the help of its scores, the accuracy of {run.run} is {share}.")
     if result.difference is not None and result.difference_interval:
         low, high = result.difference_interval
         output.say(
@@ -149,7 +159,8 @@ def _range(interval: Interval) -> str:
     return f"{interval.low:.1%} to {interval.high:.1%}"
 
 
-def _share(share: float | None, interval: Interval, remark: str = "") -> str:
+def share_with_interval(share: float | None, interval: Interval, remark: str = "") -> str:
+    """A share in per cent, with its interval in brackets."""
     return "-" if share is None else f"{share:.1%} (95% interval {_range(interval)}){remark}"
 
 

@@ -21,6 +21,23 @@ class NotFound(LmkbError):
     """A run has nothing under the name that was looked for. Exit status 1."""
 
 
+class CannotPromise(LmkbError):
+    """The labels do not show the precision that was asked for. Exit status 1."""
+
+    def __init__(
+        self,
+        message: str,
+        bearable_precision: float | None = None,
+        bearable_facts: int = 0,
+        more_labels: int | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.bearable_precision, self.bearable_facts = bearable_precision, bearable_facts
+        """The highest precision that they do show, and for how many facts."""
+        self.more_labels = more_labels
+        """About how many more are needed. None where no number would do."""
+
+
 class Paused(LmkbError):
     """No work is possible until something outside changes, such as credit. Exit status 1."""
 

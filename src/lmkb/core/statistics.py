@@ -1,4 +1,4 @@
-"""Intervals and correlations."""
+"""Intervals, tests and correlations."""
 
 import math
 import statistics
@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
+_NEGLIGIBLE = 1e-15
+_FEWEST_OF_A_KIND = 5
+"""With fewer hits or fewer misses than this, a sample cannot show what a predictor is worth."""
 
 
 class Interval(NamedTuple):
@@ -16,7 +19,7 @@ class Interval(NamedTuple):
     high: float
 
 
-def wilson(hits: int, total: int) -> Interval:
+def wilson(hits: float, total: float) -> Interval:
     """The Wilson score interval of a share. With no trials, the share may be anything."""
     if not total:
         return Interval(0.0, 1.0)
@@ -33,6 +36,45 @@ def newcombe(hits: int, total: int, other_hits: int, other_total: int) -> Interv
         first - other - math.hypot(first - a.low, b.high - other),
         first - other + math.hypot(a.high - first, other - b.low),
     )
+
+
+def prediction_powered(
+    sample: Sequence[tuple[float, bool]], mean_prediction: float
+) -> tuple[float, Interval]:
+    """A share and its interval, from a sample of predictions with their outcomes.
+
+    The sample's share is corrected by how far its predictions lie from `mean_prediction`, that of
+    the whole population. The correction has the weight that leaves the least variance, so a useless
+    predictor has none. The interval is Wilson's, for a plain sample with that variance.
+    """
+    predictions, outcomes = zip(*sample, strict=True)
+    total, hits = len(sample), sum(outcomes)
+    plain = hits / total, wilson(hits, total)
+    if min(hits, total - hits) < _FEWEST_OF_A_KIND or len(set(predictions)) == 1:
+        return plain
+    weight, intercept = statistics.linear_regression(predictions, outcomes)
+    share = intercept + weight * mean_prediction
+    # One more error than was seen, since a sample may hold none of a good predictor's few.
+    errors = 1 + sum((outcome - intercept - weight * x) ** 2 for x, outcome in sample)
+    gap = mean_prediction - statistics.fmean(predictions)
+    variance = errors / (total - 2) * (1 + gap**2 / statistics.pvariance(predictions)) / total
+    worth = share * (1 - share) / variance
+    return (share, wilson(share * worth, worth)) if weight > 0 and worth > total else plain
+
+
+def hypergeometric_tail(hits: int, drawn: int, good: int, population: int) -> float:
+    """The chance of at least so many hits, in a draw without replacement."""
+    bad, draws, chance = population - good, _log_choices(population, drawn), 0.0
+    for x in range(max(hits, drawn - bad), min(drawn, good) + 1):
+        term = math.exp(_log_choices(good, x) + _log_choices(bad, drawn - x) - draws)
+        chance += term
+        if term < _NEGLIGIBLE and x > drawn * good / population:
+            break
+    return chance
+
+
+def _log_choices(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
 def pearson(xs: Sequence[float], ys: Sequence[float]) -> float | None:

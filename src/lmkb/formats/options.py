@@ -9,7 +9,18 @@ from typing import Any
 from lmkb.core.errors import InputError
 from lmkb.core.filters import FactFilter
 from lmkb.core.languages import LANGUAGE
-from lmkb.core.options import SWITCH, TEXTS, Kind, Options, choice, flag, option, text, whole
+from lmkb.core.options import (
+    SWITCH,
+    TEXTS,
+    Kind,
+    Options,
+    choice,
+    flag,
+    number,
+    option,
+    text,
+    whole,
+)
 from lmkb.formats.registry import EXPORTERS, READERS, FormatHandler
 
 log = logging.getLogger(__name__)
@@ -118,6 +129,12 @@ class ImportSettings(Layout):
 class ExportSettings(FactFilter):
     """Which facts are written, and how."""
 
+    precision: float | None = option(
+        None,
+        number(0.01, 1, "P"),
+        "Only the largest set that the labels show, with 95% confidence, to have this precision.",
+        "Filters",
+    )
     format: str | None = option(
         None,
         replace(choice(*EXPORTERS), metavar="NAME"),

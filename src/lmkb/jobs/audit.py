@@ -3,15 +3,19 @@
 import logging
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output, paths_of
 from lmkb.core.options import read, whole
 from lmkb.core.records import Fact, Triple
+from lmkb.core.statistics import prediction_powered
 from lmkb.core.wording import counted
 from lmkb.formats.open import files_of, open_run
-from lmkb.verification.audit.results import Audit, audit_of, difference_of
+from lmkb.store.marks import SampleScores, scores_of_sample
+from lmkb.verification.audit.results import Audit, RunAudit, audit_of, difference_of
 from lmkb.verification.audit.sheet import Sheet, key_of, read_mark, read_sheet
 from lmkb.verification.sample import sample_of
 
@@ -22,6 +26,15 @@ MAX_SAMPLE = 100_000
 
 Person = Callable[[Triple, int], str | None]
 """Given a triple and how many are left, returns a mark, "" to skip it, or None to stop."""
+
+
+class _Sample(NamedTuple):
+    """What was drawn from one run."""
+
+    run: Path
+    facts: dict[str, Fact]
+    """By their keys in the sheet."""
+    scores: SampleScores | None
 
 
 def audit(
@@ -45,7 +58,9 @@ def audit(
     found = _open_sheet(target, sample, random_seed)
     samples = [_draw(path, found) for path in paths]
     # In the order of their keys, the rows of two runs are shuffled together.
-    triples = dict(sorted((key, fact.triple) for each in samples for key, fact in each.items()))
+    triples = dict(
+        sorted((key, fact.triple) for each in samples for key, fact in each.facts.items())
+    )
     if strangers := found.marks.keys() - triples:
         raise InputError(
             f"{len(strangers):,} rows of {found.path} are not in this sample: give the runs that "
@@ -62,10 +77,7 @@ def audit(
         )
     if ask:
         _interview(ask, found, triples)
-    results = [
-        audit_of(str(path), [(found.marks.get(key), fact.verdict) for key, fact in each.items()])
-        for path, each in zip(paths, samples, strict=True)
-    ]
+    results = [_sum_up(each, found) for each in samples]
     marked = sum(map(bool, found.marks.values()))
     left = len(triples) - marked
     return Audit(
@@ -88,11 +100,24 @@ def _open_sheet(path: Path, sample: int | None, random_seed: int | None) -> Shee
     return sheet
 
 
-def _draw(path: Path, sheet: Sheet) -> dict[str, Fact]:
+def _draw(path: Path, sheet: Sheet) -> _Sample:
     with open_run(path) as run:
         if not (facts := sample_of(run, min(sheet.size, MAX_SAMPLE), sheet.random_seed)):
             raise InputError(f"{path} has no triples to audit: give a run that has some.")
-    return {key_of(fact.triple, sheet.random_seed): fact for fact in facts}
+        by_key = {key_of(fact.triple, sheet.random_seed): fact for fact in facts}
+        return _Sample(path, by_key, scores_of_sample(run, facts))
+
+
+def _sum_up(sample: _Sample, sheet: Sheet) -> RunAudit:
+    marks = [(sheet.marks.get(key), fact) for key, fact in sample.facts.items()]
+    result = audit_of(str(sample.run), [(mark, fact.verdict) for mark, fact in marks])
+    if not (sample.scores and result.marked):
+        return result
+    share, interval = prediction_powered(
+        [(sample.scores.of_fact[fact.id], mark == "true") for mark, fact in marks if mark],
+        sample.scores.mean_of_run,
+    )
+    return replace(result, accuracy_with_scores=share, accuracy_with_scores_interval=interval)
 
 
 def _interview(ask: Person, sheet: Sheet, triples: Mapping[str, Triple]) -> None:

@@ -17,6 +17,7 @@ from lmkb.formats.open import files_of, open_run
 from lmkb.formats.options import ExportSettings, warn_of_unused
 from lmkb.formats.registry import DEFAULT_FORMAT, EXPORTERS, SUFFIXES
 from lmkb.jobs.keywords import ExportKeywords
+from lmkb.scoring.labels.promise import Promise, promise_for
 from lmkb.store.run import Run
 from lmkb.store.scores import warn_if_stale
 
@@ -31,6 +32,8 @@ class Exported:
     """None for standard output."""
     format: str
     triples: int
+    promise: Promise | None = None
+    """Only with `precision`."""
 
 
 def export(
@@ -40,9 +43,12 @@ def export(
 
     The settings are the command's flags: `format`, `provenance`, `reply_text`, `raw`, `base_iri`,
     `around`, `hops`, and the filters `max_depth`, `min_support`, `min_confidence`, `min_score` and
-    `verdict`.
+    `verdict`. `precision` keeps the largest set that the run's labels show to have that share of
+    true facts, and raises `CannotPromise` if there is none.
     """
     chosen = ExportSettings.of(settings)
+    if chosen.precision is not None and settings.get("min_score") is not None:
+        raise InputError("--precision chooses the lowest score itself: leave out --min-score.")
     piped = os.fspath(output) == "-"
     name = chosen.format or (DEFAULT_FORMAT if piped else _format_by_extension(Path(output)))
     warn_of_unused(chosen, name, EXPORTERS)
@@ -50,13 +56,19 @@ def export(
         raise InputError(f"{name} cannot go to standard output: give a path with -o.")
     target = None if piped else check_output(output, force=force, sources=files_of(run))
     with open_run(run) as source, source.snapshot():
+        promise = None
+        if chosen.precision is not None:
+            promise = promise_for(source, chosen.precision, chosen)
+            chosen = ExportSettings.of({**settings, "min_score": promise.min_score})
         warn_if_stale(source)
         with step("Exporting", source.count("triples"), "triples") as advance:
             selection = Selection(source, chosen, advance if target else lambda count: None)
             exporting.write(selection, EXPORTERS[name], target)
         if not selection.count:
             _explain_emptiness(source, chosen)
-    return Exported(target, name, selection.count)
+        elif promise and selection.count < promise.kept:
+            log.warning(f"As {name}, only a part is shown, which the promise does not cover.")
+    return Exported(target, name, selection.count, promise)
 
 
 def _format_by_extension(output: Path) -> str:

@@ -81,6 +81,7 @@ class FilterKeywords(TypedDict, total=False):
 class ExportKeywords(FilterKeywords, total=False):
     """The settings of `export`."""
 
+    precision: float | None
     format: str | None
     provenance: bool | None
     reply_text: bool | None

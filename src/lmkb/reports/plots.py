@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_rgba
 
+from lmkb.core.statistics import Interval
 from lmkb.measure.tables import shown
 from lmkb.reports.chart import NARROW, WIDE, Drawing, chart, number_axis, short, tooltip, width_of
-from lmkb.reports.style import BLUE, COLOURS, GRID, INK, ORANGE
+from lmkb.reports.style import BLUE, COLOURS, GREY, GRID, INK, ORANGE
 
 _MOST_LABELS = 12
 _MOST_NUMBERED_CELLS = 12
@@ -131,4 +132,26 @@ def scatter_plot(
         tips = [tooltip(name) for name in named.values()]
         dots = axes.scatter(*places[kept].T, color=BLUE, alpha=0.55, linewidth=0, clip_on=False)
         dots.set(sizes=[49], urls=[tips[at] for at in kept])
+        return plot.drawing()
+
+
+def reliability_plot(
+    series: Mapping[str, Sequence[tuple[float, float, Interval | None]]], x_title: str, y_title: str
+) -> Drawing:
+    """A dot for each (forecast, outcome, the outcome's interval), beside the diagonal."""
+    with chart(NARROW, NARROW - 70) as plot:
+        axes = plot.axes
+        axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, linestyle="dashed")
+        plot.legend.update(zip(series, cycle(COLOURS)))
+        for name, points in reversed(list(series.items())):
+            xs, ys, _ = zip(*points, strict=True)
+            colour = plot.legend[name]
+            tips = [tooltip(f"{name}, {shown(x)}: {shown(y)}") for x, y, _ in points]
+            axes.scatter(xs, ys, 36, color=colour, urls=tips, clip_on=False, zorder=3)
+            for x, _, interval in points:
+                if interval:
+                    axes.plot([x, x], interval, color=colour, linewidth=1.5, alpha=0.5)
+        axes.set(xlabel=x_title, ylabel=y_title)
+        number_axis(axes, "x", [0.5, 1])
+        number_axis(axes, "y", [0.5, 1])
         return plot.drawing()

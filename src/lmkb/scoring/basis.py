@@ -1,13 +1,10 @@
 """What a run's scores rest on, and whether that has changed since."""
 
-import logging
 from pathlib import Path
 
 from lmkb.formats.open import open_run
-from lmkb.store import scores
+from lmkb.store import marks, scores
 from lmkb.store.run import Run
-
-log = logging.getLogger(__name__)
 
 
 def what_changed(run: Run) -> str | None:
@@ -19,6 +16,8 @@ def what_changed(run: Run) -> str | None:
         return scores.staleness(run) or "The run has no scores"
     if basis["digest"] != scores.digest_of_facts(run):
         return "The facts have changed since they were scored"
+    if basis["verdicts"] != marks.digest_of_verdicts(run):
+        return "The verdicts have changed since the facts were scored"
     for peer in basis["peers"]:
         if Path(peer["path"]).exists():
             with open_run(peer["path"], quiet=True) as opened:

@@ -2,9 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from lmkb.scoring import own
 from lmkb.scoring.blend import blend, observe
 from lmkb.scoring.peers import Peer, PeerAgreement
 from lmkb.scoring.signal import SIGNALS, WEAK_SIGNALS, Signal
-from lmkb.store import scores
+from lmkb.store import marks, scores
 from lmkb.store.metadata import ScoreBasis, ScoredPeer
 from lmkb.store.run import Run
 
@@ -29,14 +29,12 @@ _REMEDY = (
 _BANDS = 10
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What one pass over a run's facts came to."""
-
-    coverage: dict[str, int]
-    """For each signal that was used, the number of facts that it spoke on."""
-    histogram: list[int]
-    """The number of facts in each tenth of the scale, from 0 to 0.1 upwards."""
+def histogram_of(counts: Iterable[tuple[float, int]]) -> list[int]:
+    """The facts in each tenth of the scale, from scores with their numbers of facts."""
+    histogram = [0] * _BANDS
+    for score, facts in counts:
+        histogram[min(int(score * _BANDS), _BANDS - 1)] += facts
+    return histogram
 
 
 @contextmanager
@@ -80,28 +78,40 @@ class Scorer:
         if all(each.signal == "wording" for each in observed):
             raise InputError(f"There is no signal to score {self._run.path} by: {_REMEDY}.")
 
-    def write_to(self, run: Run) -> Tally:
-        """Put the scores into the run or a copy of it, in place of earlier ones, all or none."""
-        coverage, histogram = Counter[str](), [0] * _BANDS
+    def write_to(self, run: Run) -> list[int]:
+        """Replace all scores of the run or a copy of it, or none. Returns their histogram."""
+        coverage, counts = Counter[str](), Counter[float]()
+        partly_verified = marks.is_partly_verified(run)
         with progress.step("Scoring", run.count("triples"), "facts") as advance:
             for fact, observations in observe(run, self.signals):
                 assessment = blend(fact, observations)
-                scores.save_assessment(run, assessment)
+                score = assessment.raw_score
+                if partly_verified:
+                    # `verify --sample` draws the facts that `audit` draws for labelling.
+                    rest = [each for each in observations if each.signal != "verdict"]
+                    assessment = replace(assessment, raw_score=blend(fact, rest).raw_score)
+                scores.save_assessment(run, assessment, score)
                 coverage.update({each.signal for each in observations})
-                histogram[min(int(assessment.raw_score * _BANDS), _BANDS - 1)] += 1
+                counts[score] += 1
                 advance(1)
         used = {name: coverage[name] for name in SIGNALS if coverage[name]}
-        run.meta = replace(run.meta, scoring=self._basis(list(used), sum(histogram)))
+        marks.save_marks(run, {})
+        run.meta = replace(run.meta, scoring=self._basis(used, counts.total()), labels=None)
         self._warn_of_silence(used)
-        return Tally(used, histogram)
+        return histogram_of(counts.items())
 
-    def _basis(self, signals: list[str], facts: int) -> ScoreBasis:
+    def _basis(self, signals: dict[str, int], facts: int) -> ScoreBasis:
         peers = [
             ScoredPeer(name=peer.name, path=str(peer.run.path.absolute()), digest=peer.digest)
             for peer in self._peers
         ]
-        digest = scores.digest_of_facts(self._run)
-        return ScoreBasis(signals=signals, facts=facts, digest=digest, peers=peers)
+        return ScoreBasis(
+            signals=signals,
+            facts=facts,
+            digest=scores.digest_of_facts(self._run),
+            verdicts=marks.digest_of_verdicts(self._run),
+            peers=peers,
+        )
 
     def _warn_of_silence(self, used: Collection[str]) -> None:
         for peer in self._peers:

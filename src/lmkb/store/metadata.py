@@ -19,10 +19,21 @@ class ScoredPeer(TypedDict):
 class ScoreBasis(TypedDict):
     """What a run's scores rest on. Each digest is of a run's triples, as they were then."""
 
-    signals: list[str]
+    signals: dict[str, int]
+    """Each with the number of facts that it spoke on."""
     facts: int
     digest: str
+    verdicts: str
+    """A digest of the verdicts."""
     peers: list[ScoredPeer]
+
+
+class LabelBasis(TypedDict):
+    """Where the labels came from that a run's scores were calibrated on."""
+
+    file: str
+    doubts: list[str]
+    """Signs that they are no random sample."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +60,7 @@ class Metadata:
     consolidated: bool = False
     scoring: ScoreBasis | None = None
     """None where the facts have no scores, or only those of the run that they came from."""
+    labels: LabelBasis | None = None
 
     prompts: dict[str, str] = field(default_factory=dict)
     address: str | None = None

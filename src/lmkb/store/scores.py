@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lmkb.core.records import Fact
@@ -38,7 +38,7 @@ class Assessment:
 
     fact: int
     raw_score: float
-    """From the signals alone. The fact's `score` is this, or what labels have made of it."""
+    """What labels are set against. It has seen none of them, nor verdicts on only some facts."""
     reasons: list[Reason]
     rivals: list[Rival]
 
@@ -53,8 +53,8 @@ class PredicateUse:
     """Those for which more than about a fifth of the subjects have several values."""
 
 
-def save_assessment(run: Run, assessment: Assessment) -> None:
-    """Give a fact its raw score as its score, in place of any earlier one."""
+def save_assessment(run: Run, assessment: Assessment, score: float) -> None:
+    """Give a fact its score, in place of any earlier one."""
     fact = assessment.fact
     reasons = [(each.signal, each.effect, each.text) for each in assessment.reasons]
     rivals = [(each.object, each.peers) for each in assessment.rivals]
@@ -62,7 +62,7 @@ def save_assessment(run: Run, assessment: Assessment) -> None:
         "INSERT OR REPLACE INTO assessment (fact, raw_score, reasons, rivals) VALUES (?, ?, ?, ?)",
         (fact, assessment.raw_score, _packed(reasons), _packed(rivals)),
     )
-    run.db.execute("UPDATE fact SET score = ? WHERE id = ?", (assessment.raw_score, fact))
+    run.db.execute("UPDATE fact SET score = ? WHERE id = ?", (score, fact))
 
 
 def _packed(rows: object) -> str:
@@ -85,11 +85,6 @@ def assessments_of(run: Run, facts: Iterable[Fact]) -> list[Assessment]:
         )
         for fact, raw_score, reasons, rivals in rows
     ]
-
-
-def raw_scores(run: Run) -> Iterator[tuple[int, float]]:
-    """Each scored fact's number, with the score that no label has touched."""
-    return iter(run.db.execute("SELECT fact, raw_score FROM assessment ORDER BY fact"))
 
 
 def staleness(run: Run) -> str | None:

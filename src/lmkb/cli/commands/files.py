@@ -8,7 +8,7 @@ import typer
 import lmkb
 from lmkb.cli import output
 from lmkb.cli.options import Force, Json, OutputRun, RunPath, with_options
-from lmkb.core.errors import InputError
+from lmkb.core.errors import CannotPromise, InputError
 from lmkb.core.wording import counted, dollars
 from lmkb.formats.options import ExportSettings, ImportSettings
 from lmkb.models.settings import ModelSettings
@@ -55,13 +55,24 @@ def export(
     """Write a run as a table, RDF, a graph, a picture or a static site."""
     if json and target == "-":
         raise InputError("--json and -o - both need standard output: leave one of them out.")
-    made = lmkb.export(run, target, force=force, **settings)
+    try:
+        made = lmkb.export(run, target, force=force, **settings)
+    except CannotPromise as refusal:
+        if json:
+            output.say_json({"output": None, "triples": 0, "promise": None, **vars(refusal)})
+        raise
     if json:
         output.say_json(made)
-    elif made.output:
+        return
+    if made.output:
         output.say(f"Wrote {counted(made.triples, 'triple')} to {made.output} as {made.format}.")
         if (start_page := made.output / "index.html").is_file():
             output.say(f"Open {start_page} in a browser.")
+    if made.promise:
+        from lmkb.cli.labels import promise_lines
+
+        for line in promise_lines(made.promise):
+            (output.say if made.output else output.note)(line)
 
 
 @with_options(ModelSettings, without=["logprobs", "completion"])

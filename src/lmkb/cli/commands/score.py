@@ -29,6 +29,17 @@ def score(
             help="Put each question again in other words. By default, to the run's own model.",
         ),
     ] = False,
+    labels: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A marked audit sheet, or a table like it. It makes each score a probability.",
+        ),
+    ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the reliability plot to this HTML file."),
+    ] = None,
     copy: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="RUN", help="Save the scores in this copy."),
@@ -39,5 +50,14 @@ def score(
     """Give each fact one score, from peers, second answers and all that the run knows."""
     from lmkb.cli.scores import print_scoring
 
-    result = lmkb.score(run, copy, peer=peer or (), reask=reask, force=force, **settings)
+    result = lmkb.score(
+        run,
+        copy,
+        peer=peer or (),
+        reask=reask,
+        labels=labels,
+        report=report,
+        force=force,
+        **settings,
+    )
     (output.say_json if json else print_scoring)(result)

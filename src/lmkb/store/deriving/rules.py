@@ -111,6 +111,7 @@ RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "reply": _from_each(_copy_replies),
     "prompt": CopiedWith("reply"),
     "assessment": Dropped("Its reasons are for the facts as they were. Only the score goes on."),
+    "mark": Dropped("They are a random sample of the source, and not of what is made from it."),
     "spending": Dropped("The sources were billed, and a sum over runs would count them twice."),
     "pending": Dropped("Only a crawl goes on to label objects."),
     "batch": Dropped("The source collects its own batches."),

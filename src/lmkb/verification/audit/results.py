@@ -37,6 +37,9 @@ class RunAudit:
     """Of the facts that `verify` supported, those marked false."""
     false_reject: ErrorRate
     """Of those that it checked and did not support, those marked true."""
+    accuracy_with_scores: float | None = None
+    """A closer estimate, for a run that has fresh scores."""
+    accuracy_with_scores_interval: Interval | None = None
 
 
 @dataclass(frozen=True)

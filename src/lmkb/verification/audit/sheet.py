@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lmkb.core.errors import InputError
 from lmkb.core.names import folded
@@ -35,6 +35,20 @@ _MARKS = {word: mark for mark, words in _SPELLINGS.items() for word in folded(wo
 def read_mark(text: str) -> Mark | None:
     """The mark that a cell or an answer stands for, if any."""
     return _MARKS.get(folded(text).rstrip(".!"))
+
+
+class RowId(NamedTuple):
+    """What the id of a row says."""
+
+    size: int
+    random_seed: int
+    key: str
+
+
+def read_id(text: str) -> RowId | None:
+    """None for a cell that holds no id of an audit."""
+    found = _ID.fullmatch(text.strip().lower())
+    return RowId(int(found[1]), int(found[2]), found[3]) if found else None
 
 
 def key_of(triple: Triple, random_seed: int) -> str:
@@ -76,13 +90,13 @@ def read_sheet(path: Path) -> Sheet:
     """Read a sheet, however a spreadsheet has saved it."""
     sheet = None
     for row in _filled(read_table(path, _COLUMNS)):
-        if not (found := _ID.fullmatch(row["id"].strip().lower())):
+        if not (found := read_id(row["id"])):
             raise _fault(path, row, f"has the id {row['id'][:40]!r}", "restore the one it had")
-        size, random_seed, key = int(found[1]), int(found[2]), found[3]
+        size, random_seed, key = found
         sheet = sheet or Sheet(path, size, random_seed)
         if random_seed != sheet.random_seed:
             raise _fault(path, row, "is from another audit", "remove it")
-        mark, earlier = _mark(path, row), sheet.marks.get(key)
+        mark, earlier = mark_in(path, row), sheet.marks.get(key)
         if mark and earlier and mark != earlier:
             raise _fault(path, row, "gives a fact a second, different mark", "keep one")
         sheet.size = max(sheet.size, size)
@@ -98,7 +112,8 @@ def _filled(rows: Iterable[Row]) -> Iterable[Row]:
     return (row for row in rows if row["id"].strip() or row["mark"].strip())
 
 
-def _mark(path: Path, row: Row) -> Mark | None:
+def mark_in(path: Path, row: Row) -> Mark | None:
+    """A row's mark, if it has one. Any other word is refused."""
     if (cell := row["mark"].strip()) and not read_mark(cell):
         raise _fault(path, row, f"has the mark {cell[:40]!r}", "write true, false or unverifiable")
     return read_mark(cell)
