@@ -87,6 +87,8 @@ def main() -> None:
     # A shell's background job begins deaf to SIGINT, and a batch system ends jobs with SIGTERM.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))
     for stream in (sys.stdout, sys.stderr):
         # A name that the terminal cannot encode is spelt out rather than lost.
         encoding = stream.encoding if stream.isatty() else "utf-8"

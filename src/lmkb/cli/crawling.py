@@ -2,6 +2,7 @@
 
 import math
 import shlex
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,16 @@ from lmkb.core.errors import Limit, Paused
 from lmkb.core.options import flag
 from lmkb.core.wording import counted, dollars, listed
 from lmkb.crawler.plan import chosen_settings
+from lmkb.crawler.scope import OTHER_PREDICATE
 from lmkb.methods.settings import CrawlSettings
-from lmkb.store.files import is_run_file, read_run
+from lmkb.store.files import is_run_file, read_run, stamp_of
+from lmkb.store.notes import rejected_of
+from lmkb.store.run import Run
 from lmkb.store.summary import Info
 
 # A run file alone is not trusted with these, so the command to resume repeats them.
 _REPEATED = ("base_url", "classifier_base_url", "cluster")
+_PREDICATES_NAMED = 20
 
 
 def run_and_report(
@@ -31,15 +36,26 @@ def run_and_report(
     given = chosen_settings(config if config and config.is_file() else None, flags)
     repeated = [word for name in _REPEATED if name in given for word in (flag(name), given[name])]
     resume = shlex.join(map(str, ["lmkb", "resume", run, *repeated]))
+    before = stamp_of(run.expanduser())
+
+    def was_written() -> bool:
+        return is_run_file(run) and stamp_of(run.expanduser()) != before
+
     try:
         with showing_progress():
             info = job()
     except KeyboardInterrupt:
-        output.note(f"Interrupted. Go on with: {resume}" if is_run_file(run) else "Interrupted.")
+        output.note(f"Interrupted. Go on with: {resume}" if was_written() else "Interrupted.")
         raise
     except Paused as pause:
-        raise Paused(f"{pause} Then go on with: {resume}" if is_run_file(run) else pause) from None
+        raise Paused(f"{pause} Then go on with: {resume}" if was_written() else pause) from None
     (output.say_json if json else print_info)(info)
+    if not info.output:
+        failures = [each.reason for each in info.failed_by_reason]
+        cause = info.detail or listed(failures) or info.ending
+        raise Paused(
+            f"No reply came ({cause.rstrip('.')}), so {run} is as it was: run the command again."
+        )
     for problem in _problems(info, run, resume):
         output.warn(problem)
     if advice := _advice(info, resume):
@@ -51,6 +67,8 @@ def run_and_report(
 def _problems(info: Info, path: Path, resume: str) -> Iterator[str]:
     with read_run(path) as run:
         seeds = [seed for seed in map(run.entity, info.seeds) if seed]
+        if problem := _all_rejected(run, info):
+            yield problem
     unknown = [repr(seed.name) for seed in seeds if seed.state in ("empty", "refused")]
     if unknown:
         refused = "refused or " if any(seed.state == "refused" for seed in seeds) else ""
@@ -67,6 +85,31 @@ def _problems(info: Info, path: Path, resume: str) -> Iterator[str]:
         yield f"{counted(info.failed, 'subject')} failed ({why}). {retry}"
     if info.unlabelled and info.ending == "finished":
         yield f"Classification failed for {counted(info.unlabelled, 'phrase')}. {retry}"
+
+
+def _all_rejected(run: Run, info: Info) -> str | None:
+    """Why a crawl ended at its seeds, if the model knew them but its scope kept all facts out."""
+    if info.ending != "finished" or info.layers > 1:
+        return None
+    kept = Counter(fact.predicate for fact in run.facts())
+    rejected = [claim for seed in info.seeds for claim in rejected_of(run, seed)]
+    unwanted = Counter(claim.predicate for claim in rejected if claim.reason == OTHER_PREDICATE)
+    if unwanted and kept.keys() <= {run.class_predicate}:
+        return (
+            f"--predicate rejected every fact of the seeds{' but their classes' if kept else ''}. "
+            f"The model used {_commonest(unwanted)}: name some of those, or leave the flag out."
+        )
+    if info.topic and kept and not info.unlabelled:
+        return (
+            f"The crawl ended at the seeds, since --topic {info.topic!r} rejected the object of "
+            f"every fact as off the topic or as no entity. The model used {_commonest(kept)}: "
+            "widen the topic, or try another seed."
+        )
+    return None
+
+
+def _commonest(predicates: Counter[str]) -> str:
+    return listed([repr(name) for name, _ in predicates.most_common()], _PREDICATES_NAMED)
 
 
 def _advice(info: Info, resume: str) -> str | None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from lmkb.core.errors import InputError
-from lmkb.core.files import PathLike, check_output, unwritable
+from lmkb.core.errors import InputError, unwritable
+from lmkb.core.files import PathLike, check_output
 
 
 @dataclass(frozen=True)

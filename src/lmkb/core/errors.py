@@ -7,6 +7,7 @@ import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 
 class LmkbError(Exception):
@@ -72,6 +73,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if near := difflib.get_close_matches(word.lower(), choices, n=1):
         return f"did you mean {near[0]!r}?"
     return f"choose from {', '.join(choices)}."
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    """The error to raise for a path that could not be written."""
+    return InputError(f"Cannot write {path} ({error.strerror}): choose another place.")
 
 
 @contextmanager

@@ -1,18 +1,18 @@
 """Reading text as people save it, and writing outputs whole or not at all."""
 
 import os
-import secrets
 import shutil
 import sys
-import tempfile
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from lmkb.core.drafts import draft_for
 from lmkb.core.encodings import encoding_of
-from lmkb.core.errors import InputError
+from lmkb.core.errors import InputError, unwritable
+from lmkb.core.lock import logs_of, refuse_if_being_written
 
 PathLike = str | os.PathLike[str]
 MAX_TEXT_BYTES = 256 * 2**20
@@ -64,12 +64,16 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML ({error}): correct that line.") from None
 
 
-def check_output(path: PathLike, *, force: bool, sources: Iterable[PathLike] = ()) -> Path:
+def check_output(
+    path: PathLike, *, force: bool, sources: Iterable[PathLike] = (), locked: bool = False
+) -> Path:
     """Refuse an output that cannot or must not be written, before any work is done."""
     target = Path(path).expanduser()
     try:
         if not target.parent.is_dir():
             raise InputError(f"There is no folder {target.parent}: make it, or write elsewhere.")
+        if not locked:
+            refuse_if_being_written(target)
         if target.exists():
             for source in (Path(each).expanduser().resolve() for each in sources):
                 if source.exists() and (
@@ -83,56 +87,33 @@ def check_output(path: PathLike, *, force: bool, sources: Iterable[PathLike] = (
     return target
 
 
-def unwritable(path: Path, error: OSError) -> InputError:
-    """The error to raise for a path that could not be written."""
-    return InputError(f"Cannot write {path} ({error.strerror}): choose another place.")
-
-
 @contextmanager
-def whole_file(target: Path) -> Iterator[Path]:
-    """Yield a draft's path beside the target, and move it into place if all goes well."""
-    if target.exists() and not target.is_file():
-        raise InputError(f"{target} is not a plain file: give a file name to write to.")
-    target = target.resolve()
-    draft = target.with_name(f".lmkb-{secrets.token_hex(6)}{target.suffix}")
+def whole_file(target: Path, *, locked: bool = False) -> Iterator[Path]:
+    """Yield a draft's path beside the target, and move it into place if all goes well.
+
+    It replaces no run that is being written, unless the caller has `locked` that run itself.
+    """
+    check_replaceable(target)
+    real = target.resolve()
     try:
-        draft.touch(exist_ok=False)
-        try:
+        with draft_for(real) as draft:
+            draft.touch(exist_ok=False)
             yield draft
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+            if not locked:
+                refuse_if_being_written(target)
+            if real.exists():
+                shutil.copymode(real, draft)
+            # The log of a killed crawl would otherwise be played into a new database.
+            for log in logs_of(real):
+                log.unlink()
+            draft.replace(real)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise unwritable(target, error) from None
 
 
-@contextmanager
-def restorable(*paths: Path) -> Iterator[Callable[[], None]]:
-    """Yield a function that puts these files back as they were, after they have been replaced."""
-    with ExitStack() as stack:
-        earlier = {path: stack.enter_context(_kept_open(path)) for path in paths if path.is_file()}
-
-        def restore() -> None:
-            for path in paths:
-                if path not in earlier:
-                    path.unlink(missing_ok=True)
-                    continue
-                with whole_file(path) as draft, draft.open("wb") as file:
-                    shutil.copyfileobj(earlier[path], file)
-
-        yield restore
-
-
-def _kept_open(path: Path) -> IO[bytes]:
-    """An open file outlives its name, so holding it is free. Windows cannot replace such a file."""
-    if os.name != "nt":
-        return path.open("rb")
-    copy = tempfile.TemporaryFile()  # noqa: SIM115
-    with path.open("rb") as file:
-        shutil.copyfileobj(file, copy)
-    copy.seek(0)
-    return copy
+def check_replaceable(target: Path) -> None:
+    """Refuse a folder, a pipe or a device as the place for a file."""
+    if target.exists() and not target.is_file():
+        raise InputError(f"{target} is not a plain file: give a file name to write to.")

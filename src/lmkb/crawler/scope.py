@@ -12,6 +12,7 @@ from lmkb.text.tokenising import joined, split_camel_case, words
 
 NEVER_EXPAND = "never-expand"
 OTHER_CLASS = "other-class"
+OTHER_PREDICATE = "its predicate is not in --predicate"
 REASONS = {
     NEVER_EXPAND: "It matches --never-expand.",
     OTHER_CLASS: "Only entities outside --expand-class lead to it.",
@@ -44,7 +45,7 @@ class Scope:
             if predicate := self._predicates.get(_key(claim.predicate)):
                 kept.append(replace(claim, predicate=predicate))
             else:
-                rejected.append((claim, "its predicate is not in --predicate"))
+                rejected.append((claim, OTHER_PREDICATE))
         return replace(answer, claims=tuple(kept), rejected=tuple(rejected))
 
     def reason_to_hold(self, entity: Entity) -> str | None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Unpack
 
 from lmkb.core.errors import InputError
@@ -52,4 +53,4 @@ def compare(
             from lmkb.reports.comparison import write_comparison
 
             write_comparison(page, opened, comparison)
-        return comparison
+        return replace(comparison, output=page)

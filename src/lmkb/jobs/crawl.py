@@ -1,7 +1,7 @@
 """Crawling from seeds into a new run file."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from dataclasses import replace
 from typing import Unpack
 
 from lmkb.core.errors import InputError
@@ -13,7 +13,7 @@ from lmkb.crawler.running import run_crawl, seeded_frontier
 from lmkb.crawler.seeds import gather_seeds
 from lmkb.formats.open import check_run_output
 from lmkb.jobs.keywords import CrawlKeywords
-from lmkb.store.lock import refuse_if_being_written
+from lmkb.store.replacing import is_paid_for
 from lmkb.store.summary import Info, summarise
 
 
@@ -30,13 +30,14 @@ def crawl(
 
     `settings` are the flags of `lmkb crawl`, with underscores. Look at the result's `ending`:
     a crawl that met a limit or had to pause returns like any other, and `resume` goes on.
+    `force` replaces a file at the first paid reply. If none came, the result's `output` is None.
     """
     if not (names := gather_seeds(seeds, seeds_file)):
         raise InputError('There is no seed: give the name of an entity, such as "Marie Curie".')
-    refuse_if_being_written(Path(output).expanduser())
     target = check_run_output(output, force=force, sources=filter(None, (seeds_file, config)))
     plan = plan_crawl(names, chosen_settings(config, settings))
     plan.check()
+    replaces = target.exists()
     with provisional_run(target, plan.metadata(), force=force) as run:
         run_sync(run_crawl(seeded_frontier(run, plan), plan))
-        return summarise(run)
+        return replace(summarise(run), output=target if is_paid_for(run) or not replaces else None)

@@ -53,6 +53,6 @@ def resume(
         if overrule_runaway:
             opened.meta = replace(opened.meta, runaway_overruled=True)
         elif opened.ending == "runaway" and plan.settings.guards:
-            return summarise(opened)
+            return replace(summarise(opened), output=opened.path)
         run_sync(run_crawl(frontier, plan))
-        return summarise(opened)
+        return replace(summarise(opened), output=opened.path)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from pathlib import Path
 from typing import get_args
 
 from lmkb.core import progress
@@ -55,6 +56,8 @@ class Comparison:
     popularity: list[Bucket] | None
     near_copies: list[tuple[str, str]] = field(default_factory=list)
     """The pairs of runs whose agreement proves nothing."""
+    output: Path | None = None
+    """The report, if one was written."""
 
 
 def compare_runs(

@@ -10,7 +10,8 @@ from pathlib import Path
 from filelock import FileLock
 from pyoxigraph import RdfFormat, Store
 
-from lmkb.core.files import cache_folder, unwritable
+from lmkb.core.errors import unwritable
+from lmkb.core.files import cache_folder
 from lmkb.core.version import __version__
 from lmkb.formats.rdf import Vocabulary, ntriples
 from lmkb.store.files import read_run, stamp_of

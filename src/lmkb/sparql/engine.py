@@ -13,6 +13,7 @@ from typing import Any
 
 from lmkb.core.errors import LmkbError
 from lmkb.core.files import PathLike
+from lmkb.core.lock import is_being_written
 from lmkb.core.names import storable
 from lmkb.formats.open import run_file
 from lmkb.formats.rdf import Vocabulary
@@ -20,7 +21,6 @@ from lmkb.sparql.dataset import Dataset
 from lmkb.sparql.results import BadQuery, QueryFailed, RdfResult
 from lmkb.sparql.settings import QuerySettings
 from lmkb.store.files import stamp_of
-from lmkb.store.lock import is_being_written
 
 MAX_QUERY_CHARACTERS = 1_000_000
 _MOST_WORKERS = 4

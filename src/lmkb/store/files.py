@@ -1,5 +1,6 @@
 """Opening, making and closing run files."""
 
+import logging
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -8,18 +9,25 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from lmkb.core.drafts import clear_drafts
 from lmkb.core.errors import InputError, Paused
 from lmkb.core.files import PathLike, check_output, whole_file
+from lmkb.core.lock import beside, in_use, is_being_written, sole_writer
 from lmkb.core.version import __version__
 from lmkb.store import schema
-from lmkb.store.lock import sole_writer
 from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
+
+log = logging.getLogger(__name__)
 
 _CACHE_KIB = 48_000
 # A log of 130 MB. A page that changes often is copied to the file once for each filling of it.
 _CHECKPOINT_PAGES = 32_000
 _FROZEN = "mode=ro&immutable=1"  # Without the mode, SQLite would make a missing file.
+# Without locks and shared memory, SQLite keeps its index of the log in this process.
+_UNLOCKED = f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
+_READERS_PATIENCE_MS = 2000
+_NO_ACCESS = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 _DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
@@ -35,7 +43,7 @@ def is_run_file(path: PathLike) -> bool:
 def stamp_of(path: Path) -> tuple[int, ...]:
     """A value that changes whenever the run does."""
     stamp: list[int] = []
-    for file in (path, Path(f"{path.resolve()}-wal")):
+    for file in (path, beside(path, "-wal")):
         try:
             status = file.stat()
         except OSError:
@@ -47,76 +55,91 @@ def stamp_of(path: Path) -> tuple[int, ...]:
 
 @contextmanager
 def read_run(path: PathLike) -> Iterator[Run]:
-    """Open a run file without changing it, even while a crawl writes it."""
+    """Open a run file without changing what it holds, even while a crawl writes it."""
     file = _existing_run(path)
-    # A file on read-only media can be read only with the promise that nobody changes it.
-    frozen = not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
-    with explained(file), closing(_connect(file, _FROZEN if frozen else "mode=ro")) as db:
-        _check_version(db, file)
-        schema.emulate_migrations(db)
-        yield Run(file, db)
+    try:
+        with explained(file), closing(_connect_to_read(file)) as db:
+            _check_version(db, file)
+            schema.emulate_migrations(db)
+            yield Run(file, db)
+    finally:
+        _take_in_abandoned_log(file)
 
 
 @contextmanager
 def write_run(path: PathLike) -> Iterator[Run]:
     """Open a run file as its one writer. Work is kept from each `commit`, and at a clean exit."""
     file = _existing_run(path)
-    with sole_writer(file), _writing(file) as run:
-        yield run
+    with held(file):
+        _refuse_if_open_under_another_name(file)
+        clear_drafts(file.resolve().parent)
+        with writing(file) as run:
+            yield run
 
 
 @contextmanager
 def create_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """Make a run file that grows in place, as a crawl's does."""
-    with sole_writer(target):
-        with _new_run(target, meta, force=force):
-            pass
-        with _writing(target) as run:
+    with held(target):
+        with replacing(target, force=force) as db:
+            begin_run(Run(target, db), meta)
+        with writing(target) as run:
             yield run
 
 
 @contextmanager
 def build_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """Make a run file that appears only once it is complete, as a derived run does."""
-    with sole_writer(target), _new_run(target, meta, force=force) as run:
-        yield run
-
-
-@contextmanager
-def copy_run(source: Run, target: Path, *, force: bool) -> Iterator[Run]:
-    """Copy a run, and open the copy for writing."""
-    with sole_writer(target):
-        with _replacing(target, force=force) as db:
-            source.db.backup(db)
-        with _writing(target) as run:
-            yield run
-
-
-@contextmanager
-def _new_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
-    with _replacing(target, force=force) as db:
-        schema.migrate(db)
-        run = Run(target, db)
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        run.meta = replace(meta, version=__version__, created=now)
+    with held(target), replacing(target, force=force) as db:
+        begin_run(run := Run(target, db), meta)
         yield run
         run.commit()
 
 
 @contextmanager
-def _replacing(target: Path, *, force: bool) -> Iterator[sqlite3.Connection]:
-    check_output(target, force=force)
-    with whole_file(target) as draft, explained(target):
-        with closing(_connect(draft, "mode=rw")) as db:
-            db.execute("PRAGMA journal_mode = MEMORY")
-            yield db
-        # The log of a killed crawl would otherwise be played into the new file.
-        for suffix in ("-wal", "-shm", "-journal"):
-            Path(f"{target.resolve()}{suffix}").unlink(missing_ok=True)
+def copy_run(source: Run, target: Path, *, force: bool) -> Iterator[Run]:
+    """Copy a run, and open the copy for writing."""
+    with held(target):
+        with replacing(target, force=force) as db:
+            source.db.backup(db)
+        with writing(target) as run:
+            yield run
+
+
+def begin_run(run: Run, meta: Metadata) -> None:
+    """Give an empty database its tables and its metadata."""
+    schema.migrate(run.db)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    run.meta = replace(meta, version=__version__, created=now)
+    run.commit()
 
 
 @contextmanager
-def _writing(file: Path) -> Iterator[Run]:
+def held(file: Path) -> Iterator[None]:
+    """Be a run's one writer."""
+    try:
+        with sole_writer(file):
+            yield
+    finally:
+        _take_in_abandoned_log(file)  # A reader that left just now has left that to us.
+
+
+@contextmanager
+def replacing(target: Path, *, force: bool) -> Iterator[sqlite3.Connection]:
+    """An empty database that takes the place of a `held` file if all goes well."""
+    check_output(target, force=force, locked=True)
+    with (
+        whole_file(target, locked=True) as draft,
+        explained(target),
+        closing(_connect(draft, "mode=rw")) as db,
+    ):
+        db.execute("PRAGMA journal_mode = MEMORY")
+        yield db
+
+
+@contextmanager
+def writing(file: Path) -> Iterator[Run]:
+    """Open a `held` run file for writing."""
     with explained(file), closing(_connect(file, "mode=rw")) as db:
         _check_version(db, file)
         schema.migrate(db)
@@ -128,20 +151,70 @@ def _writing(file: Path) -> Iterator[Run]:
             yield run
             run.commit()
         finally:
-            # At rest a run is one file. A reader that has it open prevents that, harmlessly.
-            with suppress(sqlite3.Error):
-                db.rollback()
-                db.execute("PRAGMA busy_timeout = 0")
-                db.execute("PRAGMA wal_checkpoint")
-                db.execute("PRAGMA journal_mode = DELETE")
+            if not _take_in_log(db, _READERS_PATIENCE_MS):
+                log.warning(
+                    f"The latest work is still in {file}-wal, since a program is reading the run "
+                    f"or the disk is full: mend that, and run lmkb info {file} before you copy it."
+                )
 
 
-def _connect(file: Path, access: str) -> sqlite3.Connection:
+def _take_in_log(db: sqlite3.Connection, patience_ms: int) -> bool:
+    """Make the run one file again, and say whether the file holds all the work.
+
+    A reader that is idle keeps an empty log alive. One in mid-query may keep work in it.
+    """
+    is_whole = False
+    with suppress(sqlite3.Error):
+        db.rollback()
+        db.execute(f"PRAGMA busy_timeout = {patience_ms}")
+        _, logged, copied = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        is_whole = logged == copied
+        db.execute("PRAGMA busy_timeout = 0")
+        db.execute("PRAGMA journal_mode = DELETE")
+    return is_whole
+
+
+def _take_in_abandoned_log(file: Path) -> None:
+    """The last to close a run removes the log that a reader kept alive, or that a kill left."""
+    if os.path.lexists(beside(file, "-wal")) and not is_being_written(file) and is_run_file(file):
+        with suppress(sqlite3.Error), closing(_connect(file, "mode=rw")) as db:
+            _take_in_log(db, 0)
+
+
+def _refuse_if_open_under_another_name(file: Path) -> None:
+    """Hard links share neither our lock nor the log, so two writers would ruin the file."""
+    if file.stat().st_nlink > 1:
+        with explained(file):
+            try:
+                with closing(_connect(file, "mode=rw", alone=True)) as db:
+                    db.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                if _code(error) == sqlite3.SQLITE_BUSY:
+                    raise in_use(file) from None
+                raise
+
+
+def _connect_to_read(file: Path) -> sqlite3.Connection:
+    try:
+        return _connect(file, "mode=ro")
+    except sqlite3.OperationalError as error:
+        if _code(error) not in _NO_ACCESS:
+            raise
+    # In a read-only folder SQLite cannot make its own files. As they are missing, nobody writes.
+    if beside(file, "-wal").exists():
+        return _connect(file, _UNLOCKED, alone=True)
+    return _connect(file, _FROZEN)
+
+
+def _connect(file: Path, access: str, *, alone: bool = False) -> sqlite3.Connection:
     uri = f"{file.resolve().as_uri()}?{access}"
     db = sqlite3.connect(uri, uri=True, check_same_thread=False)
     try:
+        if alone:
+            db.execute("PRAGMA busy_timeout = 300")
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
         db.execute("PRAGMA trusted_schema = OFF")  # The file may come from a stranger.
-        db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")  # The first to read the file.
     except sqlite3.Error:
         db.close()
         raise
@@ -193,6 +266,6 @@ def explained(file: Path) -> Iterator[None]:
             raise InputError(f"{file} is damaged ({error}): restore it from a copy.") from None
         if code == sqlite3.SQLITE_BUSY:
             raise InputError(f"Another program has locked {file}: close it first.") from None
-        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+        if code in _NO_ACCESS:
             raise InputError(f"Cannot write {file} ({error}): work on a copy.") from None
         raise

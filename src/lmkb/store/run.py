@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lmkb.core.filters import ANNOTATION_FILTERS, FactFilter
+from lmkb.core.lock import is_being_written
 from lmkb.core.records import ANNOTATIONS, Ending, Entity, Fact, State
-from lmkb.store.lock import is_being_written
 from lmkb.store.metadata import Metadata
 
 Category = Literal["entities", "literals", "predicates", "classes"]

@@ -1,7 +1,8 @@
 """A run in figures. None of it scans the facts."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from lmkb.core.exchange import CRAWL_PURPOSES
@@ -89,6 +90,8 @@ class Info:
     notes: list[str]
     settings: dict[str, Any]
     version: str
+    output: Path | None = field(default=None, compare=False)
+    """The run that a crawl wrote. None from `info`, and where an earlier file was kept."""
 
 
 @dataclass(frozen=True)

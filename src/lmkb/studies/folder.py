@@ -8,18 +8,18 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from lmkb.core.errors import InputError
-from lmkb.core.files import check_output, unwritable, whole_file
+from lmkb.core.drafts import clear_drafts
+from lmkb.core.errors import InputError, unwritable
+from lmkb.core.files import check_output, whole_file
+from lmkb.core.lock import is_being_written, refuse_if_being_written, sole_writer
 from lmkb.store.evidence import verdict_counts
 from lmkb.store.files import is_run_file, read_run, write_run
 from lmkb.store.journal import Journal, Spending
-from lmkb.store.lock import sole_writer
 from lmkb.studies.design import PlannedRun
 
 log = logging.getLogger(__name__)
 
 _MARK = "lmkb_study"
-_DRAFTS = ".lmkb-*"
 _PAID = ("runs", "translated", "superseded/runs", "superseded/translated")
 _DERIVED = ("tables", "ensembles", "consolidated")
 
@@ -65,10 +65,10 @@ class StudyFolder:
         with sole_writer(self.with_parent_made(self._manifest)):
             self.note()
             for name in (*_PAID, *_DERIVED):
-                for draft in (self.root / name).rglob(_DRAFTS):
-                    draft.unlink()
+                for folder in list((self.root / name).glob("**/")):
+                    clear_drafts(folder)
             for journal in (self.root / "translated").rglob("*.db.unfinished"):
-                if journal.with_suffix("").exists():
+                if journal.with_suffix("").exists() and not is_being_written(journal):
                     journal.unlink()  # Its bills are in the finished translation too.
             yield
 
@@ -87,7 +87,7 @@ class StudyFolder:
     def note(self, **values: Any) -> None:
         """Add to the notes in `study.json`."""
         notes = {**self.notes(), _MARK: 1, **values}
-        with whole_file(self._manifest) as draft:
+        with whole_file(self._manifest, locked=True) as draft:
             draft.write_text(json.dumps(notes, indent=2) + "\n", "utf-8")
 
     def set_aside(self, file: Path) -> Path:
@@ -128,6 +128,7 @@ class StudyFolder:
         for name in _DERIVED:
             for file in (self.root / name).rglob("*"):
                 if file.relative_to(self.root).as_posix() in stale:
+                    refuse_if_being_written(file)
                     file.unlink()
         self.note(outputs=names)
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from lmkb.core.errors import InputError
-from lmkb.crawler.provisional import is_unpaid
 from lmkb.formats.open import run_file
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.prices import pricing_for
 from lmkb.store.files import read_run
 from lmkb.store.journal import Spending
+from lmkb.store.replacing import is_unpaid
 from lmkb.store.run import Run
 from lmkb.store.summary import Info, summarise
 from lmkb.studies.design import Design, PlannedRun, TranslationPlan

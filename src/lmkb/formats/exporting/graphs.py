@@ -9,8 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
-from lmkb.core.errors import InputError
-from lmkb.core.files import unwritable, whole_file
+from lmkb.core.errors import InputError, unwritable
+from lmkb.core.files import whole_file
 from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.rdf.statements import Statement, reified, statements
 from lmkb.formats.rdf.syntax import as_jsonld, as_ntriples, as_turtle

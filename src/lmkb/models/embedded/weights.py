@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from lmkb.core.errors import InputError
-from lmkb.core.files import cache_folder, unwritable
+from lmkb.core.errors import InputError, unwritable
+from lmkb.core.files import cache_folder
 
 _CONVERSION = 1
 """Raise it when `convert` writes something else, so that cached files are made again."""

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from lmkb.core.lock import is_being_written
 from lmkb.core.names import storable
 from lmkb.sparql.engine import QueryEngine
 from lmkb.store.files import read_run, stamp_of
-from lmkb.store.lock import is_being_written
 from lmkb.web.name_index import NameIndex
 from lmkb.web.views.reader import RunReader
 

@@ -1,13 +1,13 @@
 """Writing a folder whole or not at all, without ever losing a file that is not ours."""
 
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lmkb.core.errors import InputError
-from lmkb.core.files import unwritable
+from lmkb.core.drafts import draft_for
+from lmkb.core.errors import InputError, unwritable
+from lmkb.core.lock import LOCK, refuse_if_being_written
 
 MANIFEST = ".lmkb-site"
 """Lists the files that were written, so that a later export can tell them from the user's."""
@@ -20,11 +20,10 @@ def whole_folder(target: Path) -> Iterator[Path]:
     What the user added to that site, such as `.git` or `CNAME`, moves into the new one.
     """
     target = target.resolve()
-    draft = target.with_name(f".lmkb-{secrets.token_hex(6)}")
     try:
         _check_replaceable(target)
-        draft.mkdir()
-        try:
+        with draft_for(target) as draft:
+            draft.mkdir()
             yield draft
             written = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*"))
             (draft / MANIFEST).write_text("\n".join([MANIFEST, *written]) + "\n", "utf-8")
@@ -32,13 +31,13 @@ def whole_folder(target: Path) -> Iterator[Path]:
                 _replace(target, draft)
             else:
                 draft.rename(target)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
     except OSError as error:
         raise unwritable(target, error) from None
 
 
 def _check_replaceable(target: Path) -> None:
+    for lock in target.rglob(f"*{LOCK}"):
+        refuse_if_being_written(lock)  # A crawl cannot follow its files to another folder.
     if not target.exists() or (target / MANIFEST).is_file():
         return
     if not target.is_dir() or any(target.iterdir()):
@@ -46,11 +45,13 @@ def _check_replaceable(target: Path) -> None:
 
 
 def _replace(target: Path, draft: Path) -> None:
+    _check_replaceable(target)
     theirs = [path.relative_to(target) for path in _additions(target, target, _listed(target))]
     if clash := next((path for path in theirs if (draft / path).exists()), None):
         raise InputError(f"The site needs {target / clash}, which lmkb did not write: move it.")
     shutil.copymode(target, draft)
-    earlier = target.rename(draft.with_name(f"{draft.name}-earlier"))
+    # While it holds the user's files, it has a name that is never cleared away as a draft's.
+    earlier = target.rename(draft.with_name(f".earlier{draft.name}"))
     try:
         draft.rename(target)
     except OSError:
@@ -59,7 +60,7 @@ def _replace(target: Path, draft: Path) -> None:
     for path in theirs:
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         (earlier / path).rename(target / path)
-    shutil.rmtree(earlier)
+    earlier.rename(draft)
 
 
 def _listed(site: Path) -> set[str]:
