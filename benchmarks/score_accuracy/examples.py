@@ -14,8 +14,9 @@ from lmkb.methods.choice import method_for, prompts_for, resolved
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.session import open_model
 from lmkb.scoring.blend import observe
+from lmkb.scoring.independence import open_peers
 from lmkb.scoring.reasking import ask_again, choose_model
-from lmkb.scoring.scorer import Scorer, open_peers
+from lmkb.scoring.scorer import Scorer
 from lmkb.scoring.second_answers import SecondAnswers
 from lmkb.store.files import build_run
 from lmkb.store.metadata import Metadata

@@ -47,7 +47,7 @@ def test_a_copy_leaves_the_run_as_it_was_and_replaces_no_input(run):
 def test_a_run_may_be_among_its_own_peers(run):
     result = cli("score", run, "--peer", run, "--json")
     assert result.json["peers"] == []
-    assert "same facts as the run itself" in result.err
+    assert "a copy of the run itself" in result.err
     assert [path.name for path in Path().glob("run.db-*")] == []
 
 

@@ -108,8 +108,29 @@ def test_more_peers_of_one_mind_weigh_more():
 
 def test_the_run_itself_and_a_repeated_peer_prove_nothing(caplog):
     assert scored(FACTS, PEER, PEER) == scored(PEER)
-    assert "peer0.csv, which has the same facts as the run itself" in caplog.text
-    assert "peer2.csv, which has the same facts as peer1.csv" in caplog.text
+    assert "peer0.csv, which is a copy of the run itself" in caplog.text
+    assert "peer2.csv, which is a copy of peer1.csv" in caplog.text
+
+
+def towns(wrong=()):
+    return [
+        (f"Town {n}", predicate, "Nobody" if n in wrong else f"{predicate.title()} {n}")
+        for n in range(40)
+        for predicate in ("mayor", "river")
+    ]
+
+
+def test_a_near_copy_of_the_run_counts_only_where_it_differs(caplog):
+    alone, compared = scored(facts=towns()), scored(towns(wrong=[0]), facts=towns())
+    assert {name for name in alone if compared[name] != alone[name]} == {"Mayor 0", "River 0"}
+    assert compared["Mayor 0"] < alone["Mayor 0"]
+    assert "facts and peer0 are near copies" in caplog.text
+
+
+def test_peers_that_are_near_copies_count_as_one(caplog):
+    facts = towns(wrong=range(20))
+    assert scored(towns(), towns(wrong=[39]), facts=facts) == scored(towns(), facts=facts)
+    assert "peer0 and peer1 are near copies" in caplog.text
 
 
 def test_a_sorted_table_gives_no_place():

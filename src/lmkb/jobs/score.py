@@ -17,10 +17,11 @@ from lmkb.formats.open import check_run_output, files_of, run_file
 from lmkb.jobs.keywords import ModelKeywords
 from lmkb.models.settings import ModelSettings
 from lmkb.scoring.basis import what_changed
+from lmkb.scoring.independence import open_peers
 from lmkb.scoring.labels.applying import Calibration, calibrate
 from lmkb.scoring.labels.reading import read_labels
 from lmkb.scoring.reasking import Reasked, ask_again, choose_model
-from lmkb.scoring.scorer import Scorer, open_peers
+from lmkb.scoring.scorer import Scorer
 from lmkb.scoring.second_answers import SecondAnswers
 from lmkb.store.files import copy_run, read_run, write_run
 from lmkb.store.run import Run

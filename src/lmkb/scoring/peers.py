@@ -41,7 +41,9 @@ class Peer:
 
     def __init__(self, name: str, run: Run, digest: str) -> None:
         self.name, self.run, self.digest = name, run, digest
-        self.has_spoken = False
+        self.has_spoken = self.copies_the_run = False
+        self.copies: set[Peer] = set()
+        """The earlier peers of which it is a near copy."""
         self._scope = run.meta.settings.get("predicate") or ()
         self._subjects = Index(
             (key, subject) for subject in subjects_of(run) for key in read_name(subject).bare
@@ -78,32 +80,46 @@ class Peer:
 
 
 class PeerAgreement:
-    """The signal. A peer that was not asked may speak for a fact, but never against it."""
+    """The signal: what the peers make of each fact, and of its subject as a whole."""
 
     def __init__(self, peers: Sequence[Peer], use: scores.PredicateUse, class_predicate: str):
         self._peers, self._use, self._class_predicate = peers, use, class_predicate
 
     def __call__(self, facts: Sequence[Fact]) -> Iterator[Observation]:
-        objects = {content_words(fact.object) for fact in facts}
-        found = (peer.account(facts[0].subject, objects) for peer in self._peers)
-        accounts = [account for account in found if account]
+        accounts = self._accounts(facts)
         values = Counter(fact.predicate for fact in facts)
         for fact in facts:
             heard = []
             for account in accounts:
                 match = account.profile.match(fact)
-                was_asked = account.was_asked and account.peer.was_asked_for(fact.predicate)
-                if was_asked or match.closeness >= AGREES_FROM:
+                if _has_a_say(account, fact, match):
                     heard.append((account, match))
             if heard:
                 has_one = values[fact.predicate] < _LIST_FROM and self._has_one(fact.predicate)
                 yield _on_fact(fact, heard, _rivals(fact, heard) if has_one else ())
-                yield _on_subject(fact, [account for account, _ in heard])
+            if independent := [each for each, _ in heard if not each.peer.copies_the_run]:
+                yield _on_subject(fact, independent)
+
+    def _accounts(self, facts: Sequence[Fact]) -> list[Account]:
+        """Of two peers that are near copies, the later speaks only where the earlier is silent."""
+        objects, accounts = {content_words(fact.object) for fact in facts}, list[Account]()
+        for peer in self._peers:
+            account = peer.account(facts[0].subject, objects)
+            if account and peer.copies.isdisjoint(each.peer for each in accounts):
+                accounts.append(account)
+        return accounts
 
     def _has_one(self, predicate: str) -> bool:
         """Whether a subject has one value for it, as a rule."""
         is_class = is_same_predicate(predicate, self._class_predicate)
         return not is_class and predicate not in self._use.with_many_values
+
+
+def _has_a_say(account: Account, fact: Fact, match: Match) -> bool:
+    """A peer that was not asked can only speak for a fact, and a copy of the run only against."""
+    if match.closeness >= AGREES_FROM:
+        return not account.peer.copies_the_run
+    return account.was_asked and account.peer.was_asked_for(fact.predicate)
 
 
 def _rivals(fact: Fact, heard: list[tuple[Account, Match]]) -> tuple[Rival, ...]:

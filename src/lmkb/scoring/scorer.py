@@ -2,16 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from lmkb.core import progress
 from lmkb.core.errors import InputError
-from lmkb.formats.open import open_run
-from lmkb.measure.inputs import short_names
 from lmkb.scoring import own
 from lmkb.scoring.blend import blend, observe
 from lmkb.scoring.peers import Peer, PeerAgreement
@@ -35,26 +31,6 @@ def histogram_of(counts: Iterable[tuple[float, int]]) -> list[int]:
     for score, facts in counts:
         histogram[min(int(score * _BANDS), _BANDS - 1)] += facts
     return histogram
-
-
-@contextmanager
-def open_peers(run: Run, paths: Sequence[Path]) -> Iterator[list[Peer]]:
-    """Open the runs that `run` is to be compared with. One that repeats another is left out."""
-    with ExitStack() as stack:
-        peers, seen = [], {scores.digest_of_facts(run): "the run itself"}
-        for name, path in zip(short_names(paths) if paths else [], paths, strict=True):
-            opened = stack.enter_context(open_run(path))
-            stack.enter_context(opened.snapshot())
-            opened.keep_little_in_memory()
-            if (digest := scores.digest_of_facts(opened)) in seen:
-                log.warning(
-                    f"Left out the peer {path}, which has the same facts as {seen[digest]}: "
-                    "its agreement would prove nothing."
-                )
-            else:
-                seen[digest] = str(path)
-                peers.append(stack.enter_context(closing(Peer(name, opened, digest))))
-        yield peers
 
 
 class Scorer:

@@ -102,7 +102,7 @@ def without_brackets(text: str) -> str:
     return " ".join(_BRACKETS.sub(" ", text).split()) or text
 
 
-@lru_cache(50_000)
+@lru_cache(20_000)  # Each takes about 2 kB.
 def read_name(text: str, language: str = "en", noun: str = "") -> Name:
     """The keys of a name. `noun` is what a predicate calls it, such as "river"."""
     text = usual_forms(canonical(text)).replace("_", " ")
