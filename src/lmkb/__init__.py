@@ -11,12 +11,14 @@ from lmkb.core.version import __version__
 
 if TYPE_CHECKING:
     from lmkb.jobs.audit import audit
+    from lmkb.jobs.check import check
     from lmkb.jobs.compare import compare
     from lmkb.jobs.consolidate import consolidate
     from lmkb.jobs.crawl import crawl
     from lmkb.jobs.diff import diff
     from lmkb.jobs.ensemble import ensemble
     from lmkb.jobs.export import export
+    from lmkb.jobs.facts import facts
     from lmkb.jobs.import_run import import_run
     from lmkb.jobs.info import info
     from lmkb.jobs.popularity import popularity
@@ -46,12 +48,14 @@ __all__ = [
     "Paused",
     "__version__",
     "audit",
+    "check",
     "compare",
     "consolidate",
     "crawl",
     "diff",
     "ensemble",
     "export",
+    "facts",
     "import_run",
     "info",
     "popularity",

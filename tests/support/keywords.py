@@ -48,6 +48,8 @@ def groups():
         "Probe": ("`probe`", ["Model"], probe),
         "Crawl": ("`crawl` and `resume`", ["Probe"], crawl),
         "Filter": ("any job that chooses facts", [], declared["FactFilter"]),
+        "Facts": ("`facts`", ["Filter"], declared["FactQuery"]),
+        "Check": ("`check`", [], declared["CheckSettings"]),
         "Export": ("`export`", ["Filter"], declared["ExportSettings"]),
         "Import": ("`import_run`", [], declared["ImportSettings"]),
         "Source": ("any job that reaches a source of evidence", [], declared["SourceSettings"]),

@@ -5,13 +5,15 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from lmkb.core.names import printable
 
 _NUMBER = re.compile(r"[-+$]?\d[\d.,%± ]*|-|")
 _WIDEST_COLUMN = 48
+_MEASURED_ROWS = 1000
 
 
 def say(line: str = "") -> None:
@@ -38,9 +40,22 @@ def warn(line: str) -> None:
 
 def say_json(result: Any) -> None:
     """Print a job's result, whose dataclasses become objects."""
-    text = json.dumps(result, default=_plain, indent=2, ensure_ascii=False, allow_nan=False)
+    print(_json(result, indent=2))
+
+
+def stream_json(key: str, items: Iterable[Any], rest: Callable[[], Mapping[str, Any]]) -> None:
+    """Print one object: a list with a line for each item as it comes, and then the other keys."""
+    print(f"{{\n  {_json(key)}: [", end="")
+    for number, item in enumerate(items):
+        print("," if number else "", f"\n    {_json(item)}", sep="", end="")
+    others = "".join(f",\n  {_json(name)}: {_json(value)}" for name, value in rest().items())
+    print(f"\n  ]{others}\n}}")
+
+
+def _json(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, default=_plain, indent=indent, ensure_ascii=False, allow_nan=False)
     # JSON leaves some control characters bare, and a terminal would obey them.
-    print(re.sub("[\x7f-\x9f\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text))
+    return re.sub("[\x7f-\x9f\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _plain(value: Any) -> Any:
@@ -49,21 +64,28 @@ def _plain(value: Any) -> Any:
     return os.fspath(value)
 
 
-def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: int = 0) -> None:
-    """Print aligned columns, numbers to the right. Nothing is cut or wrapped."""
+def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: int = 0) -> int:
+    """Print aligned columns, numbers to the right, and count the rows. Nothing is cut or wrapped.
+
+    The first rows decide the layout, so that the rest need not be held.
+    """
     from rich.cells import cell_len
 
-    body = [[printable(_cell(value)) for value in row] for row in rows]
+    later = ([printable(_cell(value)) for value in row] for row in rows)
+    body = list(islice(later, _MEASURED_ROWS))
     lines = [list(map(printable, header)), *body] if header else body
     columns = list(zip(*lines, strict=True))
     widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in columns]
     numeric = [all(map(_NUMBER.fullmatch, column[bool(header) :])) for column in columns]
-    for index, line in enumerate(lines):
+    printed = 0
+    for line in chain(lines, later):
         cells = []
         for cell, width, right in zip(line, widths, numeric, strict=True):
             padding = " " * (width - cell_len(cell))
             cells.append(padding + cell if right else cell + padding)
-        (heading if header and not index else say)((" " * indent + "  ".join(cells)).rstrip())
+        (heading if header and not printed else say)((" " * indent + "  ".join(cells)).rstrip())
+        printed += 1
+    return printed - 1 if header else printed
 
 
 def _cell(value: object) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lmkb.cli import output
+from lmkb.cli.conflicts import print_conflict
 from lmkb.core.records import ANNOTATIONS, Fact
 from lmkb.core.wording import listed
 from lmkb.jobs.show import Profile
@@ -36,6 +37,11 @@ def print_profile(profile: Profile, *, filtered: bool) -> None:
     others = [fact for fact in profile.facts if fact.subject != profile.name]
     _print_facts(own, "Facts", ["predicate", "object"])
     _print_facts(others, "Said of others, when asked about it", ["subject", "predicate", "object"])
+    if profile.conflicts:
+        output.say()
+        output.heading("Conflicts")
+        for conflict in profile.conflicts:
+            print_conflict(conflict, {}, indent=2)
     _print_reasons(profile)
     shown = len(profile.incoming)
     part = f" ({shown:,} of {profile.incoming_total:,})" if shown < profile.incoming_total else ""

@@ -8,7 +8,7 @@ import typer
 
 from lmkb.cli import output
 from lmkb.core.errors import InputError
-from lmkb.core.options import choice, read
+from lmkb.core.options import Kind, choice, read
 
 if TYPE_CHECKING:
     from lmkb.measure.tables import Table
@@ -23,11 +23,11 @@ TableFormat = Annotated[
 ]
 
 
-def chosen_form(form: str | None, json: bool) -> str:
+def chosen_form(form: str | None, json: bool, forms: Kind = _FORMS) -> str:
     """The form that --format and --json choose together."""
     if form is None:
         return "json" if json else "text"
-    chosen: str = read("format", _FORMS, form)
+    chosen: str = read("format", forms, form)
     if json and chosen != "json":
         raise InputError(f"--json and --format {chosen} disagree: leave one of them out.")
     return chosen

@@ -17,7 +17,9 @@ _FOR_FIGURES = 0.6
 _FOR_NOUNS = 0.74
 _FOR_OTHER_WORDINGS = 0.9
 _SAMPLED = 20
-_MOST_WITH_SEVERAL = 0.1
+_MOST_WITH_SEVERAL = 0.05
+"""Beyond a first exception. More are no slips: some subjects do have several."""
+_SETTLED_FROM = 200
 _MOST_DISPUTED = 0.5
 """Where runs disagree more often than this, each has picked one of many true values."""
 
@@ -41,11 +43,16 @@ class Usage:
         """The subjects to which no run gives several values."""
         return self.subjects - self.with_several
 
+    @property
+    def plainly_takes_several(self) -> bool:
+        """Whether it is a waste of time to compare more values."""
+        return self.with_several >= max(_SETTLED_FROM, self.subjects / 2)
+
     def takes_one(self, least_share: float) -> bool:
         """Whether a second value is an exception."""
         return (
             wilson(self.with_one, self.subjects).low >= least_share
-            and self.with_several <= self.subjects * _MOST_WITH_SEVERAL
+            and self.with_several <= 1 + self.subjects * _MOST_WITH_SEVERAL
             and self.disputed <= self.shared * _MOST_DISPUTED
         )
 
@@ -56,6 +63,8 @@ def learn(runs: Sequence[Background], ignored: Collection[str] = ()) -> dict[Rel
     for _, values in subjects(runs, lambda relation: relation.one == "learnt", ignored):
         for relation, given in values.items():
             usage = usages[relation]
+            if usage.plainly_takes_several:
+                continue
             usage.subjects += 1
             if usage.subjects <= _SAMPLED:
                 usage.with_figures += is_figure(given[0].text)

@@ -29,7 +29,7 @@ class Annotation:
 
     @property
     def is_number(self) -> bool:
-        """A filter sets a minimum for a number, and must equal a word."""
+        """A filter sets a minimum for a number, and lists the words that pass."""
         return self.type is not str
 
     def parse(self, cell: str) -> Any:

@@ -72,10 +72,27 @@ class FilterKeywords(TypedDict, total=False):
     """The settings of any job that chooses facts."""
 
     max_depth: int | None
+    class_: str | None
     min_support: int | None
     min_confidence: float | None
-    verdict: str | None
+    verdict: str | Iterable[str] | None
     min_score: float | None
+
+
+class FactsKeywords(FilterKeywords, total=False):
+    """The settings of `facts`."""
+
+    subject: str | None
+    predicate: str | None
+    object: str | None
+    limit: int | None
+
+
+class CheckKeywords(TypedDict, total=False):
+    """The settings of `check`."""
+
+    kind: str | Iterable[str] | None
+    limit: int | None
 
 
 class ExportKeywords(FilterKeywords, total=False):

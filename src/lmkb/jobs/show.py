@@ -1,25 +1,20 @@
 """All that a run knows about one name."""
 
-import heapq
 from dataclasses import dataclass
-from itertools import islice
 from typing import Unpack
 
-from lmkb.core.errors import NotFound
+from lmkb.conflicts.conflict import Conflict
+from lmkb.conflicts.search import conflicts_by_fact
 from lmkb.core.files import PathLike
 from lmkb.core.filters import FactFilter
-from lmkb.core.names import canonical, folded, storable
 from lmkb.core.options import read, whole
 from lmkb.core.records import Fact, Rejected, State
 from lmkb.formats.open import open_run
 from lmkb.jobs.keywords import FilterKeywords
 from lmkb.store import notes
+from lmkb.store.finding import find_name, with_class_found
 from lmkb.store.run import Run
 from lmkb.store.scores import Assessment, assessments_of, warn_if_stale
-
-_NEAR_MATCHES = 5
-_NEAR_ENOUGH = 70
-_NAMES_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +37,8 @@ class Profile:
     rejected: list[Rejected]
     assessments: list[Assessment]
     """Why each of `facts` has its score."""
+    conflicts: list[Conflict] | None
+    """Those in which one of `facts` takes part. None for a run too large to check in passing."""
 
 
 def show(
@@ -49,11 +46,11 @@ def show(
 ) -> Profile:
     """A name's facts, up to `limit` facts that point to it, and its path from the seed.
 
-    `filters` are `min_support`, `min_confidence`, `min_score` and `verdict`.
+    `filters` are `min_support`, `min_confidence`, `min_score` and `verdict`, which may be a list.
     """
     where, limit = FactFilter.of(filters), read("limit", whole(0), limit)
     with open_run(run) as opened:
-        name = _find(opened, name)
+        name, where = find_name(opened, name), with_class_found(opened, where)
         entity = opened.entity(name)
         facts = [*opened.facts(where, subject=name), *opened.facts(where, asked=name)]
         incoming = list(opened.facts(where, object=name, limit=limit))
@@ -73,34 +70,11 @@ def show(
             abstentions=notes.abstentions_of(opened, name),
             rejected=notes.rejected_of(opened, name),
             assessments=assessments_of(opened, facts),
+            conflicts=_conflicts_of(opened, facts),
         )
 
 
-def _find(run: Run, typed: str) -> str:
-    name = canonical(typed)
-    # Imported names are kept as they were published, so one may have spaces around it.
-    for spelling in (storable(typed), name):
-        if run.entity(spelling) or any(run.facts(subject=spelling, limit=1)):
-            return spelling
-    if len(owners := notes.names_with_alias(run, name)) == 1:
-        return owners[0]
-    if any(run.facts(object=name, limit=1)):
-        return name
-    near = ", ".join(map(repr, owners or _near_matches(run, name)))
-    remedy = f"did you mean {near}?" if near else "lmkb info shows its seeds."
-    raise NotFound(f"{run.path} has nothing named {name!r}; {remedy}")
-
-
-def _near_matches(run: Run, name: str) -> list[str]:
-    from rapidfuzz import fuzz, process
-
-    wanted, names = folded(name), run.names("entities")
-    scored: list[tuple[float, str]] = []
-    while block := list(islice(names, _NAMES_AT_ONCE)):
-        spellings = list(map(folded, block))
-        alike = process.extract(wanted, spellings, scorer=fuzz.ratio, score_cutoff=_NEAR_ENOUGH)
-        holding = [index for index, each in enumerate(spellings) if wanted and wanted in each]
-        for index in {*(index for *_, index in alike), *holding}:
-            scored.append((-fuzz.ratio(wanted, spellings[index]), block[index]))
-        scored = heapq.nsmallest(_NEAR_MATCHES, scored)
-    return [each for _, each in scored]
+def _conflicts_of(run: Run, facts: list[Fact]) -> list[Conflict] | None:
+    if (by_fact := conflicts_by_fact(run)) is None:
+        return None
+    return list({id(each): each for fact in facts for each in by_fact.get(fact.id, ())}.values())

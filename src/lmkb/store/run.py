@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +27,17 @@ _FACTS = f"""
     CROSS JOIN name o ON o.id = f.object
     LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)
 """
+_DEFAULT_CLASS_PREDICATE = "instanceOf"
+# The plus keeps SQLite from trying each subclass in turn for every fact.
+_IN_CLASS = f"""EXISTS (
+    SELECT 1 FROM fact member WHERE member.subject = f.subject
+    AND member.predicate = (SELECT id FROM name WHERE text = coalesce(
+        (SELECT json_extract(value, '$') FROM meta WHERE key = 'class_predicate'),
+        '{_DEFAULT_CLASS_PREDICATE}'))
+    AND +member.object IN (
+        WITH RECURSIVE below (id) AS (
+            SELECT {NAME_ID} UNION SELECT class FROM subclass JOIN below ON parent = below.id)
+        SELECT id FROM below))"""
 _SMALL_CACHE_KIB = 4000
 _BY_SUBJECT = "name s CROSS JOIN fact f ON f.subject = s.id"
 _BY_FACT = "fact f CROSS JOIN name s ON s.id = f.subject"
@@ -44,11 +55,24 @@ _CATEGORIES: dict[Category, str] = {
 
 def conditions(where: FactFilter | None) -> dict[str, Any]:
     """A filter as SQL about the fact `f` and the asked entity `e`, each test with its parameter."""
-    tests = {"max_depth": "e.depth < ?"}
+    if where is None:
+        return {}
+    bounds: dict[str, Any] = {"e.depth < ?": where.max_depth, _IN_CLASS: where.class_}
     for setting, name in ANNOTATION_FILTERS.items():
-        tests[setting] = f"f.{name} >= ?" if ANNOTATIONS[name].is_number else f"f.{name} = ?"
-    bounds = {test: getattr(where, setting, None) for setting, test in tests.items()}
+        bound = getattr(where, setting)
+        if ANNOTATIONS[name].is_number:
+            bounds[f"f.{name} >= ?"] = bound
+        elif bound:
+            bounds[f"f.{name} IN (SELECT value FROM json_each(?))"] = json.dumps(bound)
     return {test: bound for test, bound in bounds.items() if bound is not None}
+
+
+def _tests(where: FactFilter | None, match: Mapping[str, str | int]) -> dict[str, Any]:
+    exact = {
+        f"f.{column} = {'?' if column == 'id' else NAME_ID}": value
+        for column, value in match.items()
+    }
+    return exact | conditions(where)
 
 
 class Run:
@@ -106,7 +130,7 @@ class Run:
     @property
     def class_predicate(self) -> str:
         """The predicate that gives an entity's class."""
-        return self.meta.class_predicate or "instanceOf"
+        return self.meta.class_predicate or _DEFAULT_CLASS_PREDICATE
 
     @property
     def ending(self) -> Ending:
@@ -159,24 +183,26 @@ class Run:
         *,
         limit: int = -1,
         offset: int = 0,
+        best_first: bool = False,
         **match: str | int,
     ) -> Iterator[Fact]:
         """Stream facts, optionally those with a given `subject`, `predicate`, `object`,
-        `asked` or `id`. All facts come by subject's name, and then in the order given."""
-        tests = {
-            f"f.{column} = {'?' if column == 'id' else NAME_ID}": value
-            for column, value in match.items()
-        }
-        tests |= conditions(where)
+        `asked` or `id`. All facts come by subject's name, and then in the order given,
+        except that `best_first` puts the score before that."""
+        tests = _tests(where, match)
         query = _FACTS.format(tables=_BY_FACT if match else _BY_SUBJECT)
         query += f" WHERE {' AND '.join(tests)}" if tests else ""
         order = "f.predicate, f.id" if list(match) == ["object"] else "f.id"
-        query += f" ORDER BY {order if match else 's.text, f.id'} LIMIT ? OFFSET ?"
+        order = order if match else "s.text, f.id"
+        if best_first:
+            order = f"f.score DESC, {order}"
+        query += f" ORDER BY {order} LIMIT ? OFFSET ?"
         for row in self.db.execute(query, [*tests.values(), limit, offset]):
             yield Fact(row[0], row[1], row[2], row[3], bool(row[4]), *row[5:])
 
-    def count_facts(self, **match: str) -> int:
-        """How many facts have this `subject`, `predicate` or `object`."""
-        tests = " AND ".join(f"{column} = {NAME_ID}" for column in match)
-        query = f"SELECT count(*) FROM fact WHERE {tests}"
-        return int(self.db.execute(query, list(match.values())).fetchone()[0])
+    def count_facts(self, where: FactFilter | None = None, /, **match: str) -> int:
+        """How many facts pass the filter, and have this `subject`, `predicate` or `object`."""
+        tests = _tests(where, match)
+        asked = "LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)" if where else ""
+        query = f"SELECT count(*) FROM fact f {asked} WHERE {' AND '.join(tests) or 'TRUE'}"
+        return int(self.db.execute(query, list(tests.values())).fetchone()[0])

@@ -1,9 +1,11 @@
 """A module per group of commands, and the sections in which the help lists them."""
 
 from lmkb.cli.commands import (
+    check,
     consolidate,
     crawl,
     explore,
+    facts,
     files,
     inspect,
     measure,
@@ -20,6 +22,7 @@ SECTIONS: dict[str, dict[str, Command]] = {
         "resume": crawl.resume,
         "info": inspect.info,
         "show": inspect.show,
+        "facts": facts.facts,
     },
     "Measure": {
         "compare": measure.compare,
@@ -29,6 +32,7 @@ SECTIONS: dict[str, dict[str, Command]] = {
         "probe": probe.probe,
     },
     "Check and clean": {
+        "check": check.check,
         "score": score.score,
         "verify": trust.verify,
         "audit": trust.audit,

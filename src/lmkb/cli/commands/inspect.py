@@ -17,7 +17,7 @@ def info(run: RunPath, json: Json = False) -> None:
     (output.say_json if json else print_info)(lmkb.info(run))
 
 
-@with_options(FactFilter, "filters", without=["max_depth"])
+@with_options(FactFilter, "filters", without=["max_depth", "class_"])
 def show(
     run: RunPath,
     name: Annotated[str, typer.Argument(metavar="NAME", help="An entity, alias or literal.")],

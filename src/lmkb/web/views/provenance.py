@@ -1,5 +1,6 @@
 """Where a fact came from, and what speaks for or against it."""
 
+from lmkb.conflicts.search import conflicts_by_fact
 from lmkb.core.errors import NotFound
 from lmkb.store import notes, scores
 from lmkb.store.evidence import evidence_of
@@ -18,6 +19,7 @@ def fact(reader: RunReader, id: int) -> View:
         "fact": found[0],
         "assessment": next(iter(scores.assessments_of(run, found)), None),
         "stale_scores": None if found[0].score is None else scores.staleness(run),
+        "conflicts": (reader.cached(conflicts_by_fact) or {}).get(id, []),
         "evidence": evidence_of(run, id),
         "origins": [
             {"source": sources.get(each.source, ""), **each.triple._asdict(), "reply": each.reply}

@@ -1,0 +1,41 @@
+"""The facts of a run that answer a query, best first."""
+
+from collections.abc import Iterator
+
+from lmkb.core.filters import FactQuery
+from lmkb.core.records import ANNOTATIONS, Fact
+from lmkb.store.finding import find_name, find_term, with_class_found
+from lmkb.store.run import Run
+
+
+class Listing:
+    """The facts that answer a query, to be streamed. A name that the run lacks is `NotFound`."""
+
+    def __init__(self, run: Run, query: FactQuery) -> None:
+        self._run, self._query = run, with_class_found(run, query)
+        self._match: dict[str, str] = {}
+        if query.subject:
+            self._match["subject"] = find_name(run, query.subject)
+        if query.predicate:
+            self._match["predicate"] = find_term(run, query.predicate, "predicate")
+        if query.object:
+            self._match["object"] = find_name(run, query.object)
+
+    def __iter__(self) -> Iterator[Fact]:
+        limit = -1 if self._query.limit is None else self._query.limit
+        best_first = _any_fact_has(self._run, "score")
+        return self._run.facts(
+            self._query, limit=limit, offset=0, best_first=best_first, **self._match
+        )
+
+    def total(self) -> int:
+        """How many there are without the limit."""
+        return self._run.count_facts(self._query, **self._match)
+
+    def annotations(self) -> list[str]:
+        """Those that some fact of the run has."""
+        return [name for name in ANNOTATIONS if _any_fact_has(self._run, name)]
+
+
+def _any_fact_has(run: Run, annotation: str) -> bool:
+    return bool(run.db.execute(f"SELECT 1 FROM fact WHERE {annotation} IS NOT NULL").fetchone())
