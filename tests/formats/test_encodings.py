@@ -79,6 +79,16 @@ def test_any_other_encoding_is_named_by_the_user(encoding, name):
     assert "--encoding" in cli("import", file, "-o", "guess.db").out
 
 
+@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Москва"), ("cp1256", "بابل")])
+def test_every_reader_names_its_guess_and_the_remedy(encoding, name, caplog):
+    for read in (read_text, read_seeds):
+        caplog.clear()
+        Path("name.txt").write_bytes(name.encode(encoding))
+        read("name.txt")
+        assert "is read as " in caplog.text
+        assert "save it as UTF-8" in caplog.text
+
+
 def test_a_stray_byte_in_a_short_file_shows_what_it_does_to_the_rest():
     Path("in.csv").write_bytes("s,p,o\nZürich,b,c\n".encode() + b"a,b,\xe9\n")
     assert "'ZÃ¼rich'" in cli("import", "in.csv", "-o", "run.db").out

@@ -1,5 +1,6 @@
 """Reading text as people save it, and writing outputs whole or not at all."""
 
+import logging
 import os
 import shutil
 import sys
@@ -10,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from lmkb.core.drafts import draft_for
-from lmkb.core.encodings import encoding_of
+from lmkb.core.encodings import encoding_of, guess_note
 from lmkb.core.errors import InputError, unwritable
 from lmkb.core.lock import logs_of, refuse_if_being_written
+
+log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 MAX_TEXT_BYTES = 256 * 2**20
@@ -46,7 +49,9 @@ def read_text(path: PathLike) -> str:
             data = file.read(MAX_TEXT_BYTES + 1)
         if len(data) > MAX_TEXT_BYTES:
             raise InputError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB: give a smaller file.")
-        text = data.decode(encoding_of(data))
+        text = data.decode(encoding := encoding_of(data))
+        if note := guess_note(str(path), encoding, text):
+            log.warning("%s.", note)
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}): check the path.") from None
     except UnicodeDecodeError:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from lmkb.core.encodings import encoding_of
+from lmkb.core.encodings import encoding_of, guess_note
 from lmkb.core.errors import InputError
 from lmkb.formats.detect import readable
 from lmkb.formats.options import UnclearInput
@@ -18,7 +18,6 @@ MAX_LINE = 2**24
 
 _SAMPLE_BYTES = 2**14
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_FOREIGN_WORD = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 _END_OF_FILE = "\x1a"
 
 
@@ -29,12 +28,8 @@ def encoding_of_file(path: Path, remark: Callable[[str], None]) -> str:
         non_ascii = (line for line in lines if not line.isascii() or 0 in line)
         sample = b"".join(islice(non_ascii, _SAMPLE_BYTES))[:_SAMPLE_BYTES]
     encoding = encoding_of(sample)
-    word = _FOREIGN_WORD.search(sample.decode(encoding, "replace"))
-    if word and not encoding.startswith("utf"):
-        remark(
-            f"{path.name} is not UTF-8, and is read as {encoding}, as in {word[0]!r}: "
-            "if that is wrong, save it as UTF-8, or give lmkb import the right --encoding."
-        )
+    if note := guess_note(path.name, encoding, sample.decode(encoding, "replace")):
+        remark(f"{note}, or give lmkb import the right --encoding.")
     return encoding
 
 
