@@ -81,6 +81,22 @@ def test_a_table_of_triples_keeps_its_relations_whole_and_counts_a_truth_once():
     assert (result.facts, result.correct, result.recall) == (3, 2, 1)
 
 
+@pytest.mark.parametrize(
+    "gold",
+    [
+        '{"s": "Oslo", "p": "twin", "o": [["Kyiv", "Kiev"], ["Vilnius", "Wilno"]]}',
+        "s,p,o\nOslo,twin,\"[['Kyiv', 'Kiev'], ['Vilnius', 'Wilno']]\"",
+        "s,p,o\nOslo,twin,[['Kyiv' 'Kiev'] ['Vilnius' 'Wilno']]",
+        's\tp\to\to_aliases\nOslo\ttwin\tKyiv\t["Kiev"]\nOslo\ttwin\tVilnius\tWilno',
+    ],
+)
+def test_any_alias_is_right_and_an_object_counts_once(gold):
+    Path("gold.txt").write_text(gold)
+    with Model(Script(objects={("Oslo", "twin"): "Kiev # Kyiv # Wilno"})) as model:
+        result = lmkb.probe("gold.txt", variant="dk-greedy", **model.settings)
+    assert (result.gold_facts, result.facts, result.correct) == (2, 3, 2)
+
+
 def test_styles_of_one_relation_pool_their_objects():
     table([("Oslo", "twinTown", "Kyiv"), ("Oslo", "twin_town", "Vilnius")])
     with Model(Script(objects={("Oslo", "twin town"): "Kyiv # Vilnius"})) as model:

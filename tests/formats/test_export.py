@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import sqlite3
+import sys
 import tempfile
 from contextlib import closing
 from dataclasses import replace
@@ -24,7 +25,7 @@ from lmkb.store.writer import Writer
 from tests.support.cli import cli, refusal
 from tests.support.runs import CURIE, small_run, triples, triples_of
 
-PLAIN = ["csv", "tsv", "jsonl", "parquet", "sqlite", "ttl", "nt", "jsonld"]
+PLAIN = ["csv", "tsv", "jsonl", "parquet", "sqlite", "ttl", "nt", "jsonld", "graphml"]
 NAMES = [
     *("<script>alert(1)</script>", 'say "hi"', "it's", "two\nlines", "cr\r\nlf", "a\tb\nc", "a\\b"),
     *(
@@ -93,7 +94,7 @@ def test_any_names_come_back(facts):
     world = {subject: [(p, o) for s, p, o in facts if s == subject] for subject, _, _ in facts}
     with tempfile.TemporaryDirectory() as folder:
         source = small_run(Path(folder, "run.db"), world)
-        for form in ("csv", "tsv", "jsonl", "ttl", "jsonld"):
+        for form in ("csv", "tsv", "jsonl", "ttl", "jsonld", "graphml"):
             written = lmkb.export(source, Path(folder, f"out.{form}")).output
             assert triples(lmkb.import_run(written, f"{written}.db").output) == set(facts)
 
@@ -135,7 +136,7 @@ def test_provenance(annotated):
     assert "7 November 1867" in rows_of(annotated, "--reply-text")[0]["reply_text"]
 
 
-@pytest.mark.parametrize("form", ["csv", "sqlite"])
+@pytest.mark.parametrize("form", ["csv", "sqlite", "graphml"])
 def test_labels_and_figures_come_back_with_provenance(annotated, form):
     lmkb.export(annotated, f"out.{form}", provenance=True)
     assert lmkb.info(f"out.{form}").entities == len(CURIE)
@@ -202,6 +203,31 @@ def test_neo4j_relationships_join_its_nodes(run):
     name = {node["id:ID"]: node["name"] for node in nodes}
     assert {(name[x[":START_ID"]], x[":TYPE"], name[x[":END_ID"]]) for x in links} == triples(run)
     assert {node["name"] for node in nodes if node[":LABEL"] == "Entity"} == set(CURIE)
+
+
+def test_neo4j_formulas_are_escaped_unless_raw():
+    run = small_run(Path("run.db"), {"=1+1": [("@p", "-3")]})
+    for raw, mark in ((False, "'"), (True, "")):
+        lmkb.export(run, "neo", format="neo4j", raw=raw, force=True)
+        assert f'"{mark}=1+1",0,' in Path("neo/nodes.csv").read_text()
+        assert '"-3",,' in Path("neo/nodes.csv").read_text()
+        assert f'"{mark}@p"' in Path("neo/relationships.csv").read_text()
+
+
+@pytest.mark.parametrize("form", ["csv", "tsv", "jsonl", "ttl", "jsonld", "graphml", "svg"])
+def test_a_terminal_gets_no_control_codes_unless_raw(form, monkeypatch, caplog):
+    run = small_run(Path("run.db"), {"Ur": [("p", "a\x1b[2J\x9b\u202e")]})
+
+    def shown(is_terminal, **settings):
+        monkeypatch.setattr(sys, "stdout", out := io.StringIO())
+        out.isatty = lambda: is_terminal
+        lmkb.export(run, "-", format=form, **settings)
+        return out.getvalue()
+
+    assert not set(shown(True)) & set("\x1b\x9b\u202e")
+    assert shown(True, raw=True) == shown(False)
+    assert form == "svg" or "\x9b" in shown(False)
+    assert "no effect" not in caplog.text
 
 
 def drawn(*arguments):

@@ -1,12 +1,13 @@
 """RDF from other programs."""
 
+import random
 from pathlib import Path
 
 import pytest
 import rdflib
 
 import lmkb
-from tests.support.cli import refusal
+from tests.support.cli import cli, refusal
 from tests.support.runs import triples
 from tests.support.servers import Server
 
@@ -49,6 +50,28 @@ def test_namesakes_and_blank_nodes_stay_apart():
         ("Paris", "twin", "_:b1"),
         ("_:b1", "size", "1"),
     }
+
+
+@pytest.mark.parametrize("name", ["in.nq", "in.txt"])
+def test_the_graphs_of_n_quads_are_read_as_one(name):
+    ends = ['"Iraq"@en <a:g>', '"Iraq" _:h', "<a:x/Sumer>"]
+    text = "".join(f"<a:x/Ur> <a:x/in> {end} .\n" for end in ends)
+    assert imported(text, name) == {("Ur", "in", "Iraq"), ("Ur", "in", "Sumer")}
+
+
+def test_the_order_of_statements_has_no_say():
+    text = """
+        ex:Q7 rdfs:label "Madame Curie"@en ; ex:in <a:b/Paris>, <a:a/Paris>, <a:c/Paris> .
+        <a:c/Paris> rdfs:label "Paris" ; ex:code 1 . <a:a/Paris> ex:code 2, 3, 4 .
+        ex:Q7 ex:won [ ex:year 1903 ], [ ex:year 1911 ], [ ex:by [] ], [ ex:by [] ] .
+        ex:Q7 ex:list (1 1 1 1) ."""
+    lines = rdflib.Graph().parse(data=TURTLE + text).serialize(format="nt").splitlines()
+    exports = set()
+    for seed in range(6):
+        Path("in.nt").write_text("\n".join(random.Random(seed).sample(lines, len(lines))), "utf-8")
+        exports.add(cli("export", "in.nt", "-o", "-", "--provenance").out)
+    assert len(exports) == 1
+    assert "\nParis,code,1," in exports.pop()
 
 
 def test_bad_turtle_names_its_line():

@@ -235,7 +235,7 @@ def test_a_figure_that_cannot_be_read_is_reported():
     rows = [("Ur", "near", "Uruk", "0,5", "Supported"), ("Ur", "near", "Kish", "85%", "")]
     name = saved(table(rows, (*HEADER, "confidence", "verdict"), ";"))
     made = lmkb.import_run(name, "run.db")
-    assert "confidence or verdict in row 3 of" in made.notes[0]
+    assert "Ignored a cell in row 3 of" in made.notes[0]
     kept = lmkb.export("run.db", "out.csv", verdict="supported", min_confidence=0.5)
     assert (made.triples, kept.triples) == (2, 1)
 

@@ -25,6 +25,11 @@ def folded(name: str) -> str:
     return " ".join(name.lower().split())
 
 
+def without_controls(lines: str) -> str:
+    """As `printable`, but with tabs and newlines kept, and in the escapes of JSON and Turtle."""
+    return _CONTROLS.sub(lambda x: x[0] if x[0] in "\t\n" else f"\\u{ord(x[0]):04X}", lines)
+
+
 def printable(text: str) -> str:
     """Spell out the characters that a terminal would obey instead of show."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -10,12 +10,12 @@ from typing import IO, cast
 
 from lmkb.core.encodings import encoding_of
 from lmkb.core.errors import InputError
-from lmkb.formats.registry import DEFAULT_FORMAT, FORMATS, READERS, SUFFIXES
+from lmkb.formats.registry import DEFAULT_FORMAT, FORMATS, READERS, SUFFIXES, TableReader
 
 _SAMPLE_BYTES = 2**16
 _GZIP = b"\x1f\x8b"
 _COMMENTS = re.compile(r"(\s*(#|//|```).*\n)*+\s*")
-_MARKUP = re.compile(r"<(\?xml|!doctype|html|svg|graphml|rdf:RDF)\b", re.IGNORECASE)
+_MARKUP = re.compile(r"<(\?xml|!doctype|html|svg)\b", re.IGNORECASE)
 
 
 @contextmanager
@@ -48,15 +48,14 @@ def format_of(path: Path) -> str:
         raise InputError(
             f"{path} is not a run, nor a {named} file: check that it is the right one."
         )
-    if READERS[named] != READERS[DEFAULT_FORMAT]:
+    if not FORMATS[named].content_decides:
         return named
-    # A name such as .csv or .txt is given to any text, so there the content decides.
     text = _COMMENTS.sub("", start.decode(encoding_of(start), "replace"), count=1)
     for name, format in reversed(FORMATS.items()):
         if format.opening and re.match(format.opening, text, re.DOTALL):
             return name
-    if _MARKUP.match(text):
+    if _MARKUP.match(text) and isinstance(READERS[named], TableReader):
         raise InputError(
-            f"{path} is XML or HTML, which lmkb does not read: convert it to CSV or Turtle."
+            f"{path} is HTML, or XML other than GraphML and RDF/XML: convert it to CSV or Turtle."
         )
     return named

@@ -62,9 +62,9 @@ def _encoding(value: Any) -> str:
     return codecs.lookup(value).name
 
 
-def _three_columns(value: Any) -> tuple[str, ...]:
+def _columns(value: Any) -> tuple[str, ...]:
     parts = value.split(",") if isinstance(value, str) else value
-    if len(names := TEXTS.read(map(str, parts))) != 3:
+    if len(names := TEXTS.read(map(str, parts))) != len(parts) or len(names) not in (2, 3):
         raise ValueError
     return tuple(names)
 
@@ -81,8 +81,15 @@ class Layout(Options):
     )
     columns: tuple[str, ...] | None = option(
         None,
-        Kind(_three_columns, "S,P,O", "three different names or numbers, such as 1,3,2"),
-        "The columns of subject, predicate and object, by name or by number from 1.",
+        Kind(_columns, "S,P,O", "three different names or numbers, such as 1,3,2"),
+        "The columns of subject, predicate and object, by name or by number from 1. "
+        "With --predicate, those of subject and object.",
+        "Layout",
+    )
+    predicate: str | None = option(
+        None,
+        text("NAME"),
+        "The predicate where the file names none, as in a table of one relation.",
         "Layout",
     )
     header: bool | None = option(None, SWITCH, "Whether a table has a header row.", "Layout")
@@ -99,6 +106,9 @@ class Layout(Options):
         "Layout",
     )
     sheet: str | None = option(None, text("NAME"), "The sheet of a workbook.", "Layout")
+    table: str | None = option(
+        None, text("NAME"), "The table of a database, or the list in a JSON file.", "Layout"
+    )
     raw: bool = option(
         False, SWITCH, "Take cells exactly as they are: no trimming and no unescaping.", "Layout"
     )
@@ -124,6 +134,12 @@ class ImportSettings(Layout):
         "Knowledge base",
     )
 
+    def __post_init__(self) -> None:
+        if self.columns and len(self.columns) != (2 if self.predicate else 3):
+            raise InputError(
+                "--columns takes three columns, such as 1,3,2, or two beside --predicate."
+            )
+
 
 @dataclass(frozen=True, kw_only=True)
 class ExportSettings(FactFilter):
@@ -148,7 +164,10 @@ class ExportSettings(FactFilter):
         False, SWITCH, "Add the provenance, and the raw reply behind each fact.", "Format"
     )
     raw: bool = option(
-        False, SWITCH, "In CSV and TSV, do not escape what a spreadsheet would run.", "Format"
+        False,
+        SWITCH,
+        "Do not escape what a spreadsheet would run or a terminal would obey.",
+        "Format",
     )
     base_iri: str = option(DEFAULT_BASE, text("IRI"), "In RDF, how all IRIs begin.", "Format")
     around: str | None = option(

@@ -50,23 +50,33 @@ class FileFormat:
     """The first bytes of a binary format."""
     opening: str | None = None
     """A pattern for the start of a text format. Where two match, the later entry wins."""
+    content_decides: bool = False
+    """Whether files of other formats are given its suffixes too."""
 
 
 _IN, _OUT, _TABLES = "lmkb.formats.importing", "lmkb.formats.exporting", "lmkb.formats.tables"
-_COLUMNS = ("columns", "raw")
+_COLUMNS = ("columns", "predicate", "raw")
 _PROVENANCE = ("provenance", "reply_text")
 _RDF = (*_PROVENANCE, "base_iri")
 _DELIMITED = TableReader(
     f"{_TABLES}.delimited:read_delimited", (*_COLUMNS, "header", "separator", "encoding"), True
 )
 _TURTLE = GraphReader(f"{_IN}.rdf:read_turtle", ("encoding",))
+_NODE = r"(<[^\s>]*>|_:\S+)"
+_XML_PROLOG = r"(<[?!].*)?"
 
 FORMATS = {
     "csv": FileFormat(
-        (".csv",), _DELIMITED, Exporter(f"{_OUT}.tables:write_csv", (*_PROVENANCE, "raw"))
+        (".csv",),
+        _DELIMITED,
+        Exporter(f"{_OUT}.tables:write_csv", (*_PROVENANCE, "raw")),
+        content_decides=True,
     ),
     "tsv": FileFormat(
-        (".tsv", ".tab"), _DELIMITED, Exporter(f"{_OUT}.tables:write_tsv", (*_PROVENANCE, "raw"))
+        (".tsv", ".tab"),
+        _DELIMITED,
+        Exporter(f"{_OUT}.tables:write_tsv", (*_PROVENANCE, "raw")),
+        content_decides=True,
     ),
     "excel": FileFormat(
         (),  # Many programs name their CSV files .xls, so only the content counts.
@@ -75,9 +85,14 @@ FORMATS = {
     ),
     "jsonl": FileFormat(
         (".jsonl", ".ndjson"),
-        TableReader(f"{_TABLES}.records:read_json", (*_COLUMNS, "encoding")),
+        TableReader(f"{_TABLES}.records:read_json", (*_COLUMNS, "table", "encoding")),
         Exporter(f"{_OUT}.tables:write_jsonl", _PROVENANCE),
         opening=r"""\{\s*["'}]|\[\s*[\[{\]]|\[\s*"[^\n]*\],?\s*(\n|\Z)""",
+    ),
+    "sparql-json": FileFormat(
+        (".srj",),
+        TableReader(f"{_TABLES}.sparql_results:read_results", (*_COLUMNS, "encoding")),
+        opening=r'\{\s*"(head|results)"\s*:\s*\{[^{]*"(vars|bindings)"\s*:\s*\[',
     ),
     "parquet": FileFormat(
         (".parquet",),
@@ -87,7 +102,7 @@ FORMATS = {
     ),
     "sqlite": FileFormat(
         (".db", ".sqlite", ".sqlite3"),
-        GraphReader(f"{_IN}.database:read_database"),
+        GraphReader(f"{_IN}.database:read_database", (*_COLUMNS, "table")),
         Exporter(f"{_OUT}.tables:write_sqlite", _PROVENANCE, "file"),
         signatures=(b"SQLite format 3\0",),
     ),
@@ -95,10 +110,21 @@ FORMATS = {
         (".ttl", ".turtle"),
         _TURTLE,
         Exporter(f"{_OUT}.graphs:write_turtle", _RDF),
-        opening=r"(@prefix|PREFIX)\s+\S*:\s*<|(@base|BASE)\s*<|(<[^\s>]*>|_:\S+)\s+<[^\s>]*>\s.*\s\.",
+        opening=rf"(@prefix|PREFIX)\s+\S*:\s*<|(@base|BASE)\s*<|{_NODE}\s+<[^\s>]*>\s.*\s\.",
     ),
     # Turtle covers N-Triples, and files that only claim to be that.
     "nt": FileFormat((".nt",), _TURTLE, Exporter(f"{_OUT}.graphs:write_ntriples", _RDF)),
+    "nq": FileFormat(
+        (".nq", ".nquads"),
+        GraphReader(f"{_IN}.rdf:read_nquads", ("encoding",)),
+        opening=rf'{_NODE}\s+<[^\s>]*>\s+({_NODE}|"([^"\\]|\\.)*+"[^\s,;]*)\s+{_NODE}\s*\.\s',
+    ),
+    "rdfxml": FileFormat(
+        (".rdf", ".owl", ".rdfs"),
+        GraphReader(f"{_IN}.rdfxml:read_rdfxml"),
+        opening=rf"{_XML_PROLOG}<(\w+:)?RDF\s",
+        content_decides=True,
+    ),
     "jsonld": FileFormat(
         (".jsonld",),
         GraphReader(f"{_IN}.rdf:read_jsonld", ("encoding",)),
@@ -106,10 +132,13 @@ FORMATS = {
         opening=r'[\[{].*"@(context|graph|id)"\s*:',
     ),
     "graphml": FileFormat(
-        (".graphml",), None, Exporter(f"{_OUT}.graphs:write_graphml", _PROVENANCE)
+        (".graphml",),
+        GraphReader(f"{_IN}.graphml:read_graphml", ("columns", "predicate")),
+        Exporter(f"{_OUT}.graphs:write_graphml", _PROVENANCE),
+        opening=rf"{_XML_PROLOG}<graphml[\s>]",
     ),
     "neo4j": FileFormat(
-        (".neo4j",), None, Exporter(f"{_OUT}.graphs:write_neo4j", _PROVENANCE, "folder")
+        (".neo4j",), None, Exporter(f"{_OUT}.graphs:write_neo4j", (*_PROVENANCE, "raw"), "folder")
     ),
     "svg": FileFormat((".svg",), None, Exporter(f"{_OUT}.picture:write_svg", ("around", "hops"))),
     "html": FileFormat((".html",), None, Exporter("lmkb.web.site:write_site", output="folder")),

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
@@ -51,7 +51,8 @@ def export(
         raise InputError("--precision chooses the lowest score itself: leave out --min-score.")
     piped = os.fspath(output) == "-"
     name = chosen.format or (DEFAULT_FORMAT if piped else _format_by_extension(Path(output)))
-    warn_of_unused(chosen, name, EXPORTERS)
+    # On standard output, every format heeds --raw.
+    warn_of_unused(replace(chosen, raw=False) if piped else chosen, name, EXPORTERS)
     if piped and EXPORTERS[name].output != "text":
         raise InputError(f"{name} cannot go to standard output: give a path with -o.")
     target = None if piped else check_output(output, force=force, sources=files_of(run))

@@ -35,10 +35,10 @@ class Imported:
 def import_run(
     source: PathLike, output: PathLike, *, force: bool = False, **settings: Unpack[ImportKeywords]
 ) -> Imported:
-    """Read a table, RDF, or a published database or folder into a new run file.
+    """Read a table, RDF, GraphML, or a published database or folder into a new run file.
 
-    The settings are the command's flags: `format`, `columns`, `header`, `separator`, `encoding`,
-    `sheet`, `raw`, `seed`, `language` and `class_predicate`.
+    The settings are the command's flags: `format`, `columns`, `predicate`, `header`, `separator`,
+    `encoding`, `sheet`, `table`, `raw`, `seed`, `language` and `class_predicate`.
     """
     chosen = ImportSettings.of(settings)
     file = Path(source).expanduser()

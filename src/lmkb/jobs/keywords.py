@@ -113,10 +113,12 @@ class ImportKeywords(TypedDict, total=False):
 
     format: str | None
     columns: str | Iterable[str] | None
+    predicate: str | None
     header: bool | None
     separator: str | None
     encoding: str | None
     sheet: str | None
+    table: str | None
     raw: bool | None
     seed: str | Iterable[str] | None
     language: str | None

@@ -1,18 +1,29 @@
 """Writing a run in other formats. Each streams, and leaves its output whole or not at all."""
 
+import io
 import sys
 from pathlib import Path
 
 from lmkb.core.files import whole_file
+from lmkb.core.names import without_controls
 from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.registry import Exporter
+
+
+class _Terminal(io.TextIOBase):
+    """Standard output, with whatever a terminal would obey spelt out."""
+
+    def write(self, text: str) -> int:
+        sys.stdout.write(without_controls(text))
+        return len(text)
 
 
 def write(selection: Selection, exporter: Exporter, target: Path | None) -> None:
     """Write to a path, or without one to standard output."""
     function = exporter.load()
     if target is None:
-        function(selection, sys.stdout)
+        is_shown = sys.stdout.isatty() and not selection.settings.raw
+        function(selection, _Terminal() if is_shown else sys.stdout)
     elif exporter.output == "folder":
         function(selection, target)
     elif exporter.output == "file":

@@ -1,6 +1,5 @@
 """Exports with nodes and edges: RDF, GraphML, and the files of Neo4j's bulk importer."""
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -15,6 +14,8 @@ from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.rdf.statements import Statement, reified, statements
 from lmkb.formats.rdf.syntax import as_jsonld, as_ntriples, as_turtle
 from lmkb.formats.rdf.vocabulary import Vocabulary, encoded
+from lmkb.formats.tables.records import EXACT
+from lmkb.formats.tables.writing import escaped, quoted
 from lmkb.store.exporting import Node, nodes
 
 Syntax = Callable[[Iterable[Statement], Vocabulary], Iterator[str]]
@@ -57,11 +58,17 @@ def _id(name: str) -> str:
     return encoded(name) or "%"
 
 
+def _exact(name: str) -> str | None:
+    """A name that XML cannot spell is also given in percent-encoding, for the import."""
+    return encoded(name) if _NOT_IN_XML.search(name) else None
+
+
 def write_graphml(selection: Selection, file: TextIO) -> None:
     """Write a node for each name and an edge for each fact."""
     attributes: dict[str, dict[str, type]] = {
-        "node": {"label": str, "kind": str, "depth": int},
-        "edge": {"label": str, **selection.extra_columns},
+        "graph": {"language": str, "class_predicate": str},
+        "node": {"label": str, "kind": str, "depth": int, EXACT: str},
+        "edge": {"label": str, **selection.extra_columns, EXACT: str},
     }
 
     def data(element: str, values: Iterable[object]) -> str:
@@ -81,12 +88,18 @@ def write_graphml(selection: Selection, file: TextIO) -> None:
             for name, kind in kinds.items()
         )
     file.write('<graph edgedefault="directed">\n')
+    meta = selection.run.meta
+    file.write(
+        data("graph", [meta.language, meta.class_predicate and encoded(meta.class_predicate)])
+        + "\n"
+    )
     for node in nodes(selection.run, selection.settings):
-        described = data("node", [node.name, _kind(node), node.depth])
+        described = data("node", [node.name, _kind(node), node.depth, _exact(node.name)])
         file.write(f'<node id="{_id(node.name)}">{described}</node>\n')
     for subject, predicate, value, *extras in selection.rows():
         ends = f'source="{_id(subject)}" target="{_id(value)}"'
-        file.write(f"<edge {ends}>{data('edge', [predicate, *extras])}</edge>\n")
+        described = data("edge", [predicate, *extras, _exact(predicate)])
+        file.write(f"<edge {ends}>{described}</edge>\n")
     file.write("</graph>\n</graphml>\n")
 
 
@@ -100,13 +113,24 @@ def write_neo4j(selection: Selection, folder: Path) -> None:
             for name, rows in _neo4j_files(selection).items():
                 draft = stack.enter_context(whole_file(folder / name))
                 with draft.open("w", encoding="utf-8", newline="") as file:
-                    csv.writer(file).writerows(rows)
+                    file.writelines(_neo4j_line(row, raw=selection.settings.raw) for row in rows)
     except OSError as error:
         raise unwritable(folder, error) from None
     finally:
         if not existed:
             with suppress(OSError):
                 folder.rmdir()  # Only if nothing was written.
+
+
+def _neo4j_line(row: Sequence[object], *, raw: bool) -> str:
+    """Text is always quoted, and a missing value never, which is how Neo4j tells them apart."""
+
+    def cell(value: object) -> str:
+        if isinstance(value, str):
+            return quoted(value if raw else escaped(value))
+        return "" if value is None else str(value)
+
+    return ",".join(map(cell, row)) + "\r\n"
 
 
 def _neo4j_files(selection: Selection) -> dict[str, Iterator[Sequence[object]]]:

@@ -1,9 +1,10 @@
 """Filling a run from a file or folder of another shape."""
 
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from lmkb.formats.detect import format_of, readable
@@ -17,21 +18,27 @@ from lmkb.store.run import Run
 
 def fill(run: Run, source: Path, settings: ImportSettings) -> None:
     """Read `source`, which is never modified, into an empty run."""
-    target = ImportTarget(run, source, settings)
-    try:
-        if source.is_dir():
-            warn_of_unused(settings, "a folder", READERS)
-            read_folder(source, target)
+    with closing(sqlite3.connect("")) as scratch:
+        target = ImportTarget(run, source, settings, scratch)
+        try:
+            _read(source, target)
+        except UnclearInput as error:
+            raise error.with_flag from None
+        target.finish()
+
+
+def _read(source: Path, target: ImportTarget) -> None:
+    if source.is_dir():
+        warn_of_unused(target.settings, "a folder", READERS)
+        read_folder(source, target)
+        return
+    with _rereadable(source) as file:
+        name = target.settings.format or format_of(file)
+        warn_of_unused(target.settings, name, READERS)
+        if isinstance(reader := READERS[name], TableReader):
+            read_rows(file, target, reader)
         else:
-            with _rereadable(source) as file:
-                name = settings.format or format_of(file)
-                warn_of_unused(settings, name, READERS)
-                reader = READERS[name]
-                read = read_rows if isinstance(reader, TableReader) else reader.load()
-                read(file, target)
-    except UnclearInput as error:
-        raise error.with_flag from None
-    target.finish()
+            reader.load()(file, target)
 
 
 @contextmanager

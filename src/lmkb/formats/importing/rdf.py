@@ -1,14 +1,12 @@
 """RDF: lmkb's own exports, which come back exactly, and anybody else's."""
 
 import io
-import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.names import canonical, storable
@@ -16,6 +14,7 @@ from lmkb.core.progress import step
 from lmkb.core.records import Claim
 from lmkb.formats.detect import readable
 from lmkb.formats.importing.target import ImportTarget
+from lmkb.formats.rdf import blanks
 from lmkb.formats.rdf import vocabulary as terms
 from lmkb.formats.rdf.vocabulary import Vocabulary
 from lmkb.formats.tables.text import encoding_of_file
@@ -24,56 +23,68 @@ with needs_extra("rdf", "Reading RDF"):
     from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 _LABELS = (terms.LABEL, f"{terms.SKOS}prefLabel")
-_ITEM = re.compile(r"https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)")
-_LOCAL_NAME = re.compile(r"([^/#]+)[/#]*\Z")
 _RELEASED = "http://minigptkb/"
 
-Statement = tuple[Any, str, Any]
+
+class _Statement(NamedTuple):
+    """A statement whose nodes are IRIs, or begin with `_:`."""
+
+    subject: str
+    predicate: str
+    value: str
+    language: str | None
+    """None where the value is a node, and empty for text in no language."""
 
 
 def read_rdf(file: Path, target: ImportTarget, syntax: RdfFormat) -> None:
-    """A first pass finds the labels, or the mark of an export; the second reads the facts."""
+    """Read RDF in one of the syntaxes that are plain text."""
     encoding = target.settings.encoding or encoding_of_file(file, target.notes.append)
-    statements = partial(_parse, file, syntax, encoding, target)
-    with closing(sqlite3.connect("")) as db:
-        names = _IriNames(db, target.settings.language or "en")
-        for subject, predicate, value in statements():
-            if predicate == terms.CONFORMS_TO and value.value == terms.THIS_MAPPING:
-                _read_export(statements(), Vocabulary(subject.value), target)
-                return
-            if predicate in _LABELS and isinstance(value, Literal):
-                names.add_label(subject, value)
-        _read_foreign(statements(), names, target)
-
-
-read_turtle = partial(read_rdf, syntax=RdfFormat.TURTLE)
-read_jsonld = partial(read_rdf, syntax=RdfFormat.JSON_LD)
-
-
-def _parse(
-    file: Path, syntax: RdfFormat, encoding: str, target: ImportTarget
-) -> Iterator[Statement]:
-    blanks: dict[str, int] = {}
-
-    def numbered(term: Any) -> Any:
-        """The parser names blank nodes at random, and so differently in each pass."""
-        if not isinstance(term, BlankNode):
-            return term
-        return BlankNode(f"b{blanks.setdefault(term.value, len(blanks) + 1)}")
-
-    with (
-        readable(file) as data,
-        step(f"Reading {target.source.name}", unit="statements") as advance,
-    ):
+    with readable(file) as data:
         if encoding == "utf-8-sig":
             data.seek(3)
         elif encoding != "utf-8":
             data = io.BytesIO(data.read().decode(encoding, "replace").encode())
+        read_statements(data, target, syntax)
+
+
+read_turtle = partial(read_rdf, syntax=RdfFormat.TURTLE)
+read_nquads = partial(read_rdf, syntax=RdfFormat.N_QUADS)
+read_jsonld = partial(read_rdf, syntax=RdfFormat.JSON_LD)
+
+
+def read_statements(data: IO[bytes], target: ImportTarget, syntax: RdfFormat) -> None:
+    """Read RDF in UTF-8. It is sorted on disk first, so that its order has no say."""
+    db = target.scratch
+    db.execute("CREATE TABLE statement (subject TEXT, predicate TEXT, value TEXT, language TEXT)")
+    db.executemany(
+        "INSERT INTO statement (subject, predicate, value, language) VALUES (?, ?, ?, ?)",
+        _with_numbered_blanks(_parse(data, syntax, target)),
+    )
+    db.execute("CREATE INDEX in_order ON statement (subject, predicate, value, language)")
+    query = "SELECT DISTINCT subject FROM statement WHERE predicate = ? AND value = ? ORDER BY 1"
+    bases = db.execute(query, (terms.CONFORMS_TO, terms.THIS_MAPPING)).fetchall()
+    for (base,) in bases:
+        _read_export(_in_order(db, target), Vocabulary(base), target)
+    if not bases:
+        _read_foreign(_in_order(db, target), _IriNames(target), target)
+
+
+def _parse(data: IO[bytes], syntax: RdfFormat, target: ImportTarget) -> Iterator[_Statement]:
+    def node(term: NamedNode | BlankNode) -> str:
+        return term.value if isinstance(term, NamedNode) else str(term)
+
+    with step(f"Reading {target.source.name}", unit="statements") as advance:
         try:
-            for quad in parse(data, syntax, base_iri="file:///", lenient=True):
-                if not isinstance(quad.object, NamedNode | BlankNode | Literal):
-                    continue  # A statement about a statement.
-                yield numbered(quad.subject), quad.predicate.value, numbered(quad.object)
+            for subject, predicate, value, _ in parse(
+                data, syntax, base_iri="file:///", lenient=True
+            ):
+                # What is neither is a statement about a statement.
+                if isinstance(value, Literal):
+                    yield _Statement(
+                        node(subject), predicate.value, value.value, value.language or ""
+                    )
+                elif isinstance(value, NamedNode | BlankNode):
+                    yield _Statement(node(subject), predicate.value, node(value), None)
                 advance(1)
         except (SyntaxError, ValueError) as error:
             cause = error.args[0] if error.args else error
@@ -83,30 +94,54 @@ def _parse(
             ) from None
 
 
+def _with_numbered_blanks(statements: Iterable[_Statement]) -> Iterator[_Statement]:
+    held = set()
+    for each in statements:
+        if each.subject.startswith("_:") or (each.language is None and each.value.startswith("_:")):
+            held.add(each)
+        else:
+            yield each
+    names = blanks.numbered(held)
+    for subject, predicate, value, language in held:
+        value = names.get(value, value) if language is None else value
+        yield _Statement(names.get(subject, subject), predicate, value, language)
+
+
+def _in_order(db: sqlite3.Connection, target: ImportTarget) -> Iterator[_Statement]:
+    query = "SELECT subject, predicate, value, language FROM statement ORDER BY 1, 2, 3, 4"
+    with step(f"Storing {target.source.name}", unit="statements") as advance:
+        for row in db.execute(query):
+            yield _Statement(*row)
+            advance(1)
+
+
 def _read_export(
-    statements: Iterator[Statement], vocabulary: Vocabulary, target: ImportTarget
+    statements: Iterable[_Statement], vocabulary: Vocabulary, target: ImportTarget
 ) -> None:
     name_of = lru_cache(4096)(vocabulary.name_of)
     settings = {
         terms.LANGUAGE: "language",
         vocabulary.iri("term", "classPredicate"): "class_predicate",
     }
-    for subject, predicate, value in statements:
-        other = name_of(value.value) if isinstance(value, NamedNode) else None
-        text = storable(other[1] if other else value.value)
-        if subject.value == vocabulary.base and predicate in settings:
+    for subject, predicate, value, language in statements:
+        other = name_of(value) if language is None else None
+        text = storable(other[1] if other else value)
+        if subject == vocabulary.base and predicate in settings:
             stated: dict[str, Any] = {settings[predicate]: text}
             target.run.meta = replace(target.run.meta, **stated)
-        elif this := name_of(subject.value):
+        elif this := name_of(subject):
             name = storable(this[1])
             if relation := name_of(predicate):
                 target.add_fact(Claim(name, storable(relation[1]), text))
                 target.add_label(text, is_entity=bool(other))
-            elif predicate == terms.LABEL and this[0] == "entity":
-                if not target.run.count_facts(object=name):  # Else its facts label it.
-                    target.add_label(name, is_entity=True)
             else:
                 _add_note(target, name, predicate, text)
+    query = "SELECT subject FROM statement WHERE predicate = ? ORDER BY 1"
+    for (subject,) in target.scratch.execute(query, (terms.LABEL,)):
+        if (this := name_of(subject)) and this[0] == "entity":
+            name = storable(this[1])
+            if not target.run.count_facts(object=name):  # Else its facts have labelled it.
+                target.add_label(name, is_entity=True)
 
 
 def _add_note(target: ImportTarget, name: str, predicate: str, value: str) -> bool:
@@ -115,84 +150,70 @@ def _add_note(target: ImportTarget, name: str, predicate: str, value: str) -> bo
         target.add_alias(name, value)
     elif predicate == terms.SUBCLASS_OF:
         target.add_subclass(name, value)
-    elif predicate == terms.SAME_AS and (item := _ITEM.fullmatch(value)):
-        target.add_link(name, item[1])
+    elif predicate == terms.SAME_AS and (item := terms.wikidata_item(value)):
+        target.add_link(name, item)
     else:
         return False
     return True
 
 
 def _read_foreign(
-    statements: Iterator[Statement], names: "_IriNames", target: ImportTarget
+    statements: Iterable[_Statement], names: "_IriNames", target: ImportTarget
 ) -> None:
     """IRIs are entities, but for classes. Labels become names, and further labels aliases."""
     class_predicate = target.settings.class_predicate or "instanceOf"
-    for subject, predicate, value in statements:
+    for subject, predicate, value, language in statements:
         name = names.of(subject)
-        is_text = isinstance(value, Literal)
-        text = canonical(value.value) if is_text else names.of(value)
+        is_text = language is not None
+        text = canonical(value) if is_text else names.of(value)
         if predicate in _LABELS and is_text:
             if text != name:
                 target.add_alias(name, text)
-        elif not _add_note(
-            target, name, predicate, value.value if predicate == terms.SAME_AS else text
-        ):
+        elif not _add_note(target, name, predicate, value if predicate == terms.SAME_AS else text):
             typing = predicate == terms.TYPE
-            relation = class_predicate if typing else names.of_predicate(predicate)
+            relation = class_predicate if typing else names.bare(predicate)
             target.add_fact(Claim(name, relation, text))
             target.add_label(name, is_entity=True)
             target.add_label(text, is_entity=not (is_text or typing))
-    if names.namesakes:
-        target.notes.append(
-            f"In {target.source.name}, {names.namesakes:,} of the IRIs would share a name with "
-            "another, and so carry their IRI in brackets."
-        )
-
-
-def _identifier(node: Any) -> str:
-    return str(node if isinstance(node, BlankNode) else node.value)
 
 
 class _IriNames:
-    """A distinct name for each IRI: its best label, or else its last part. Kept on disk."""
+    """A distinct name for each IRI: its best label, or else its last part."""
 
-    def __init__(self, db: sqlite3.Connection, language: str) -> None:
-        self._db, self._language = db, language
-        self.namesakes = 0
-        self._db.executescript(
-            """CREATE TABLE label (iri TEXT PRIMARY KEY, rank INTEGER, text TEXT) WITHOUT ROWID;
-               CREATE TABLE taken (text TEXT PRIMARY KEY, iri TEXT) WITHOUT ROWID;
-               CREATE TABLE namesake (iri TEXT PRIMARY KEY) WITHOUT ROWID;"""
+    def __init__(self, target: ImportTarget) -> None:
+        self._target, self._language = target, target.settings.language or "en"
+        self.bare = lru_cache(50_000)(self._bare)
+        # Of several namesakes, the one that the file says most about keeps the bare name.
+        for (iri,) in target.scratch.execute(
+            """SELECT subject FROM (SELECT DISTINCT subject, predicate, value FROM statement)
+               GROUP BY subject ORDER BY max(predicate NOT IN (:label, :preferred)) DESC,
+                   max(predicate IN (:label, :preferred)) DESC, count(*) DESC, subject""",
+            {"label": _LABELS[0], "preferred": _LABELS[1]},
+        ):
+            self.of(iri)
+
+    def of(self, iri: str) -> str:
+        """The name of a subject or object."""
+        return self._target.distinct(self.bare(iri), iri)
+
+    def _bare(self, iri: str) -> str:
+        rows = self._target.scratch.execute(
+            """SELECT language, predicate, value FROM statement
+               WHERE subject = ? AND predicate IN (?, ?) AND language IS NOT NULL""",
+            (iri, *_LABELS),
         )
-        self.of = lru_cache(50_000)(self._distinct_name)
-        self.of_predicate = lru_cache(10_000)(self._name)
-
-    def add_label(self, subject: Any, label: Literal) -> None:
-        """Keep a label if its language is better than that of any earlier one."""
-        language = (label.language or "").partition("-")[0]
-        rank = 0 if language == self._language else 1 if language in ("", "mul") else 2
-        if text := canonical(label.value):
-            self._db.execute(
-                """INSERT INTO label (iri, rank, text) VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-                   SET rank = excluded.rank, text = excluded.text WHERE excluded.rank < rank""",
-                (_identifier(subject), rank, text),
-            )
-
-    def _name(self, iri: str) -> str:
-        if row := self._db.execute("SELECT text FROM label WHERE iri = ?", (iri,)).fetchone():
-            return str(row[0])
+        if labels := [
+            (self._rank(language), predicate == terms.LABEL, language, text)
+            for language, predicate, value in rows
+            if (text := canonical(value))
+        ]:
+            return min(labels)[-1]
         if iri.startswith(_RELEASED):
             return storable(terms.decoded(iri.removeprefix(_RELEASED)))
-        if iri.startswith("_:"):
-            return iri
-        local = _LOCAL_NAME.search(iri[-2000:])
-        return canonical(terms.decoded(local[1] if local else iri)) or iri
+        return iri if iri.startswith("_:") else terms.local_name(iri)
 
-    def _distinct_name(self, node: Any) -> str:
-        name = self._name(iri := _identifier(node))
-        self._db.execute("INSERT OR IGNORE INTO taken (text, iri) VALUES (?, ?)", (name, iri))
-        if self._db.execute("SELECT iri FROM taken WHERE text = ?", (name,)).fetchone()[0] == iri:
-            return name
-        added = self._db.execute("INSERT OR IGNORE INTO namesake (iri) VALUES (?)", (iri,))
-        self.namesakes += added.rowcount
-        return f"{name} ({iri})"
+    def _rank(self, tag: str) -> int:
+        language = tag.partition("-")[0]
+        if language == self._language.partition("-")[0]:
+            return 0
+        return 1 if language in ("", "mul") else 2

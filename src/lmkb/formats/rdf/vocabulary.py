@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from urllib.parse import unquote
 
 from lmkb.core.errors import InputError
+from lmkb.core.names import canonical
 from lmkb.formats.options import DEFAULT_BASE
 
 NameKind = Literal["entity", "predicate", "class"]
@@ -24,6 +25,8 @@ LANGUAGE = f"{DCT}language"
 CONFORMS_TO, THIS_MAPPING = f"{DCT}conformsTo", "urn:lmkb:rdf:1"
 """The base IRI is said to conform to this mapping, by which import knows an export."""
 
+_LOCAL_NAME = re.compile(r"([^/#]+)[/#]*\Z")
+_ITEM = re.compile(r"https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)")
 _PART = r"(?:[\w\-.~!$&'()*+,;=:@/]|%[0-9A-Fa-f]{2})"
 _BASE = re.compile(rf"[A-Za-z][A-Za-z0-9+.-]*:(//[\w.-]+(:\d+)?(?![^/#])|(?!//)(?=.)){_PART}*#?")
 # Letters of any script stay readable. A dot at either end would upset paths and Turtle.
@@ -41,6 +44,18 @@ def encoded(name: str) -> str:
 def decoded(part: str) -> str:
     """Undo `encoded`."""
     return unquote(part.replace("_", " "))
+
+
+def local_name(iri: str) -> str:
+    """The last part of anybody's IRI, as a name."""
+    local = _LOCAL_NAME.search(iri[-2000:])
+    return canonical(decoded(local[1] if local else iri)) or iri
+
+
+def wikidata_item(iri: str) -> str | None:
+    """The id of the item, if the IRI is that of one."""
+    found = _ITEM.fullmatch(iri)
+    return found[1] if found else None
 
 
 class Vocabulary:

@@ -40,10 +40,7 @@ def _find_separator(top: list[str], quote: str, request: TableRequest) -> str:
     """The one that reveals a header, or else the one that gives the most rows of one width."""
     scores = {}
     for separator in _SEPARATORS:
-        sample: list[RawRow] = []
-        with suppress(InputError):
-            rows = filter(has_text, _Splitter(separator, quote, request).split(top))
-            sample.extend(islice(rows, LOOKAHEAD))
+        sample = _sample(top, separator, quote, request)
         header = header_in(sample, request)
         width, regular = usual_width(sample)
         fits = len(request.required) <= width <= sum(c.positional for c in request.columns)
@@ -51,7 +48,7 @@ def _find_separator(top: list[str], quote: str, request: TableRequest) -> str:
         scores[separator] = named, regular if width >= len(request.required) else 0, fits
     best = max(scores.values())
     if not best[0] and len(request.required) == 1 and not any(line.count("\t") for line in top):
-        return _NO_SEPARATOR  # A list of names such as "Washington, D.C."
+        return _separator_of_list(top, quote, request)
     tied = [separator for separator in _SEPARATORS if scores[separator] == best]
     if not any(best) and any(map(str.strip, top)):
         present = [each for each in _SEPARATORS if any(each in line for line in top)]
@@ -69,6 +66,31 @@ def _find_separator(top: list[str], quote: str, request: TableRequest) -> str:
             "the right --separator",
         )
     return tied[0]
+
+
+def _separator_of_list(top: list[str], quote: str, request: TableRequest) -> str:
+    """Names such as "Washington, D.C." stay whole, but the rows of a table are not names."""
+    is_named_table = request.path.suffix.lower() == ".csv"
+    for separator in _SEPARATORS:
+        sample = _sample(top, separator, quote, request)
+        if header_in(sample, request):
+            break
+        # Within a name, a comma has a space after it, or a digit as in 1,3-Butadiene.
+        unspaced = re.search(
+            rf"{re.escape(separator)}[^\s\d]|\D{re.escape(separator)}\d", "".join(top)
+        )
+        if usual_width(sample)[1] * 2 > len(sample) and (unspaced or is_named_table):
+            return separator
+    return _NO_SEPARATOR
+
+
+def _sample(top: list[str], separator: str, quote: str, request: TableRequest) -> list[RawRow]:
+    """The first rows, as far as they can be split in this way."""
+    sample: list[RawRow] = []
+    with suppress(InputError):
+        rows = filter(has_text, _Splitter(separator, quote, request).split(top))
+        sample.extend(islice(rows, LOOKAHEAD))
+    return sample
 
 
 class _Splitter:

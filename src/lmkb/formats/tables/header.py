@@ -7,7 +7,16 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from lmkb.formats.options import UnclearInput
-from lmkb.formats.tables.columns import Positions, RawRow, Row, TableRequest, key_of, shown
+from lmkb.formats.tables.columns import (
+    Positions,
+    RawRow,
+    Row,
+    TableRequest,
+    headings_of,
+    key_of,
+    labels_in,
+    shown,
+)
 from lmkb.formats.tables.writing import COMMENT
 
 LOOKAHEAD = 200
@@ -39,10 +48,26 @@ def header_in(lines: Sequence[RawRow], request: TableRequest) -> _TableStart | N
         return None
     for index, line in enumerate(lines):
         if request.is_complete(positions := request.positions_in(line.cells)):
-            if len(request.required) == 1 and index > 3:
-                return None  # In a long list of names, one may well read like a header.
+            if len(request.required) == 1 and not _heads_list(lines, index, request):
+                return None
             return _TableStart(index, positions, _width(line), line.cells)
     return None
+
+
+def _heads_list(lines: Sequence[RawRow], index: int, request: TableRequest) -> bool:
+    """A list of names may well hold one, such as Seed, that reads like a header."""
+    if index > _MOST_WIDE_TITLES:
+        return False
+    line = lines[index]
+    is_set_off = index == 0 or lines[index - 1].number < line.number - 1
+    if _filled(line) > 1:
+        return is_set_off or all(_filled(title) < _filled(line) for title in lines[:index])
+    if not is_set_off:
+        return False
+    if request.path.suffix.lower() not in ("", ".txt"):
+        return True
+    # A plain list has no header, unless that is the only line in lower case.
+    return [each for each in lines if "".join(each.cells).islower()] == [line]
 
 
 def usual_width(lines: Sequence[RawRow]) -> tuple[int, int]:
@@ -58,9 +83,13 @@ def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[Row]:
         return
     named = None if request.numbered() else header_in(top, request)
     if named and named.header:
+        if len(request.required) == 1 and named.header[0][:1].isupper() and named.width == 1:
+            request.remark(f"{shown(named.header)} in {request.path.name} is read as its header.")
         request.check_unique(named.header, named.positions)
     start = named or _without_known_names(top, request)
     _check_titles(top[: start.first], start, request)
+    positions = request.with_labels(start.header or (), start.positions)
+    headings = headings_of(start.header or (), positions)
     for line in chain(top[start.first + 1 if start.header else start.first :], rest):
         if line.cells == start.header and not line.exact:
             continue  # Files that were joined repeat their header.
@@ -71,8 +100,8 @@ def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[Row]:
                 "put quotes around a cell that holds the separator",
                 "the right --separator",
             )
-        cells = {name: _cell(line, at) for name, at in start.positions.items()}
-        yield Row(cells, line.number, line.exact)
+        cells = {name: _cell(line, at) for name, at in positions.items()}
+        yield Row(cells, line.number, line.exact, headings)
 
 
 def _without_comments(lines: Iterable[RawRow], request: TableRequest) -> Iterator[RawRow]:
@@ -118,7 +147,7 @@ def _without_known_names(top: Sequence[RawRow], request: TableRequest) -> _Table
     if positions:
         width = max(map(_width, top[first:]))
     elif not layout.columns:
-        positions = _by_position(used, request.positions_in(cells) if is_header else {}, request)
+        positions = request.by_position(used, cells if is_header else ())
     if not positions or max(positions.values()) >= width:
         raise request.not_found(cells)
     if not is_header and layout.header is None and needed > 1:
@@ -135,8 +164,10 @@ def _looks_like_header(line: RawRow, used: list[int], request: TableRequest) -> 
     if len(keys) > 1 and all(map(_NAMELESS.fullmatch, keys)) and _count_up(keys):
         return True
     known = [column for column in request.required if set(column.keys) & set(keys)]
-    if len(known) > 1:
+    if len(known) > 1 or labels_in(line.cells):
         return True
+    if (relation := request.layout.predicate) and key_of(relation) in keys:
+        return True  # As in `country, capital`.
     # A triple's own predicate may be "type" or "label", but hardly "predicate".
     if known and known[0].keys[0] in keys and len(keys) > 1 and not request.numbered():
         raise UnclearInput(
@@ -152,19 +183,6 @@ def _count_up(keys: list[str]) -> bool:
     """As in 0, 1, 2 or V1, V2, V3."""
     stems, ends = {key[:-1] for key in keys}, "".join(key[-1] for key in keys)
     return len(stems) == 1 and ("0123456789".startswith(ends) or "123456789".startswith(ends))
-
-
-def _by_position(used: list[int], named: Positions, request: TableRequest) -> Positions | None:
-    """Give the columns without a known name the positions that are left, in order."""
-    columns = [column for column in request.columns if column.positional]
-    if not len(request.required) <= len(used) <= len(columns):
-        return None
-    free = (at for at in used if at not in named.values())
-    unnamed = (column.name for column in columns if column.name not in named)
-    positions = named | dict(zip(unnamed, free, strict=False))
-    # In `source, target, weight`, the column that is left over is no predicate.
-    in_order = [positions[column.name] for column in columns if column.name in positions] == used
-    return positions if request.is_complete(positions) and in_order else None
 
 
 def _cell(line: RawRow, at: int) -> str:

@@ -10,7 +10,7 @@ from lmkb.core.names import canonical, storable
 from lmkb.formats.detect import format_of
 from lmkb.formats.options import Layout
 from lmkb.formats.registry import READERS, TableReader
-from lmkb.formats.tables.columns import Column, Row, TableRequest
+from lmkb.formats.tables.columns import LABEL, Column, Row, TableRequest
 from lmkb.formats.tables.writing import unescaped
 
 log = logging.getLogger(__name__)
@@ -21,20 +21,34 @@ def read_table(
     columns: Sequence[Column],
     layout: Layout | None = None,
     remark: Callable[[str], None] = log.warning,
+    reader: TableReader | None = None,
 ) -> Iterator[Row]:
-    """Stream the rows of a CSV, TSV, Excel, JSON Lines or Parquet file, but for empty ones.
+    """Stream the rows of a table in any format, but for empty ones.
 
     Cells are trimmed and in NFC, and `TableWriter`'s escaping is undone. `remark` hears of each
     assumption that the user should check.
     """
     request = TableRequest(Path(path).expanduser(), columns, layout or Layout(), remark)
-    reader = READERS[request.layout.format or format_of(request.path)]
-    if not isinstance(reader, TableReader):
-        raise InputError(f"{path} is not a table: give a CSV, TSV, Excel or JSON Lines file.")
+    reader = reader or _reader_of(request)
     escapes = reader.escaped and not request.layout.raw
+    labels = {column.name: column.name + LABEL for column in request.required}
     for row in reader.load()(request):
         row.exact = row.exact or request.layout.raw
         clean = storable if row.exact else canonical
         for name, cell in row.items():
             row[name] = unescaped(clean(cell)) if escapes else clean(cell)
+        if row.aliases:
+            row.aliases = {name: list(map(clean, names)) for name, names in row.aliases.items()}
+        for name, key in labels.items():
+            if (label := row.pop(key, "")) and label != row[name]:
+                row.ids[name], row[name] = row[name], label
         yield row
+
+
+def _reader_of(request: TableRequest) -> TableReader:
+    reader = READERS[request.layout.format or format_of(request.path)]
+    if not isinstance(reader, TableReader):
+        raise InputError(
+            f"{request.path} is not a table: give a CSV, TSV, Excel or JSON Lines file."
+        )
+    return reader

@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime, time
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import Any
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import MAX_TEXT_BYTES
-from lmkb.formats.tables.columns import Row, TableRequest
+from lmkb.formats.tables.columns import Positions, Row, TableRequest, headings_of, labels_in
 from lmkb.formats.tables.text import lines_of
 
 EXACT = "lmkb_exact"
@@ -44,17 +45,22 @@ def read_parquet(request: TableRequest) -> Iterator[Row]:
     return _data_in(_parquet_records(request), request)
 
 
-def _json_records(request: TableRequest) -> Iterator[Record]:
-    """One value to a line is streamed. From where that ends, the rest is read as a whole."""
+def json_values(request: TableRequest) -> Iterator[tuple[int, Any]]:
+    """Each value with its line. They are streamed for as long as there is one to a line."""
     lines = lines_of(request, MAX_TEXT_BYTES)
     for number, line in enumerate(lines, 1):
         try:
             values = list(_values(line, number))
         except (ValueError, RecursionError):
             values = _remaining_values(chain([line], lines), number, request)
-        for start, value in values:
-            for offset, record in enumerate(_unwrapped(value, request)):
-                yield start + offset, record, isinstance(record, dict) and EXACT in record
+        yield from values
+
+
+def _json_records(request: TableRequest) -> Iterator[Record]:
+    request = replace(request, remark=cache(request.remark))  # Each line may give the same one.
+    for start, value in json_values(request):
+        for offset, record in enumerate(_unwrapped(value, request)):
+            yield start + offset, record, isinstance(record, dict) and EXACT in record
 
 
 def _values(text: str, line: int) -> Iterator[tuple[int, Any]]:
@@ -91,12 +97,32 @@ def _unwrapped(value: Any, request: TableRequest) -> list[Any]:
     """The records in a list, or in an object such as {"triples": [...]}; else the value itself."""
     if isinstance(value, list):
         return value if _is_table(value) or len(request.required) == 1 or not value else [value]
-    if isinstance(value, dict):
-        tables = [each for each in value.values() if _is_table(each)]
-        if len(tables) == 1 and not request.is_complete(request.positions_in(list(value))):
-            names = value.get("columns")  # As pandas writes with orient="split".
-            return [names, *tables[0]] if isinstance(names, list) else list(tables[0])
-    return [value]
+    if not isinstance(value, dict):
+        return [value]
+    lists = {name: each for name, each in value.items() if _is_table(each)}
+    if not lists or (not request.layout.table and _is_record(value, request)):
+        return [value]
+    names = value.get("columns")  # As pandas writes with orient="split".
+    fits = {name: _fits(each[0], request) for name, each in lists.items()}
+    records = lists[request.choose("list", fits)]
+    return [names, *records] if isinstance(names, list) else list(records)
+
+
+def _is_record(value: dict[str, Any], request: TableRequest) -> bool:
+    """Whether its own keys are the columns, so that a list in it is only a detail."""
+    positions = request.positions_in(list(value))
+    if request.is_complete(positions):
+        return True
+    cells = list(value.values())
+    own = [cells[positions[each.name]] for each in request.required if each.name in positions]
+    has_table = any(_is_table(each) and _fits(each[0], request) for each in cells)
+    return sum(not _is_table(each) for each in own) > 1 and not has_table
+
+
+def _fits(record: dict[str, Any] | list[Any], request: TableRequest) -> bool:
+    if isinstance(record, dict):
+        return request.is_complete(request.positions_in(list(record)))
+    return len(record) >= len(request.required)
 
 
 def _is_table(value: Any) -> bool:
@@ -118,37 +144,77 @@ def _parquet_records(request: TableRequest) -> Iterator[Record]:
 
 
 def _data_in(records: Iterable[Record], request: TableRequest) -> Iterator[Row]:
-    """A list in a wanted column gives a row for each of its items. Several lists go in step."""
-    positions_in = lru_cache(256)(lambda names: request.numbered() or request.positions_in(names))
+    columns_in = lru_cache(256)(partial(_columns_in, request=request))
     order = [column.name for column in request.columns if column.positional]
-    blank = {column.name: "" for column in request.required}
-    found, unmatched = False, None
+    found, has_header, unmatched = False, False, None
     for number, record, exact in records:
         if not record:
             continue
-        if not isinstance(record, dict):
-            record = _named(record if isinstance(record, list) else [record], order, request)
+        has_keys = isinstance(record, dict)
+        if isinstance(record, list):
+            record = _named(record, order, request)
             names = list(map(str, record.values()))
             if not found and request.is_complete(request.positions_in(names)):
-                order = names
+                order, has_header = names, True
                 continue
-        positions, values = positions_in(tuple(record)), list(record.values())
+        elif not has_keys:
+            record = _named([record], order, request)
+        (positions, headings), values = columns_in(tuple(record)), list(record.values())
         if not found and not (found := request.is_complete(positions)):
             if unmatched:
                 raise request.not_found(list(record))
             unmatched = list(record)  # One record may describe the file.
         if max(positions.values(), default=0) >= len(values):
             raise request.not_found(list(record))
-        cells = {name: _texts(values[at], name, number, request) for name, at in positions.items()}
-        if len(lengths := set(map(len, cells.values())) - {1}) > 1:
-            raise InputError(
-                f"Row {number} of {request.path} has lists of unequal length: split it."
-            )
-        for at in range(max(lengths, default=1)):
-            items = {name: texts[at % len(texts)] for name, texts in cells.items()}
-            yield Row(blank | items, number, exact)
+        cells = {name: values[at] for name, at in positions.items()}
+        yield from _rows_of(
+            cells, Row({}, number, exact, headings if has_keys or has_header else {}), request
+        )
     if unmatched and not found:
         raise request.not_found(unmatched)
+
+
+def _columns_in(keys: tuple[str, ...], request: TableRequest) -> tuple[Positions, dict[str, str]]:
+    positions = request.numbered() or request.positions_in(keys)
+    is_pairs = request.layout.predicate or labels_in(keys)
+    if is_pairs and not request.layout.columns and not request.is_complete(positions):
+        positions = request.by_position(range(len(keys)), keys) or positions
+    positions = request.with_labels(keys, positions)
+    return positions, headings_of(keys, positions)
+
+
+def _rows_of(cells: dict[str, Any], place: Row, request: TableRequest) -> Iterator[Row]:
+    """A list gives a row for each of its items, and several lists go in step."""
+    required = [column.name for column in request.required]
+    items = {name: _items(value) for name, value in cells.items()}
+    if len(lengths := {len(each) for each in items.values() if each} - {1}) > 1:
+        raise InputError(
+            f"Row {place.line} of {request.path} has lists of unequal length: split it."
+        )
+    # Beside a list of subjects, an inner list may as well hold several objects as aliases.
+    in_step = sum(len(items.get(name, ())) > 1 for name in required) > 1
+    for name in required:
+        if name in items and (not items[name] or (in_step and max(map(len, items[name])) > 1)):
+            raise InputError(
+                f"In row {place.line} of {request.path} the {name} is nested: make it text."
+            )
+    for at in range(max(lengths, default=1)):
+        row = Row(dict.fromkeys([*required, *items], ""), place.line, place.exact, place.headings)
+        for name, each in items.items():
+            if each:
+                row[name], *aliases = each[at % len(each)]
+                if aliases:
+                    row.aliases[name] = aliases
+        yield row
+
+
+def _items(value: Any) -> list[list[str]]:
+    """The names of each thing in a value. An inner list is one thing. Empty if nested further."""
+    things = (value or [None]) if isinstance(value, list) else [value]
+    items = [(each or [None]) if isinstance(each, list) else [each] for each in things]
+    if any(isinstance(name, dict | list) for names in items for name in names):
+        return []
+    return [list(map(text_of, names)) for names in items]
 
 
 def _named(values: list[Any], order: list[str], request: TableRequest) -> dict[str, Any]:
@@ -157,12 +223,3 @@ def _named(values: list[Any], order: list[str], request: TableRequest) -> dict[s
     if not len(request.required) <= len(values) <= len(order):
         raise request.not_found(list(map(str, values)))
     return dict(zip(order, values, strict=False))
-
-
-def _texts(value: Any, name: str, number: int, request: TableRequest) -> list[str]:
-    items = (value or [None]) if isinstance(value, list) else [value]
-    if not any(isinstance(item, dict | list) for item in items):
-        return list(map(text_of, items))
-    if name not in (column.name for column in request.required):
-        return [""]
-    raise InputError(f"In row {number} of {request.path} the {name} is nested: make it text.")

@@ -14,13 +14,23 @@ from lmkb.core.files import PathLike
 from lmkb.core.names import folded
 from lmkb.core.wording import counted
 from lmkb.formats.importing.rows import TRIPLE_COLUMNS
-from lmkb.formats.tables import Column, read_table
+from lmkb.formats.tables import Column, Row, read_table
+from lmkb.formats.tables.columns import key_of
+from lmkb.formats.tables.lists import names_in
 from lmkb.methods.lmcrawl.questions import in_words
 from lmkb.text import predicate_words
 
 log = logging.getLogger(__name__)
 
 MOST_GOLD_ROWS = 5_000_000
+_ALIASES = Column(
+    "object aliases",
+    "obj aliases",
+    "o aliases",
+    "possible answers",
+    required=False,
+    positional=False,
+)
 _ONSETS = ("b", "br", "d", "dr", "f", "g", "gr", "h", "k", "l", "m", "n", "p", "r", "s", "t", "v")
 _ENDINGS = ("ck", "ld", "lt", "n", "nd", "r", "rn", "sk", "th", "x")
 
@@ -33,20 +43,24 @@ class Pair:
     relation: str
     wording: str
     """The relation as the model is asked it."""
-    objects: tuple[str, ...] = ()
+    objects: tuple[tuple[str, ...], ...] = ()
+    """The names of each object, any of which is right."""
 
 
 def read_gold(path: PathLike) -> list[Pair]:
     """Relations that differ only in style are asked alike, so they pool their objects."""
-    objects: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    objects: defaultdict[tuple[str, str], dict[str, list[str]]] = defaultdict(dict)
     spellings: defaultdict[str, set[str]] = defaultdict(set)
-    as_words, incomplete = cache(predicate_words), []
-    for count, row in enumerate(read_table(path, TRIPLE_COLUMNS)):
+    as_words, incomplete, is_lm_kbc = cache(predicate_words), [], False
+    for count, row in enumerate(read_table(path, (*TRIPLE_COLUMNS, _ALIASES))):
         if count == MOST_GOLD_ROWS:
             raise InputError(f"{path} has over {MOST_GOLD_ROWS:,} facts: give a part of it.")
         if row["subject"] and row["predicate"]:
             spellings[relation := as_words(row["predicate"])].add(row["predicate"])
-            objects[row["subject"], relation][row["object"]] = None
+            is_lm_kbc = is_lm_kbc or _is_lm_kbc(row.headings.get("subject", ""))
+            known = objects[row["subject"], relation]
+            for name, *aliases in _objects_in(row):
+                known.setdefault(name, []).extend(aliases)
         elif row["subject"] or row["predicate"] or row["object"]:
             incomplete.append(row.line)
     if not objects:
@@ -56,24 +70,27 @@ def read_gold(path: PathLike) -> list[Pair]:
             f"Left out {counted(len(incomplete), 'row')} of {path} for lack of a subject or a "
             f"relation, from line {incomplete[0]} on."
         )
-    word = _without_domain if _is_lm_kbc(path) else in_words
+    word = _without_domain if is_lm_kbc else in_words
     relations = {key: (min(each), word(min(each))) for key, each in spellings.items()}
     return [
-        Pair(subject, *relations[relation], tuple(filter(None, names)))
-        for (subject, relation), names in objects.items()
+        Pair(subject, *relations[relation], tuple((name, *known[name]) for name in known))
+        for (subject, relation), known in objects.items()
     ]
 
 
-def _is_lm_kbc(path: PathLike) -> bool:
-    mark = Column("SubjectEntity", required=False, positional=False)
-    subject, *rest = TRIPLE_COLUMNS
-    optional_subject = Column(subject.name, *subject.keys, required=False)
-    rows = read_table(path, [mark, optional_subject, *rest], remark=_ignore)
-    return mark.name in next(row for row in rows if row.get(mark.name) or row.get(subject.name))
+def _objects_in(row: Row) -> list[list[str]]:
+    """The names of each object in a row. Aliases beside a list of objects are nobody's."""
+    objects = names_in(row["object"])
+    if len(objects) == 1:
+        objects[0] += row.aliases.get("object", [])
+        objects[0] += chain.from_iterable(names_in(row.get(_ALIASES.name, "")))
+        objects[0] += row.aliases.get(_ALIASES.name, [])
+    return [list(filter(None, names)) for names in objects if any(names)]
 
 
-def _ignore(remark: str) -> None:
-    """The first reading has told the user."""
+@cache
+def _is_lm_kbc(subject_heading: str) -> bool:
+    return key_of(subject_heading) == "subjectentity"
 
 
 def _without_domain(relation: str) -> str:

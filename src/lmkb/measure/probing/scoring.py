@@ -65,7 +65,11 @@ class _Counts(NamedTuple):
 
 def is_true(pair: Pair, name: str) -> bool:
     """Whether the name is one of the pair's gold objects, or follows from one."""
-    return any(supports(truth, name, predicate=pair.relation) for truth in pair.objects)
+    return any(_matches(names, name, pair) for names in pair.objects)
+
+
+def _matches(names: Iterable[str], given: str, pair: Pair) -> bool:
+    return any(supports(name, given, predicate=pair.relation) for name in names)
 
 
 def score_variant(
@@ -105,10 +109,10 @@ def auroc(figures: Iterable[tuple[float | None, bool]]) -> float | None:
 def _count(pair: Pair, answer: Answer) -> _Counts:
     """Each gold object makes one fact correct at most, however many spellings of it are given."""
     unmatched = list(pair.objects)
-    for claim in sorted(answer.claims, key=lambda claim: claim.object not in pair.objects):
-        fits = [x for x in unmatched if supports(x, claim.object, predicate=pair.relation)]
-        if fits:
-            unmatched.remove(claim.object if claim.object in fits else fits[0])
+    spelt = {name for names in pair.objects for name in names}
+    for given in sorted((claim.object for claim in answer.claims), key=lambda x: x not in spelt):
+        if fits := [names for names in unmatched if _matches(names, given, pair)]:
+            unmatched.remove(next((names for names in fits if given in names), fits[0]))
     gold = len(pair.objects)
     return _Counts(len(answer.claims), gold - len(unmatched), gold, bool(answer.abstentions))
 
