@@ -175,6 +175,13 @@ def test_names_with_commas_stay_seeds():
     assert read_seeds(saved("seed\nUr,Iraq\nKish,Iraq\n")) == ["Ur,Iraq", "Kish,Iraq"]
 
 
+def test_nothing_is_known_of_how_a_table_ended():
+    lmkb.import_run(saved("s,p,o\nKish,river,Euphrates\n"), "run.db", seed="Kish")
+    for run in ("in.csv", "run.db"):
+        assert cli("info", run, "--json").json["terminated"] is False
+    assert "not known to have terminated" in cli("info", "run.db").out
+
+
 def test_the_shared_cases(shared):
     def case(name, **settings):
         return lmkb.import_run(shared / "cases" / name, "run.db", force=True, **settings)

@@ -84,6 +84,8 @@ def _usage(info: Info) -> Iterator[tuple[str, str]]:
 
 
 def _ending(info: Info) -> str:
+    if info.ending == "finished" and info.kind == "import" and not info.terminated:
+        return "imported, and not known to have terminated"
     if info.ending != "finished" or info.kind != "crawl":
         return f"{info.ending}: {info.detail}" if info.detail else info.ending
     if info.terminated:

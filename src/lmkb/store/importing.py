@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from lmkb.store.run import NAME_ID, Run
 
+UNKNOWN_ENDING = "nothing is known of how the crawl behind these triples ended"
+"""The `detail` of such an import, which the runs that are derived from it inherit."""
+
 
 def label_by_position(run: Run) -> None:
     """Where no label says otherwise, subjects are entities and all other objects literals."""

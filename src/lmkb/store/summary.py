@@ -8,6 +8,7 @@ from typing import Any
 from lmkb.core.exchange import CRAWL_PURPOSES
 from lmkb.core.records import Ending, State
 from lmkb.store.batches import count_open_batches
+from lmkb.store.importing import UNKNOWN_ENDING
 from lmkb.store.journal import Journal, Spending
 from lmkb.store.run import Run
 
@@ -47,7 +48,7 @@ class Info:
     limit: str | None
     """The setting that ended a crawl, such as `max_cost`. Format 1 does not record it."""
     terminated: bool
-    """It ended by itself, with nothing held back, refused or failed."""
+    """It is known to have ended by itself, with nothing held back, refused or failed."""
     entities: int
     literals: int
     predicates: int
@@ -132,11 +133,14 @@ def summarise(run: Run) -> Info:
     unlabelled = _number(run, "SELECT count(*) FROM pending")
     loose_ends = unlabelled + states["held_back"] + states["failed"] + states["refused"]
     ending = run.ending
+    # In format 1, only the lack of seeds tells an imported table from an imported crawl.
+    is_old_table = run.meta.kind == "import" and not run.meta.seeds
+    ending_known = run.meta.detail != UNKNOWN_ENDING and not is_old_table
     return Info(
         ending=ending,
         detail=run.meta.detail,
         limit=run.meta.limit,
-        terminated=ending == "finished" and not loose_ends,
+        terminated=ending == "finished" and ending_known and not loose_ends,
         entities=states.total(),
         literals=run.count("literals"),
         predicates=run.count("predicates"),

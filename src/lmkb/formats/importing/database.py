@@ -51,7 +51,7 @@ def _read_minigptkb(db: Database, table: str, target: ImportTarget) -> None:
 
 
 def _read_nodes(db: Database, target: ImportTarget) -> None:
-    crawled = "batch_id" in db.columns("node")
+    target.ending_known = crawled = "batch_id" in db.columns("node")
     failures = dict(db.rows("failedsubject", "name", "error"))
     seeds, states = [], Counter[State]()
     for name, kind, parent, level, batch in db.rows(

@@ -33,6 +33,7 @@ def read_folder(folder: Path, target: ImportTarget) -> None:
         target.add_literal(row["text"])
     for row in _rows(folder / _TRIPLES, *TRIPLE_COLUMNS):
         target.add_fact(Claim(row["subject"], row["predicate"], row["object"]))
+    target.ending_known = bool(asked or waiting)
     if not asked and not waiting:
         target.label_by_position()
     target.trace_depths(list(asked)[:1])

@@ -40,6 +40,8 @@ class ImportTarget(Writer):
         self.notes: list[str] = []
         self.scratch = scratch
         """A temporary database, for what a reader must remember of a file of any size."""
+        self.ending_known = False
+        """Whether the source tells how the crawl behind it ended."""
         scratch.executescript(
             """CREATE TABLE owner (name TEXT PRIMARY KEY, id TEXT) WITHOUT ROWID;
                CREATE TABLE namesake (id TEXT PRIMARY KEY) WITHOUT ROWID;"""
@@ -88,14 +90,15 @@ class ImportTarget(Writer):
             )
         if namesakes := self.scratch.execute("SELECT count(*) FROM namesake").fetchone()[0]:
             self.notes.append(
-                f"In {self.source.name}, {namesakes:,} of the ids would share a name with "
-                "another, and so stand in brackets after it."
+                f"In {self.source.name}, {namesakes:,} of the IRIs or ids would share a name "
+                "with another, so that name gets the IRI or id in brackets."
             )
         predicate = given or run.meta.class_predicate or self._usual_class_predicate()
         spoken = next((code for code, own in CLASS_PREDICATES.items() if own == predicate), None)
         run.meta = replace(
             run.meta,
             kind="import",
+            detail=run.meta.detail if self.ending_known else importing.UNKNOWN_ENDING,
             class_predicate=predicate,
             language=settings.language or run.meta.language or spoken,
             sources=[str(self.source)],
