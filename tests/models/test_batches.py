@@ -141,3 +141,78 @@ def test_a_cost_cap_holds(server):
     assert info["ending"] == "limit"
     assert 0.008 < info["cost_usd"] <= 0.012
     assert info["requests"] == len(server.billed)
+
+
+def damage_results(server, batch, change):
+    """Pass the lines of one batch's results through `change`."""
+    usual = server.respond
+
+    def respond(sent):
+        response = usual(sent)
+        if not sent.path.endswith(("/content", "/results")) or len(server.batches) != batch:
+            return response
+        return "\n".join(change(getattr(response, "body", response).splitlines()))
+
+    server.respond = respond
+
+
+def without_field(line, *names):
+    return json.dumps({key: value for key, value in json.loads(line).items() if key not in names})
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        lambda line: line[:40],
+        lambda line: "",
+        lambda line: "[null]",
+        lambda line: "[" * 10_000,
+        lambda line: without_field(line, "custom_id"),
+        lambda line: without_field(line, "response", "result"),
+        lambda line: " " * 300_000 + "x" + line,
+    ],
+)
+def test_a_bad_line_is_charged_and_sent_again_and_the_others_count(server, monkeypatch, damaged):
+    monkeypatch.setattr("lmkb.models.batches.results.MAX_REPLY_BYTES", 100_000)
+    damage_results(server, 3, lambda lines: [lines[0], damaged(lines[1]), *lines[2:]])
+    info = cli(*CRAWL, *server.flags, "--json").json
+    assert triples("run.db") == triples_of(CURIE)
+    assert len(set(map(json.dumps, server.billed))) + 1 == len(server.billed) == info["requests"]
+    assert info["output_tokens"] == 50 * len(server.billed)
+
+
+def test_results_are_read_no_further_than_the_limit_on_waste(server, monkeypatch):
+    monkeypatch.setattr("lmkb.models.batches.results._MOST_WASTE", 100_000)
+    damage_results(server, 3, lambda lines: [lines[0], *[""] * 200, *lines[1:]])
+    cli(*CRAWL, *server.flags)
+    assert triples("run.db") == triples_of(CURIE)
+    assert len(server.billed) - len(set(map(json.dumps, server.billed))) == 2
+
+
+@pytest.mark.parametrize(
+    ("is_refused", "words"),
+    [
+        (lambda body: "temperature" in body, "Only the default temperature is supported."),
+        (lambda body: body["messages"][0]["role"] == "system", "System role not supported."),
+        (lambda body: body["max_tokens"] > 5000, "max_tokens is too large."),
+    ],
+)
+@pytest.mark.parametrize("as_a_whole", [False, True])
+def test_a_refusal_costs_one_batch_even_if_a_later_start_collects_it(is_refused, words, as_a_whole):
+    def finish(lines):
+        if not is_refused(lines[0]["body"]):
+            return usual(lines)
+        refused.append(lines)
+        if as_a_whole:
+            return {"status": "failed", "errors": {"data": [{"line": 1, "message": words}]}}
+        response = {"status_code": 400, "body": {"error": {"message": words}}}
+        rows = [json.dumps({"custom_id": x["custom_id"], "response": response}) for x in lines]
+        return {"status": "completed", "error_file_id": server.store("\n".join(rows))}
+
+    with OpenAIBatches(lambda body: "[]") as server:
+        usual, server.finish, refused = server.finish, finish, []
+        answering = refuse(server, lambda sent: sent.path.endswith("batches/0"), 404)
+        cli(*CRAWL, "Ur", *server.flags, "--max-output-tokens", 8000, status=1)
+        server.respond = answering
+        assert lmkb.resume("run.db").empty == 2
+    assert len(refused) == 1

@@ -23,7 +23,7 @@ def refusing(message, *, when, status=400, **fields):
     ("provider", "expected"),
     [
         ("openai", {}),
-        ("ollama", {}),
+        ("ollama", {"max_tokens": 8192}),
         ("vllm", {"max_tokens": 8192}),
         ("openrouter", {"provider": {"require_parameters": True}}),
     ],

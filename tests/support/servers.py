@@ -176,9 +176,9 @@ class Replay:
 
 
 @contextmanager
-def replay(*options):
-    """Start ../shared/replay/server.py with these options."""
-    command = [sys.executable, "-B", SHARED / "replay" / "server.py", *map(str, options)]
+def replay(*options, script="server.py"):
+    """Start a server of ../shared/replay with these options."""
+    command = [sys.executable, "-B", SHARED / "replay" / script, *map(str, options)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             yield Replay(**json.loads(server.stdout.readline()))

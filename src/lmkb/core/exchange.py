@@ -74,10 +74,16 @@ class Reply:
     usage: Usage | None = None
     """None where the server reported none."""
     tokens: tuple[Token, ...] | None = None
-    """Log-probabilities, where the server gave them. The tokens' texts spell the reply."""
+    """Log-probabilities, where the server gave them. They may spell reasoning before the text."""
     reasoning: str | None = None
     id: int | None = None
     """Its number in the journal."""
+    cost: float | None = None
+    """The dollars that the server says it billed."""
+    tier: Mapping[str, str] | None = None
+    """What the server says of the price that applies, such as its `service_tier`."""
+    error: Exception | None = None
+    """What went wrong with a `broken` reply, where the server said."""
 
 
 Ask = Callable[[Request], Awaitable[Reply]]

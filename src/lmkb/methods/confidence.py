@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from lmkb.core.exchange import Reply
+from lmkb.methods.reading import without_reasoning
 
 _LOOK_AHEAD = 2000
 """How far past the last object the next is sought, so that missing ones cost linear time."""
@@ -19,8 +20,10 @@ def confidences(reply: Reply, objects: Sequence[str]) -> list[float | None]:
     """
     if not reply.tokens:
         return [None] * len(objects)
-    text = "".join(token.text for token in reply.tokens)
-    ends = list(accumulate(len(token.text) for token in reply.tokens))
+    scored = "".join(token.text for token in reply.tokens)
+    skipped = _start_of_answer(scored, reply.text)
+    text = scored[skipped:]
+    ends = [end - skipped for end in accumulate(len(token.text) for token in reply.tokens)]
     figures: list[float | None] = []
     at, reach = 0, len(text)
     for name in objects:
@@ -32,6 +35,14 @@ def confidences(reply: Reply, objects: Sequence[str]) -> list[float | None]:
             figures.append(None)
         reach = _LOOK_AHEAD
     return figures
+
+
+def _start_of_answer(scored: str, text: str) -> int:
+    """Some servers score the model's thinking too, where the same names may stand."""
+    for spelling in (text, scored):
+        if (start := scored.rfind(without_reasoning(spelling).strip())) >= 0:
+            return start
+    return 0
 
 
 def _find(name: str, text: str, at: int, reach: int) -> tuple[int, int] | None:

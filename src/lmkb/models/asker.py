@@ -2,24 +2,19 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import suppress
-from dataclasses import replace
 from typing import TypeVar
 
 from lmkb.core import progress
 from lmkb.core.errors import InputError, Paused, RequestFailed
 from lmkb.core.exchange import Reply, Request
 from lmkb.core.tasks import for_each
-from lmkb.models.batches.batcher import MAX_REQUESTS, Batcher
+from lmkb.models.batches.batcher import MAX_REQUESTS
 from lmkb.models.client import EndpointClient
-from lmkb.models.fallbacks import Fallbacks, smallest_first
-from lmkb.models.meter import Meter
 from lmkb.models.pool import Pool
-from lmkb.models.provider import Call, TooManyTokens, UnsupportedFeature
-from lmkb.models.retry import BrokenReply, Misconfigured, RetryPolicy
+from lmkb.models.provider import Call
+from lmkb.models.retry import Misconfigured
+from lmkb.models.sender import Sender
 from lmkb.models.settings import ModelSettings
-from lmkb.models.sizes import MOST_OUTPUT, SMALLEST_CAP, usual_input
-from lmkb.store.batches import PendingRequest
 from lmkb.store.journal import Entry, Journal
 
 T = TypeVar("T")
@@ -35,14 +30,8 @@ class Asker:
     ) -> None:
         self.settings, self.journal, self.pool = settings, journal, pool
         self.endpoint, self._client, self._budget = client.endpoint, client, pool.budget
-        self._fallbacks = Fallbacks(journal.run, self.endpoint.model)
-        self._meter = Meter(settings, self.endpoint, journal, self._budget, self._fallbacks)
-        self.batcher = Batcher(client, journal, settings, self._meter.keep)
-        # Apart from the client's retries, since the budget must allow each of these attempts.
-        self._billed_retries = RetryPolicy(self.endpoint.model, settings.patience)
-        self.spent = self._meter.spent
-        self._has_history = self._meter.price_the_past() and journal.run.meta.kind != "cache"
-        self._most_output = self.endpoint.spec.default_cap or MOST_OUTPUT
+        self._sender = Sender(settings, journal, self._budget, client)
+        self.batcher, self.spent = self._sender.batcher, self._sender.meter.spent
         self._failures_in_a_row = 0
         self._under_way: dict[bytes, asyncio.Event] = {}
 
@@ -75,7 +64,9 @@ class Asker:
             async with self._budget.in_time():
                 reply = await self._fetch(entry, call)
         except Misconfigured as error:
-            worked = self._client.retries.successes or self.spent.requests or self._has_history
+            worked = (
+                self._client.retries.successes or self.spent.requests or self._sender.meter.has_past
+            )
             raise (Paused if worked else InputError)(str(error)) from None
         except RequestFailed as failure:
             self._failures_in_a_row += 1
@@ -121,60 +112,4 @@ class Asker:
     async def _fetch(self, entry: Entry, call: Call) -> Reply:
         if await self.batcher.recover() and (known := self.journal.find(entry.key)):
             return known
-        pending = PendingRequest(entry, call.request.purpose, usual_input(call.request))
-        send = self._send_within_budget if self._budget.is_capped else self._send
-
-        async def attempt() -> Reply:
-            if (reply := await send(pending, call)).finish == "broken":
-                raise BrokenReply("the server keeps breaking off its reply")
-            return reply
-
-        return await self._billed_retries.run(attempt)
-
-    async def _send_within_budget(self, pending: PendingRequest, call: Call) -> Reply:
-        """Send with an output cap that the budget covers, raised until the reply fits in it."""
-        usual = ceiling = call.max_tokens or self._most_output
-        cut: Reply | None = None
-        cut_at = 0
-        while cut is None or cut_at < ceiling:
-            need = self._meter.reservation(call.request, cut_at, ceiling)
-            async with self._budget.reserved(need) as cap:
-                try:
-                    capped = replace(pending, provisional=cap < ceiling)
-                    reply = await self._send(capped, replace(call, max_tokens=cap))
-                except TooManyTokens:
-                    if call.max_tokens or cap <= SMALLEST_CAP:
-                        raise
-                    ceiling = cap // 2
-                    continue
-            if ceiling < usual:  # The cap was to blame, and not the prompt.
-                self._most_output = min(self._most_output, ceiling)
-            if reply.id is not None or reply.finish == "broken":
-                return reply
-            cut, cut_at = reply, cap
-        return replace(cut, id=self.journal.record(pending.entry, cut))
-
-    async def _send(self, pending: PendingRequest, call: Call) -> Reply:
-        """Send, doing without whatever the server refuses."""
-        while True:
-            try:
-                return await self._send_without((), pending, call)
-            except UnsupportedFeature as refusal:
-                suspects = refusal.args
-            if len(suspects) == 1:
-                self._fallbacks.do_without(suspects)
-                continue
-            for dropped in smallest_first(suspects):
-                with suppress(UnsupportedFeature):
-                    reply = await self._send_without(dropped, pending, call)
-                    self._fallbacks.do_without(dropped)
-                    return reply
-            raise RequestFailed("no provider takes the request's parameters; check --extra")
-
-    async def _send_without(
-        self, dropped: tuple[str, ...], pending: PendingRequest, call: Call
-    ) -> Reply:
-        call = replace(call, without=self._fallbacks.without.union(dropped))
-        if self.settings.batch:
-            return await self.batcher.send(pending, call)
-        return self._meter.keep(pending, await self._client.send(call), False)
+        return await self._sender.send(entry, call)

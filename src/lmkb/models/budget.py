@@ -1,15 +1,20 @@
 """Caps on money, tokens and time, which count the requests in flight at their worst."""
 
 import asyncio
+import logging
 import math
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from lmkb.core.errors import Limit, LimitReached
+from lmkb.models.endpoint import Endpoint
 from lmkb.models.settings import ModelSettings
 from lmkb.store.journal import Spending
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class BudgetReservation:
     least_output: int
     input_cost: float
     cost_per_output: float
+    alone: bool = False
+    """It may use more than this, so it waits until no other request is in flight."""
 
 
 class Budget:
@@ -30,6 +37,9 @@ class Budget:
         self.max_cost, self.max_tokens = settings.max_cost, settings.max_total_tokens
         self.max_time = settings.max_time
         self.cost, self.tokens = 0.0, 0
+        self.markups: defaultdict[Endpoint, float] = defaultdict(lambda: 1.0)
+        """The most that each model has billed for a request, as a multiple of its price."""
+        self._warnings: set[str] = set()
         self._ends = time.monotonic() + (self.max_time or math.inf)
         self._held_cost, self._held_tokens, self._holders = 0.0, 0, 0
         self._queue, self._freed = asyncio.Lock(), asyncio.Event()
@@ -50,13 +60,24 @@ class Budget:
             self.cost += bill.cost or 0
             self.tokens += bill.usage.total_tokens
 
+    def warn(self, doubt: str) -> None:
+        """Say why a cap may not hold, once for all who share this budget."""
+        if doubt not in self._warnings:
+            self._warnings.add(doubt)
+            log.warning(doubt)
+
     @asynccontextmanager
-    async def reserved(self, need: BudgetReservation) -> AsyncIterator[int]:
-        """Set aside a request's worst case, and yield the output cap that keeps it there."""
+    async def reserved(self, worst_case: Callable[[], BudgetReservation]) -> AsyncIterator[int]:
+        """Set aside a request's worst case, and yield the output cap that keeps it there.
+
+        The worst case is worked out anew after each wait, since every reply may change it.
+        """
         async with self._queue:
-            while self._affordable(need) < need.output_tokens and self._holders:
+            need = worst_case()
+            while self._holders and (need.alone or self._affordable(need) < need.output_tokens):
                 self._freed.clear()
                 await self._freed.wait()
+                need = worst_case()
             output = math.floor(min(self._affordable(need), need.output_tokens))
             if output < need.least_output:
                 raise LimitReached(self._tighter_cap(need))

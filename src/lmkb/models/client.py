@@ -1,6 +1,9 @@
 """Requests to one endpoint, each within its deadline and the rate limits, and retried."""
 
+import asyncio
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 
 from lmkb.core.errors import Paused
@@ -14,6 +17,7 @@ from lmkb.models.settings import ModelSettings
 from lmkb.models.sizes import usual_input
 
 _REPLIES_TO_AVERAGE = 10
+_FAILURES_OF_A_TRIAL = 4
 
 
 class EndpointClient:
@@ -30,11 +34,27 @@ class EndpointClient:
         self.endpoint, self.provider, self.limiter = endpoint, provider, limiter
         server = settings.cluster or endpoint.address or endpoint.model
         self.retries = RetryPolicy(
-            server, settings.patience, drops_requests=True, on_retry=self._hold_others
+            server, settings.patience, drops_requests=True, on_retry=self._note_failure
         )
         self._budget, self._timeout = budget, settings.timeout or endpoint.spec.timeout
         self._usual_seconds = 0.0
         self._paused: Paused | None = None
+        self._failures = 0
+        self._trial: asyncio.Event | None = None
+
+    @asynccontextmanager
+    async def alone_at_first(self) -> AsyncIterator[None]:
+        """Let one request go at a time, until one has had a reply or has proved hopeless."""
+        while self._trial:
+            await self._trial.wait()
+        if self.retries.successes or self._failures >= _FAILURES_OF_A_TRIAL:
+            yield
+            return
+        self._trial = asyncio.Event()
+        try:
+            yield
+        finally:
+            self._end_trial()
 
     async def send(self, call: Call) -> Reply:
         """The reply, after as many attempts as it takes."""
@@ -68,6 +88,14 @@ class EndpointClient:
             raise self._paused
         self._budget.check_time(self._usual_seconds)
 
-    def _hold_others(self, error: RetryableError, delay: float) -> None:
+    def _end_trial(self) -> None:
+        if self._trial:
+            self._trial.set()
+            self._trial = None
+
+    def _note_failure(self, error: RetryableError, delay: float) -> None:
+        self._failures += 1
+        if self._failures >= _FAILURES_OF_A_TRIAL:
+            self._end_trial()
         if error.wait is not None:
             self.limiter.hold(min(error.wait, delay))

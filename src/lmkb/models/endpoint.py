@@ -1,6 +1,7 @@
 """Where a model lives, and the key that may go there."""
 
 import os
+import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -40,6 +41,13 @@ class Endpoint:
     def address(self) -> str:
         """From the settings, or else the environment, or else the provider's own."""
         return self.base_url or self._users_address
+
+    @property
+    def likely_address(self) -> str | None:
+        """What was probably meant, if the address lacks the usual `/v1` or has one too many."""
+        if not self.spec.address.endswith("/v1"):
+            return self.address.removesuffix("/v1") if self.address.endswith("/v1") else None
+        return None if re.search(r"/v\d", urlsplit(self.address).path) else f"{self.address}/v1"
 
     @property
     def may_get_key(self) -> bool:

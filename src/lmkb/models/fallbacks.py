@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from lmkb.models.provider import ANY_CAP, CAP_FIELDS, SYSTEM_ROLE
 from lmkb.store.run import Run
 
 log = logging.getLogger(__name__)
@@ -14,6 +15,8 @@ _CONSEQUENCES = {
     "json_object": "refuses JSON mode, so replies come as plain text",
     "temperature": "takes no temperature, so it samples at its own default",
     "logprobs": "gives no log-probabilities, so facts have no confidence",
+    SYSTEM_ROLE: "refuses a system message, so the instructions go into the user's",
+    ANY_CAP: "writes past its output cap",
 }
 
 
@@ -23,6 +26,22 @@ class Fallbacks:
     def __init__(self, run: Run, model: str) -> None:
         self._run, self._model = run, model
         self.without: frozenset[str] = frozenset(run.meta.refused.get(model, ()))
+
+    @property
+    def is_uncapped(self) -> bool:
+        """Whether nothing limits the length of a reply."""
+        return ANY_CAP in self.without or self.without.issuperset(CAP_FIELDS)
+
+    @property
+    def largest_cap(self) -> int | None:
+        """The output cap to begin with, if the server has refused a higher one."""
+        return self._run.meta.output_caps.get(self._model)
+
+    def note_largest_cap(self, cap: int) -> None:
+        """Have requests begin with this output cap from now on."""
+        caps = {**self._run.meta.output_caps, self._model: cap}
+        self._run.meta = replace(self._run.meta, output_caps=caps)
+        self.note("refuses so high an output cap, so a lower one is sent")
 
     def do_without(self, features: Iterable[str]) -> None:
         """Stop sending these features, and say what follows from that."""
@@ -34,10 +53,13 @@ class Fallbacks:
 
     def note(self, shortcoming: str) -> None:
         """Warn of something about the model, unless the run has that note already."""
-        note = f"{self._model} {shortcoming}."
-        if note not in (notes := self._run.meta.notes):
-            log.warning(note)
-            self._run.meta = replace(self._run.meta, notes=[*notes, note])
+        if not self.has_noted(shortcoming):
+            log.warning(note := f"{self._model} {shortcoming}.")
+            self._run.meta = replace(self._run.meta, notes=[*self._run.meta.notes, note])
+
+    def has_noted(self, shortcoming: str) -> bool:
+        """Whether the run has this note about the model."""
+        return f"{self._model} {shortcoming}." in self._run.meta.notes
 
 
 def smallest_first(features: Sequence[str]) -> Iterator[tuple[str, ...]]:

@@ -9,6 +9,12 @@ from typing import Any, Protocol
 from lmkb.core.errors import RequestFailed
 from lmkb.core.exchange import Reply, Request
 
+# Features that a server may refuse, beside those that are simply named after their field.
+CAP_FIELDS = ("max_tokens", "max_completion_tokens")
+DEFAULT_CAP = "the default output cap"
+ANY_CAP = "to keep to an output cap"
+SYSTEM_ROLE = "system"
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -32,6 +38,22 @@ class TooManyTokens(RequestFailed):
     """The prompt, or the output cap, is more than the model takes."""
 
 
+class CapTooLarge(TooManyTokens):
+    """The server says that the output cap is to blame."""
+
+
+class CapUnaffordable(CapTooLarge):
+    """The account's credit does not cover a reply as long as the cap allows."""
+
+
+class CapUsedUp(RequestFailed):
+    """The reply met its output cap, and the server gives an error in its place."""
+
+
+class GenerationFailed(RequestFailed):
+    """The server rejected what the model wrote. Another attempt may pass."""
+
+
 class Provider(Protocol):
     """One way of reaching models."""
 
@@ -39,7 +61,10 @@ class Provider(Protocol):
         """Get ready for the first request, or raise `InputError`."""
 
     async def send(self, call: Call) -> Reply:
-        """Raises `RetryableError`, `UnsupportedFeature`, `RequestFailed` or `Paused`."""
+        """Raises `RetryableError`, `UnsupportedFeature`, `RequestFailed` or `Paused`.
+
+        An error that was billed is not raised, but returned in a `broken` reply.
+        """
 
     async def close(self) -> None:
         """Release what `open` took."""

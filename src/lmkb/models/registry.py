@@ -20,10 +20,12 @@ class ProviderSpec:
     """Empty where there is no server to choose."""
     needs_key: bool = False
     free: bool = False
+    price_varies: bool = False
+    """Only a reply says what it cost, since that depends on who served it."""
     concurrency: int = 16
     timeout: float = 180
     default_cap: int | None = None
-    """For servers that demand an output cap, or may write whitespace until they meet one."""
+    """For servers that demand an output cap, or may write on and on without one."""
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     takes_grammars: bool = False
     few_shot: bool = False
@@ -50,13 +52,16 @@ PROVIDERS = {
     "openrouter": ProviderSpec(
         address="https://openrouter.ai/api/v1",
         needs_key=True,
+        price_varies=True,
         # Otherwise it drops, without a word, what the provider behind it lacks.
         extra_body={"provider": {"require_parameters": True}},
     ),
     "vllm": ProviderSpec(
         address="http://localhost:8000/v1", concurrency=32, timeout=600, default_cap=8192
     ),
-    "ollama": ProviderSpec(address="http://localhost:11434/v1", concurrency=2, timeout=600),
+    "ollama": ProviderSpec(
+        address="http://localhost:11434/v1", concurrency=2, timeout=600, default_cap=8192
+    ),
     "local": ProviderSpec(
         client="lmkb.models.embedded.provider:EmbeddedProvider",
         free=True,

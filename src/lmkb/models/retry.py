@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 MAX_ATTEMPTS = 8
 _ATTEMPTS_PER_TIMEOUT = 3
+_HANG_UPS_AT_FIRST = 5
 
 
 class RetryableError(Exception):
@@ -38,6 +39,10 @@ class ServerUnreachable(RetryableError):
     """No model server answers at the address."""
 
 
+class ConnectionBroke(RetryableError):
+    """The server took the connection, and ended it without a whole response."""
+
+
 class RequestTimeout(RetryableError):
     """No reply came before the deadline."""
 
@@ -48,6 +53,10 @@ class BrokenReply(RetryableError):
 
 class Misconfigured(Paused):
     """The key, model or address is wrong. Before any reply that is bad input; later, a pause."""
+
+
+class NoServer(Misconfigured):
+    """Nothing at the address has ever behaved like a model server."""
 
 
 @dataclass(eq=False)
@@ -77,6 +86,7 @@ class RetryPolicy:
         self._failing_since: float | None = None
         self._failing: set[_Failures] = set()
         self._just_gave_up = False
+        self._only_hangs_up = True
         self._last_good_request = -math.inf
 
     async def run(
@@ -108,8 +118,10 @@ class RetryPolicy:
         self._failing_since = self._failing_since or now
         self._failing.add(failures)
         failures.count += 1
-        if isinstance(error, ServerUnreachable) and not self.successes and failures.count > 1:
-            raise Misconfigured(f"Cannot connect ({error}): start the server, or check --base-url.")
+        if not isinstance(error, ConnectionBroke):
+            self._only_hangs_up = False
+        if self._is_no_server(error, failures):
+            raise NoServer(f"Cannot connect ({error}): start the server, or check --base-url.")
         if self._is_to_blame(error, failures):
             failures.blamed += _ATTEMPTS_PER_TIMEOUT if isinstance(error, RequestTimeout) else 1
             if failures.blamed >= MAX_ATTEMPTS:
@@ -127,6 +139,13 @@ class RetryPolicy:
         if self.on_retry:
             self.on_retry(error, delay)
         return delay
+
+    def _is_no_server(self, error: RetryableError, failures: _Failures) -> bool:
+        if self.successes:
+            return False
+        if self._only_hangs_up:
+            return failures.count >= _HANG_UPS_AT_FIRST
+        return isinstance(error, ServerUnreachable) and failures.count > 1
 
     def _is_to_blame(self, error: RetryableError, failures: _Failures) -> bool:
         """Later requests get through, or it fails alone in a way that a request can cause."""

@@ -1,11 +1,15 @@
-"""How many tokens a request may take, judged before it is sent."""
+"""How many tokens a request may take, or took, where the server has not said."""
 
-from lmkb.core.exchange import Request, Usage
+from dataclasses import replace
+
+from lmkb.core.exchange import Reply, Request, Usage
+from lmkb.store.batches import PendingRequest
 
 _BYTES_PER_TOKEN = 4
 _FRAMING = 16
-_FIRST_CAP, SMALLEST_CAP, MOST_OUTPUT = 4096, 256, 32_768
+FIRST_CAP, SMALLEST_CAP, MOST_OUTPUT = 4096, 256, 32_768
 _ENOUGH_REPLIES = 10
+_DENSEST_TOKENS = 2
 
 
 def usual_tokens(text: str) -> int:
@@ -39,5 +43,30 @@ class ReplySizes:
     @property
     def ample_output(self) -> int:
         """An output cap that few replies will meet."""
-        floor = SMALLEST_CAP if self._replies >= _ENOUGH_REPLIES else _FIRST_CAP
+        floor = SMALLEST_CAP if self._replies >= _ENOUGH_REPLIES else FIRST_CAP
         return max(floor, 2 * self.largest_output)
+
+
+def completed_usage(
+    pending: PendingRequest, reply: Reply, sizes: ReplySizes, is_unreliable: bool
+) -> Usage:
+    """The reported usage, with an estimate for each count that is missing.
+
+    A server that `is_unreliable` is not believed when it reports no output for a broken reply.
+    """
+    if reply.usage and not reply.usage.total_tokens:  # The request is known to be free.
+        return reply.usage
+    usage = reply.usage or Usage()
+    read, written = usage.input_tokens or pending.estimated_input, usage.output_tokens
+    if not written:
+        text = reply.text + (reply.reasoning or "")
+        # The prompt's count shows how finely this model splits text.
+        density = min(max(read / max(pending.estimated_input, 1), 1), _DENSEST_TOKENS)
+        written = round(usual_tokens(text) * density) if text else 0
+        if not reply.reasoning:  # It may have been counted, though it is hidden.
+            written += usage.reasoning_tokens
+        if reply.finish == "length":
+            written = max(written, pending.max_tokens or 0)
+        elif reply.finish == "broken" and (is_unreliable or not reply.usage):
+            written = max(written, sizes.largest_output or pending.max_tokens or 0)
+    return replace(usage, input_tokens=read, output_tokens=written)

@@ -1,6 +1,7 @@
 """The batches that have been sent, or are about to be, and whose results are still to come."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from lmkb.store.journal import Entry, pack, unpack
@@ -15,7 +16,10 @@ class PendingRequest:
     purpose: str
     estimated_input: int
     provisional: bool = False
-    """Its output cap is the budget's, so a reply that meets the cap is not the model's answer."""
+    """Its output cap can be raised, so a reply that meets the cap is not the model's answer."""
+    max_tokens: int | None = None
+    features: Sequence[str] = ()
+    """What it asks for that the server could refuse."""
 
 
 @dataclass
@@ -28,6 +32,11 @@ class Batch:
     requests: list[PendingRequest]
     file_id: str | None = None
     remote_id: str | None = None
+
+    @property
+    def custom_ids(self) -> list[str]:
+        """The names under which the provider knows the requests."""
+        return [f"{self.key}-{index}" for index in range(len(self.requests))]
 
 
 def add_batch(run: Run, batch: Batch) -> None:

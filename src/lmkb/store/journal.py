@@ -105,6 +105,15 @@ class Journal:
             return int(self._db.execute(query, (entry.key,)).fetchone()[0])
         return added.lastrowid or 0
 
+    def has_answers(self) -> bool:
+        """Whether any request has its reply here."""
+        return bool(self._db.execute("SELECT 1 FROM reply WHERE key IS NOT NULL").fetchone())
+
+    def longest_recent_reply(self) -> int:
+        """The most output tokens among the last thousand replies."""
+        query = "SELECT max(output_tokens) FROM reply WHERE id > (SELECT max(id) FROM reply) - 1000"
+        return int(self._db.execute(query).fetchone()[0] or 0)
+
     def mark_repaired(self, reply: int) -> None:
         """Note that a reply could be read only after repairs."""
         self._db.execute("UPDATE reply SET repaired = 1 WHERE id = ?", (reply,))

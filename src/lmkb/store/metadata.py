@@ -67,6 +67,8 @@ class Metadata:
     seconds: float | None = None
     refused: dict[str, list[str]] = field(default_factory=dict)
     """For each model, the features that its server would not take."""
+    output_caps: dict[str, int] = field(default_factory=dict)
+    """For each model whose server refused a higher one, the output cap to begin with."""
     open_layers: int = 0
     """In lockstep, the number of layers that may be asked."""
     runaway_overruled: bool = False

@@ -122,6 +122,6 @@ class Inventory:
             if settings and (
                 pricing := pricing_for(Endpoint.of(bill.model, settings.base_url), settings.price)
             ):
-                bill = replace(bill, cost=pricing(bill.usage, bill.batched))
+                bill = replace(bill, cost=pricing.of_total(bill))
             bills.append(bill)
         return bills

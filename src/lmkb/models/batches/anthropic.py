@@ -11,8 +11,9 @@ from lmkb.models.batches.api import (
     BatchNotFound,
     BatchStatusUnknown,
     Results,
-    json_lines,
+    checked_id,
 )
+from lmkb.models.batches.results import read_results
 from lmkb.models.providers.response import ServerResponse
 from lmkb.store.batches import Batch
 
@@ -28,6 +29,8 @@ _STATUSES = {
 class AnthropicBatches:
     """A `BatchApi` whose requests go in the body that creates the batch."""
 
+    uploads = False
+
     def __init__(self, client: anthropic.AsyncAnthropic) -> None:
         self._client = client
         self._batches = client.messages.batches
@@ -40,7 +43,8 @@ class AnthropicBatches:
 
     async def create(self, batch: Batch, lines: list[dict[str, Any]]) -> str:
         body = {"requests": lines}
-        return (await self._client.post("/v1/messages/batches", body=body, cast_to=MessageBatch)).id
+        created = await self._client.post("/v1/messages/batches", body=body, cast_to=MessageBatch)
+        return checked_id(created.id)
 
     async def find(self, batch: Batch) -> str | None:
         """A batch has no name. Time and size narrow the search, and its results' ids settle it."""
@@ -52,7 +56,7 @@ class AnthropicBatches:
                 continue
             if remote.processing_status != "ended":
                 undecided = True
-            elif f"{batch.key}-0" in {row["custom_id"] for row in await self._rows(remote)}:
+            elif await self._responses(remote, batch):
                 return remote.id
         if undecided:
             raise BatchStatusUnknown
@@ -65,24 +69,24 @@ class AnthropicBatches:
             raise BatchNotFound from None
         if remote.processing_status != "ended":
             return None
-        results = {}
-        for row in await self._rows(remote):
-            result = row["result"]
-            if result["type"] == "succeeded":
-                results[row["custom_id"]] = ServerResponse(200, result["message"])
-            elif result["type"] == "errored":
-                kind = ServerResponse(0, result).error.get("type")
-                results[row["custom_id"]] = ServerResponse(_STATUSES.get(str(kind), 500), result)
-        return results
+        return Results(await self._responses(remote, batch), remote.request_counts.succeeded)
 
     async def clean_up(self, batch: Batch) -> None:
         """It leaves nothing but the batch itself, which the user may want to see."""
 
-    async def _rows(self, remote: MessageBatch) -> list[dict[str, Any]]:
+    async def _responses(self, remote: MessageBatch, batch: Batch) -> dict[str, ServerResponse]:
         # Not by `results_url`, so that the key goes to no other address.
         path = f"/v1/messages/batches/{remote.id}/results"
         try:
-            response = await self._client.get(path, cast_to=httpx2.Response)
+            file = await self._client.get(path, cast_to=httpx2.Response, stream=True)
         except anthropic.NotFoundError:  # Results are kept for only so long.
-            return []
-        return list(json_lines(response.content))
+            return {}
+        return await read_results(file, batch, _response_in)
+
+
+def _response_in(row: dict[str, Any]) -> ServerResponse:
+    result = row["result"]
+    if result["type"] == "succeeded":
+        return ServerResponse(200, result["message"])
+    kind = ServerResponse(0, result).error.get("type")
+    return ServerResponse(_STATUSES.get(str(kind), 500), result)

@@ -7,7 +7,7 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -17,6 +17,7 @@ from lmkb.models.batches.api import QueueFull, Results
 from lmkb.models.batches.client import BatchClient
 from lmkb.models.client import EndpointClient
 from lmkb.models.provider import Call, UnsupportedFeature
+from lmkb.models.providers.response import ServerResponse
 from lmkb.models.providers.sdk import SdkProvider
 from lmkb.models.retry import MAX_ATTEMPTS, RetryableError
 from lmkb.models.settings import ModelSettings
@@ -37,7 +38,6 @@ class _QueuedRequest:
     pending: PendingRequest
     path: str
     body: dict[str, Any]
-    features: list[str]
     size: int
     attempts: int = 0
     reply: asyncio.Future[Reply] = field(default_factory=asyncio.Future)
@@ -52,9 +52,11 @@ class Batcher:
         journal: Journal,
         settings: ModelSettings,
         keep: Callable[[PendingRequest, Reply, bool], Reply],
+        learn: Callable[[PendingRequest, Reply | Exception], None],
     ) -> None:
         self._provider, self._model = client.provider, client.endpoint.model
         self._run, self._settings, self._keep = journal.run, settings, keep
+        self._learn = learn
         self._left_open = open_batches(self._run, self._model)
         self._recovering = asyncio.Lock()
         self._queue: deque[_QueuedRequest] = deque()
@@ -85,11 +87,11 @@ class Batcher:
                 try:
                     results = await self._client.recover(batch)
                 except QueueFull:
-                    results = {}
+                    results = Results()
                 except Paused as pause:
                     self._halted = pause
                     raise
-                self._collect(batch, results, [[] for _ in batch.requests])
+                self._collect(batch, results)
                 self._left_open.pop()
         return True
 
@@ -99,7 +101,9 @@ class Batcher:
         provider = self._client.provider
         body, features = provider.body(call)
         size = len(json.dumps(body))
-        waiting = _QueuedRequest(pending, provider.path(call), body, features, size)
+        waiting = _QueuedRequest(
+            replace(pending, features=features), provider.path(call), body, size
+        )
         self._enqueue([waiting])
         return await waiting.reply
 
@@ -165,8 +169,8 @@ class Batcher:
         pending = [waiting.pending for waiting in requests]
         batch = Batch(secrets.token_hex(12), self._model, time.time(), pending)
         lines = [
-            self._client.api.line(f"{batch.key}-{index}", waiting.path, waiting.body)
-            for index, waiting in enumerate(requests)
+            self._client.api.line(custom_id, waiting.path, waiting.body)
+            for custom_id, waiting in zip(batch.custom_ids, requests, strict=True)
         ]
         try:
             results = await self._client.submit(batch, lines)
@@ -176,13 +180,16 @@ class Batcher:
             await self._make_room()
             return requests
         self._room, self._full_queues = self._room * 1.25, 0
-        outcomes = self._collect(batch, results, [waiting.features for waiting in requests])
+        outcomes = self._collect(batch, results)
         await self._client.clean_up(batch)
+        refusal = next((each for each in outcomes if isinstance(each, UnsupportedFeature)), None)
         again = []
         for waiting, outcome in zip(requests, outcomes, strict=True):
             waiting.attempts += 1
             if not isinstance(outcome, RetryableError):
                 _resolve(waiting, outcome)
+            elif refusal:  # As it stands, its body would be refused in the next batch.
+                _resolve(waiting, refusal)
             elif waiting.attempts < MAX_ATTEMPTS:
                 again.append(waiting)
             else:
@@ -196,22 +203,32 @@ class Batcher:
         self._room = self._queued_tokens / 2
         await asyncio.sleep(self._settings.poll)
 
-    def _collect(
-        self, batch: Batch, results: Results, features: list[list[str]]
-    ) -> list[Reply | Exception]:
-        """Journal a batch's replies and forget the batch, in one commit."""
-        outcomes: list[Reply | Exception] = []
-        for index, pending in enumerate(batch.requests):
-            try:
-                if not (response := results.get(f"{batch.key}-{index}")):
-                    raise RetryableError("its batch ended before it ran")
-                reply = self._client.provider.outcome(response, features[index])
-            except (RetryableError, UnsupportedFeature, RequestFailed, Paused) as error:
-                outcomes.append(error)
+    def _collect(self, batch: Batch, results: Results) -> list[Reply | Exception]:
+        """Journal a batch's replies and what they teach, and forget the batch, in one commit."""
+        requests = dict(zip(batch.custom_ids, batch.requests, strict=True))
+        outcomes: dict[str, Reply | Exception] = {}
+        for custom_id, pending in requests.items():
+            if response := results.responses.get(custom_id):
+                outcomes[custom_id] = self._outcome(pending, response)
+        # These come last, since their cost is estimated from the others.
+        missing, lost = [name for name in requests if name not in outcomes], results.lost
+        for number, custom_id in enumerate(missing):
+            if number < lost:
+                unread = Reply("", "broken", error=RetryableError("its result could not be read"))
+                outcomes[custom_id] = self._keep(requests[custom_id], unread, True)
             else:
-                outcomes.append(self._keep(pending, reply, True))
+                outcomes[custom_id] = RetryableError("its batch ended before it ran")
         drop_batch(self._run, batch)
-        return outcomes
+        return [outcomes[custom_id] for custom_id in requests]
+
+    def _outcome(self, pending: PendingRequest, response: ServerResponse) -> Reply | Exception:
+        try:
+            reply = self._client.provider.outcome(response, pending.features)
+        except (RetryableError, UnsupportedFeature, RequestFailed, Paused) as error:
+            self._learn(pending, error)
+            return error
+        self._learn(pending, reply.error or reply)
+        return self._keep(pending, reply, True)
 
 
 def _resolve(waiting: _QueuedRequest, outcome: Reply | Exception) -> None:

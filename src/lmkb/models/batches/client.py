@@ -10,8 +10,16 @@ from typing import Any, TypeVar
 
 from lmkb.core.errors import Paused, RequestFailed
 from lmkb.models.batches.api import BatchApi, BatchNotFound, BatchStatusUnknown, QueueFull, Results
+from lmkb.models.providers.diagnosis import no_model_server
 from lmkb.models.providers.sdk import SdkProvider
-from lmkb.models.retry import Misconfigured, RateLimited, RetryPolicy, ServerUnreachable, deadline
+from lmkb.models.retry import (
+    Misconfigured,
+    NoServer,
+    RateLimited,
+    RetryPolicy,
+    ServerUnreachable,
+    deadline,
+)
 from lmkb.models.settings import ModelSettings
 from lmkb.store.batches import Batch, add_batch, drop_batch, note_remote_id
 from lmkb.store.run import Run
@@ -32,7 +40,8 @@ class BatchClient:
 
     async def submit(self, batch: Batch, lines: list[dict[str, Any]]) -> Results:
         """Send a new batch and wait for its results."""
-        batch.file_id = await self._retried(partial(self.api.upload, lines))
+        if self.api.uploads:
+            batch.file_id = await self._retried(partial(self.api.upload, lines))
         add_batch(self._run, batch)
         may_exist = False
 
@@ -52,8 +61,8 @@ class BatchClient:
 
         try:
             batch.remote_id = await self._retried(create_once)
-        except Paused:
-            if not may_exist:
+        except Paused as pause:
+            if not may_exist or isinstance(pause, NoServer):
                 drop_batch(self._run, batch)
             raise
         note_remote_id(self._run, batch)
@@ -65,7 +74,7 @@ class BatchClient:
         if not batch.remote_id:
             batch.remote_id = await self._retried(partial(self.api.find, batch))
             if not batch.remote_id:
-                return {}
+                return Results()
             note_remote_id(self._run, batch)
         log.info(f"Collecting the open batch {batch.remote_id}.")
         return await self._results(batch)
@@ -91,7 +100,10 @@ class BatchClient:
         async def attempt() -> T:
             async with deadline(self._settings.timeout or _TRANSFER_SECONDS):
                 with self.provider.translating_errors():
-                    return await step()
+                    try:
+                        return await step()
+                    except (ValueError, TypeError, AttributeError):  # The SDK met some other page.
+                        raise no_model_server(self.provider.endpoint) from None
 
         while True:
             try:

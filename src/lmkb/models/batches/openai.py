@@ -7,7 +7,8 @@ from typing import Any
 import openai
 from openai.types import Batch as RemoteBatch
 
-from lmkb.models.batches.api import CLOCK_SKEW, BatchNotFound, QueueFull, Results, json_lines
+from lmkb.models.batches.api import CLOCK_SKEW, BatchNotFound, QueueFull, Results, checked_id
+from lmkb.models.batches.results import read_results
 from lmkb.models.providers.response import ServerResponse
 from lmkb.store.batches import Batch
 
@@ -17,6 +18,8 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 class OpenAIBatches:
     """A `BatchApi` whose input and results are files."""
 
+    uploads = True
+
     def __init__(self, client: openai.AsyncOpenAI) -> None:
         self._client = client
 
@@ -25,7 +28,8 @@ class OpenAIBatches:
 
     async def upload(self, lines: list[dict[str, Any]]) -> str:
         data = "".join(json.dumps(line) + "\n" for line in lines).encode()
-        return (await self._client.files.create(file=("lmkb.jsonl", data), purpose="batch")).id
+        created = await self._client.files.create(file=("lmkb.jsonl", data), purpose="batch")
+        return checked_id(created.id)
 
     async def create(self, batch: Batch, lines: list[dict[str, Any]]) -> str:
         created = await self._client.batches.create(
@@ -34,7 +38,7 @@ class OpenAIBatches:
             completion_window="24h",
             metadata={"lmkb": batch.key},
         )
-        return created.id
+        return checked_id(created.id)
 
     async def find(self, batch: Batch) -> str | None:
         page = await self._client.batches.list(limit=100)
@@ -59,18 +63,21 @@ class OpenAIBatches:
             raise QueueFull
         if remote.status == "failed" and errors:
             # Nothing ran. An error that names no line concerns them all.
-            return {
-                f"{batch.key}-{index}": ServerResponse(400, error.model_dump())
-                for error in errors
-                for index in ([error.line - 1] if error.line else range(len(batch.requests)))
-            }
-        results = {}
+            ids = batch.custom_ids
+            return Results(
+                {
+                    custom_id: ServerResponse(400, error.model_dump())
+                    for error in errors
+                    for custom_id in (ids[error.line - 1 : error.line] if error.line else ids)
+                }
+            )
+        results = Results(billed=len(batch.requests) if remote.status == "completed" else 0)
+        if remote.request_counts and isinstance(remote.request_counts.completed, int):
+            results.billed = remote.request_counts.completed
         for file_id in filter(None, (remote.output_file_id, remote.error_file_id)):
-            for row in json_lines(await self._download(file_id)):
-                if response := row.get("response"):
-                    results[row["custom_id"]] = ServerResponse(
-                        response["status_code"], response["body"]
-                    )
+            with suppress(openai.NotFoundError):  # Results are kept for only so long.
+                async with self._client.files.with_streaming_response.content(file_id) as file:
+                    results.responses |= await read_results(file.http_response, batch, _response_in)
         return results
 
     async def clean_up(self, batch: Batch) -> None:
@@ -78,11 +85,11 @@ class OpenAIBatches:
             with suppress(openai.APIError):
                 await self._client.files.delete(batch.file_id)
 
-    async def _download(self, file_id: str) -> bytes:
-        try:
-            return (await self._client.files.content(file_id)).content
-        except openai.NotFoundError:  # Results are kept for only so long.
-            return b""
+
+def _response_in(row: dict[str, Any]) -> ServerResponse:
+    if row.get("error") and not row.get("response"):
+        return ServerResponse(500, {"error": row["error"]})
+    return ServerResponse(int(row["response"]["status_code"]), row["response"]["body"])
 
 
 def _is_past(page: list[RemoteBatch], batch: Batch) -> bool:

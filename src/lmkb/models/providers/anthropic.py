@@ -1,5 +1,6 @@
 """Anthropic's Messages API."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import anthropic
@@ -7,7 +8,8 @@ import anthropic
 from lmkb.core.errors import InputError
 from lmkb.core.exchange import Finish, Reply, Usage
 from lmkb.models.provider import Call, UnsupportedFeature
-from lmkb.models.providers.sdk import Json, SdkProvider, count, instructions_with_schema, merged
+from lmkb.models.providers.billing import count
+from lmkb.models.providers.sdk import Json, SdkProvider, merged, messages_for
 
 _FINISHES: dict[str, Finish] = {
     "max_tokens": "length",
@@ -21,6 +23,7 @@ class Anthropic(SdkProvider):
 
     sdk = anthropic
     client_class = anthropic.AsyncAnthropic
+    answer_field = "content"
 
     def path(self, call: Call) -> str:
         return "/v1/messages"
@@ -34,7 +37,7 @@ class Anthropic(SdkProvider):
         for feature, wanted in lacking.items():
             if wanted and feature not in call.without:
                 raise UnsupportedFeature(feature)
-        messages = instructions_with_schema(call)
+        messages, roles = messages_for(call)
         body: Json = {
             "model": self.endpoint.name,
             "max_tokens": call.max_tokens or self.endpoint.spec.default_cap,
@@ -53,21 +56,25 @@ class Anthropic(SdkProvider):
             body["output_config"] = config
         if stops := [stop for stop in request.stop if stop.strip()]:  # It refuses whitespace.
             body["stop_sequences"] = stops
-        return merged(body, call.extra), features
+        return merged(body, call.extra), features + roles
 
     def reply(self, body: Json) -> Reply:
         def joined(kind: str) -> str:
             return "".join(block[kind] for block in body["content"] if block["type"] == kind)
 
-        reason, usage = body.get("stop_reason"), body.get("usage")
-        cached = count(usage, "cache_read_input_tokens")
-        written = count(usage, "cache_creation_input_tokens")
-        read = count(usage, "input_tokens") + cached + written
-        return Reply(
-            # Such a reply is billed, but not to be believed: blank, it is asked again.
-            "" if reason == "schema_enforcement_failed" else joined("text"),
-            _FINISHES.get(str(reason), "stop"),
-            model=body.get("model"),
-            usage=Usage(read, count(usage, "output_tokens"), cached, written) if usage else None,
-            reasoning=joined("thinking") or None,
+        reason = body.get("stop_reason")
+        if reason == "schema_enforcement_failed":
+            return Reply("")  # It is billed, but not to be believed: blank, it is asked again.
+        finish = _FINISHES.get(str(reason), "stop")
+        return Reply(joined("text"), finish, reasoning=joined("thinking") or None)
+
+    def usage(self, report: Mapping[str, Any]) -> Usage:
+        cached = count(report, "cache_read_input_tokens")
+        written = count(report, "cache_creation_input_tokens")
+        return Usage(
+            count(report, "input_tokens") + cached + written,
+            count(report, "output_tokens"),
+            cached,
+            written,
+            count(report, "output_tokens_details", "thinking_tokens"),
         )

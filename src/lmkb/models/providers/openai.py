@@ -1,19 +1,26 @@
 """OpenAI, and every server that speaks its format: vLLM, Ollama, OpenRouter and others."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 import openai
 
 from lmkb.core.exchange import Finish, Reply, Token, Usage
-from lmkb.models.provider import Call
-from lmkb.models.providers.response import CAP_FIELDS, DEFAULT_CAP
-from lmkb.models.providers.sdk import Json, SdkProvider, count, instructions_with_schema, merged
-from lmkb.models.retry import RetryableError
+from lmkb.models.provider import CAP_FIELDS, DEFAULT_CAP, Call
+from lmkb.models.providers.billing import count
+from lmkb.models.providers.sdk import Json, SdkProvider, merged, messages_for
 
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
+_CUT_OFF = ("length", "max_tokens", "model_length")
+_REASONING_FIELDS = (
+    "reasoning",
+    "reasoning_content",
+    "reasoning_text",
+    "reasoning_details",
+    "thinking",
+)
 # Text completion stops after 16 tokens unless it is told otherwise.
 _COMPLETION_CAP = 512
 
@@ -23,6 +30,7 @@ class OpenAI(SdkProvider):
 
     sdk = openai
     client_class = openai.AsyncOpenAI
+    answer_field = "choices"
 
     def path(self, call: Call) -> str:
         return "/completions" if call.request.completion else "/chat/completions"
@@ -30,10 +38,11 @@ class OpenAI(SdkProvider):
     def body(self, call: Call) -> tuple[Json, list[str]]:
         request = call.request
         body: Json = {"model": self.endpoint.name}
+        roles: list[str] = []
         if request.completion:
             body["prompt"] = "".join(message.content for message in request.messages)
         else:
-            body["messages"] = instructions_with_schema(call)
+            body["messages"], roles = messages_for(call)
         features = _add_format(body, call)
         chosen = {
             "logprobs": (1 if request.completion else True) if call.logprobs else None,
@@ -45,7 +54,7 @@ class OpenAI(SdkProvider):
             if value is not None and name not in call.without:
                 body[name] = value
                 features.append(name)
-        features += self._add_cap(body, call)
+        features += self._add_cap(body, call) + roles
         body |= self.endpoint.spec.extra_body
         return merged(body, call.extra), features
 
@@ -69,22 +78,33 @@ class OpenAI(SdkProvider):
         choice = body["choices"][0]
         message = choice.get("message") or {}
         reason = str(choice.get("finish_reason"))
-        usage = _usage(body.get("usage"))
         text = _text(message.get("content")) or _text(choice.get("text"))
-        finish: Finish = "length" if reason == "length" else "stop"
+        finish: Finish = "length" if reason.lower() in _CUT_OFF else "stop"
         if reason in _BROKEN_OFF or choice.get("error"):
-            if not usage:
-                raise RetryableError(f"the server broke off its reply ({reason})")
             finish = "broken"
         elif message.get("refusal") or reason.startswith("content_filter"):
             text, finish = _text(message.get("refusal")) or text or reason, "refused"
-        return Reply(
-            text,
-            finish,
-            model=_text(body.get("model")) or None,
-            usage=usage,
-            tokens=_tokens(choice.get("logprobs")),
-            reasoning=_text(message.get("reasoning") or message.get("reasoning_content")) or None,
+        thoughts = (_text(message.get(name)) for name in _REASONING_FIELDS)
+        reasoning = next(filter(None, thoughts), None)
+        return Reply(text, finish, tokens=_tokens(choice.get("logprobs")), reasoning=reasoning)
+
+    def usage(self, report: Mapping[str, Any]) -> Usage:
+        read = count(report, "prompt_tokens") or count(report, "input_tokens")
+        written = count(report, "completion_tokens") or count(report, "output_tokens")
+        thought = count(report, "completion_tokens_details", "reasoning_tokens")
+        cached = count(report, "prompt_tokens_details", "cached_tokens")
+        total = count(report, "total_tokens")
+        if written and not read:
+            read = max(total - written, 0)
+        # Some servers count hidden reasoning only in the total, or only by itself.
+        if thought > written > 0:
+            written += thought
+        return Usage(
+            read,
+            max(written, total - read) if read else written,
+            min(cached or count(report, "prompt_cache_hit_tokens"), read),
+            min(count(report, "prompt_tokens_details", "cache_write_tokens"), read),
+            thought,
         )
 
 
@@ -104,21 +124,6 @@ def _text(content: Any) -> str:
     if isinstance(content, list):
         return "".join(_text(part.get("text")) for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else ""
-
-
-def _usage(usage: Any) -> Usage | None:
-    read, written = count(usage, "prompt_tokens"), count(usage, "completion_tokens")
-    if not read and not written:
-        return None
-    return Usage(
-        read,
-        # Some servers count hidden reasoning only in the total.
-        max(written, count(usage, "total_tokens") - read),
-        count(usage, "prompt_tokens_details", "cached_tokens")
-        or count(usage, "prompt_cache_hit_tokens"),
-        count(usage, "prompt_tokens_details", "cache_write_tokens"),
-        count(usage, "completion_tokens_details", "reasoning_tokens"),
-    )
 
 
 def _tokens(logprobs: Any) -> tuple[Token, ...] | None:

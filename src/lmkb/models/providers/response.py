@@ -1,43 +1,24 @@
-"""What a server's error means: try again, drop a feature, give up one request, or pause."""
+"""A server's response: reading it within a limit of size, and finding what it says."""
 
+import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from lmkb.core.errors import Paused, RequestFailed
-from lmkb.core.names import storable
-from lmkb.models.endpoint import Endpoint
-from lmkb.models.provider import TooManyTokens, UnsupportedFeature
-from lmkb.models.retry import (
-    Misconfigured,
-    RateLimited,
-    RetryableError,
-    ServiceUnavailable,
-    retry_after,
-)
+import httpx2
 
-_MONEY = re.compile(
-    r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|(spend|usage|billing_hard)[_ ]limit"
-    r"|billing_(not_active|error)"
+from lmkb.core.names import storable
+
+MAX_REPLY_BYTES = 32 * 2**20
+# Where a server speaks for itself. Other fields may quote the request, or the model's text.
+_OWN_WORDS = re.compile(
+    r"(inner|error_?)?(errors?|message|msg|details?|description|title|code|type|status|reasons?)"
+    r"|param|loc|metadata|raw",
+    re.IGNORECASE,
 )
-_FILTER = re.compile(r"content[_ ](filter|policy|management)|moderation|flagged|invalid_prompt")
-_NO_MODEL = re.compile(
-    r"model_not_found|(invalid|unknown|not a valid|no such) model"
-    r"|\bmodel\b.{0,120}(not found|not exist)"
-)
-_TOO_LONG = re.compile(r"context[_ ](length|size|window)|too long|too large|maximum allowed")
-_REFUSES = re.compile(r"unsupported|not support|unknown|unrecognized|not permitted|not allowed")
-_SCHEMA = re.compile(r"response_format|json[_ ](schema|object|mode)|schema|structured.output")
-_NO_ROUTE_FOR_PARAMETERS = "requested parameters"
-_FEATURES = {
-    "temperature": re.compile(r"temperature"),
-    "logprobs": re.compile(r"log_?probs"),
-    "reasoning_effort": re.compile(r"reasoning.effort|\beffort\b|support thinking"),
-    "stop": re.compile(r"\bstop\b"),
-}
-CAP_FIELDS = ("max_tokens", "max_completion_tokens")
-DEFAULT_CAP = "the default output cap"
 
 
 @dataclass(frozen=True)
@@ -47,6 +28,18 @@ class ServerResponse:
     status: int
     body: Any
     headers: Mapping[str, str] = field(default_factory=dict)
+    is_endless: bool = False
+    """The body passed `MAX_REPLY_BYTES`, and was dropped."""
+
+    @classmethod
+    def of(cls, response: httpx2.Response) -> "ServerResponse":
+        """From a response that has been read."""
+        if len(response.content) > MAX_REPLY_BYTES:
+            return cls(response.status_code, "", response.headers, is_endless=True)
+        body = response.content.decode("utf-8-sig", "replace")
+        with suppress(ValueError, RecursionError):
+            body = json.loads(body)
+        return cls(response.status_code, body, response.headers)
 
     @property
     def error(self) -> Mapping[str, Any]:
@@ -56,15 +49,18 @@ class ServerResponse:
             found = found["error"]
         return found if isinstance(found, dict) else {"message": found}
 
-    @property
+    @cached_property
     def words(self) -> str:
-        """All that the error says, in lower case."""
-        return " ".join(str(value)[:2000] for value in self.error.values()).lower()
+        """All that the server itself says of the error, in lower case."""
+        return " ".join(_own_words(self.body)).lower()
 
     @property
-    def is_filtered(self) -> bool:
-        """A content filter stopped this prompt."""
-        return self.status in (400, 403) and bool(_FILTER.search(self.words))
+    def usage(self) -> Mapping[str, Any]:
+        """The report of what was billed, which may stand beside an error or inside it."""
+        for holder in (self.body, self.error, self.error.get("metadata")):
+            if isinstance(holder, dict) and isinstance(usage := holder.get("usage"), dict):
+                return usage
+        return {}
 
     def described(self, key: str | None) -> str:
         """The status and the server's words, on one line and without the key."""
@@ -73,52 +69,40 @@ class ServerResponse:
         said = " ".join(storable(re.sub(r"<[^<>]*>", " ", said[:2000])).split())
         return f"HTTP {self.status}: {said[:300].rstrip('.')}" if said else f"HTTP {self.status}"
 
-    def as_exception(
-        self, endpoint: Endpoint, key: str | None, sent: Collection[str] = ()
-    ) -> Exception:
-        """The error to raise. `sent` names the request's features that could be done without."""
-        said, status = self.described(key), self.status
-        if status == 402 or (status < 500 and _MONEY.search(self.words)):
-            return Paused(f"The account has no credit left ({said}): add some, or raise its cap.")
-        if status in (400, 404, 422, 501) and (suspects := self._refused_features(sent)):
-            return UnsupportedFeature(*suspects)
-        if status in (401, 403) or "api key not valid" in self.words:
-            return Misconfigured(
-                f"{endpoint.address} refused access ({said}): {_key_remedy(endpoint)}."
-            )
-        if status in (404, 405) or (status == 400 and _NO_MODEL.search(self.words)):
-            return Misconfigured(
-                f"{endpoint.address} has no model {endpoint.name!r} ({said}): "
-                "check the model's name and the address."
-            )
-        if status == 429:
-            return RateLimited(said, wait=retry_after(self.headers))
-        if status in (408, 409) or status >= 500:
-            kind = ServiceUnavailable if status in (502, 503, 529) else RetryableError
-            return kind(said, wait=retry_after(self.headers))
-        return (TooManyTokens if _TOO_LONG.search(self.words) else RequestFailed)(said)
 
-    def _refused_features(self, sent: Collection[str]) -> Collection[str]:
-        # The parameter that the server names comes first: its message may mention others.
-        for words in (str(self.error.get("param")).lower(), self.words):
-            if feature := self._feature_in(words, sent):
-                return [feature]
-        return sent if _NO_ROUTE_FOR_PARAMETERS in self.words else []
-
-    def _feature_in(self, words: str, sent: Collection[str]) -> str | None:
-        for feature in sent:
-            if feature in CAP_FIELDS:
-                named = feature in words and _REFUSES.search(self.words)
-            elif feature == DEFAULT_CAP:
-                named = _TOO_LONG.search(words)
-            else:
-                named = _FEATURES.get(feature, _SCHEMA).search(words)
-            if named:
-                return feature
-        return None
+def _own_words(body: Any) -> Iterator[str]:
+    waiting = [body]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += [part for key, part in reversed(value.items()) if _OWN_WORDS.fullmatch(key)]
+        elif isinstance(value, list):
+            waiting += reversed(value[:10])
+        elif value is not None:
+            yield str(value)[:2000]
 
 
-def _key_remedy(endpoint: Endpoint) -> str:
-    if endpoint.may_get_key:
-        return f"check {endpoint.key_variable}"
-    return "no key goes to an address that only the run file names, so pass it as --base-url"
+async def limit_size(response: httpx2.Response) -> None:
+    """A hook for the HTTP client: stop reading a body once it has passed `MAX_REPLY_BYTES`."""
+    holds_a_batch = response.request.url.path.endswith(("/content", "/results"))
+    if not (holds_a_batch and response.is_success):  # Those are limited line by line.
+        response.stream = _LimitedBody(response)
+        response.headers.pop("content-encoding", None)
+
+
+class _LimitedBody(httpx2.AsyncByteStream):
+    """It unpacks a compressed body itself, since the limit is on what memory must hold."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        self._whole = httpx2.Response(200, headers=response.headers, stream=response.stream)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async with aclosing(self._whole.aiter_bytes()) as chunks:
+            async for chunk in chunks:
+                yield chunk
+                if (size := size + len(chunk)) > MAX_REPLY_BYTES:
+                    return
+
+    async def aclose(self) -> None:
+        await self._whole.aclose()
