@@ -1,24 +1,46 @@
 """Fetching a model's files from the Hugging Face hub."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import httpx2
-from huggingface_hub import errors, hf_hub_download, list_repo_files
+from huggingface_hub import (
+    RepoFile,
+    errors,
+    hf_hub_download,
+    list_repo_tree,
+    try_to_load_from_cache,
+)
 from huggingface_hub.utils.tqdm import tqdm
+from rich.filesize import decimal
 
 from lmkb.core import progress
 from lmkb.core.errors import InputError
 
+log = logging.getLogger(__name__)
+
 _NOT_THERE = (401, 403, 404)
 
 
-def files_of(repository: str) -> list[str]:
-    """The names of a repository's files."""
+def files_of(repository: str) -> dict[str, int]:
+    """The size in bytes of each of a repository's files, by its name."""
     with _explained(repository):
-        return list_repo_files(repository)
+        entries = list_repo_tree(repository, recursive=True)
+        return {each.path: each.size for each in entries if isinstance(each, RepoFile)}
+
+
+def download_all(repository: str, sizes: Mapping[str, int]) -> list[Path]:
+    """Fetch large files, having first said how much of them is not on this machine."""
+    missing = [
+        file for file in sizes if not isinstance(try_to_load_from_cache(repository, file), str)
+    ]
+    if missing:
+        size = decimal(sum(sizes[file] for file in missing))
+        log.info(f"{repository} is a download of {size}, which is needed only once.")
+    return [download(repository, file) for file in sizes]
 
 
 def download(repository: str, file: str) -> Path:

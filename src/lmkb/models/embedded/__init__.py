@@ -1,6 +1,6 @@
 """The embedded model: fetched, converted and run by llama.cpp, in a process of its own."""
 
-SLOTS = 1
-"""Requests at once. On a CPU more gain little, and each would read the few-shot prompts anew."""
+SLOTS = 4
+"""Requests at once. A processor multiplies a batch of four tokens with the weights in one pass."""
 CONTEXT_TOKENS = 4096
-"""The room for a prompt and its reply."""
+"""The room for prompts and their replies, which the requests under way share."""

@@ -1,9 +1,9 @@
-"""Converting a SmolLM-style checkpoint from safetensors to a quantised GGUF file."""
+"""Converting a SmolLM or Granite checkpoint from safetensors to a quantised GGUF file."""
 
 import json
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ from lmkb.core import progress
 from lmkb.core.errors import InputError
 
 DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+TEMPLATE_FILE = "chat_template.jinja"
+"""Where a newer model keeps its chat template."""
 # Below this many weights, 4 bits ruin a model and save little.
 _FOUR_BITS_FROM = 10**9
 _BLOCK = 32
@@ -26,11 +28,42 @@ _REMEDY = "give a GGUF file of the model instead"
 
 
 @dataclass(frozen=True)
+class Family:
+    """What sets apart the models of one architecture, all of which are shaped like Llama."""
+
+    architecture: gguf.MODEL_ARCH
+    pre_tokenizer: str
+    """llama.cpp's name for how text is split before merging."""
+    splitting: tuple[str, ...]
+    """The steps of that splitting in `tokenizer.json`."""
+    scales: Mapping[str, str] = field(default_factory=dict)
+    """GGUF keys, by the keys of `config.json` that hold their values."""
+
+
+_FAMILIES = {
+    "llama": Family(gguf.MODEL_ARCH.LLAMA, "smollm", ("Digits", "ByteLevel")),
+    "smollm3": Family(gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe", ("Split", "ByteLevel")),
+    "granite": Family(
+        gguf.MODEL_ARCH.GRANITE,
+        "refact",
+        ("ByteLevel",),
+        scales={
+            "attention_multiplier": gguf.Keys.Attention.SCALE,
+            "embedding_multiplier": gguf.Keys.LLM.EMBEDDING_SCALE,
+            "residual_multiplier": gguf.Keys.LLM.RESIDUAL_SCALE,
+            "logits_scaling": gguf.Keys.LLM.LOGIT_SCALE,
+        },
+    ),
+}
+
+
+@dataclass(frozen=True)
 class Checkpoint:
     """A model's description, which tells whether it can be converted before its weights come."""
 
     folder: Path
     name: str
+    family: Family
     config: dict[str, Any]
     tokenizer: dict[str, Any]
     tokenizer_config: dict[str, Any]
@@ -39,25 +72,25 @@ class Checkpoint:
     def read(cls, folder: Path, name: str) -> "Checkpoint":
         """Read a description, and refuse a model that cannot be converted."""
         config = _read_json(folder / "config.json", name)
-        if (architecture := config.get("model_type")) != "llama":
+        architecture = str(config.get("model_type"))
+        if not (family := _FAMILIES.get(architecture)):
             raise InputError(
                 f"{name} has the architecture {architecture}, which lmkb cannot convert: {_REMEDY}."
             )
-        tokenizer, tokenizer_config = (
-            _read_json(folder / file, name) for file in DESCRIPTION_FILES[1:]
-        )
-        steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", ())
-        if config.get("rope_scaling") or [step["type"] for step in steps] != [
-            "Digits",
-            "ByteLevel",
-        ]:
-            raise InputError(f"{name} is not of the SmolLM family that lmkb converts: {_REMEDY}.")
-        return cls(folder, name, config, tokenizer, tokenizer_config)
+        tokenizer = _read_json(folder / "tokenizer.json", name)
+        tokenizer_config = _read_json(folder / "tokenizer_config.json", name)
+        splitter = tokenizer.get("pre_tokenizer") or {}
+        steps = tuple(step.get("type") for step in splitter.get("pretokenizers", [splitter]))
+        if config.get("rope_scaling") or steps != family.splitting:
+            raise InputError(
+                f"{name} is not of the SmolLM family or Granite 3, which lmkb converts: {_REMEDY}."
+            )
+        return cls(folder, name, family, config, tokenizer, tokenizer_config)
 
 
 def convert(checkpoint: Checkpoint, target: Path) -> None:
     """Write the checkpoint's weights to a GGUF file."""
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[checkpoint.family.architecture])
     try:
         _describe_network(writer, checkpoint)
         _describe_tokenizer(writer, checkpoint)
@@ -93,31 +126,36 @@ def _describe_network(writer: gguf.GGUFWriter, checkpoint: Checkpoint) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
     writer.add_rope_freq_base((config.get("rope_parameters") or config)["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    for setting, key in checkpoint.family.scales.items():
+        writer.add_float32(key.format(arch=writer.arch), config[setting])
 
 
 def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Checkpoint) -> None:
     model, added = checkpoint.tokenizer["model"], checkpoint.tokenizer["added_tokens"]
     texts = {number: text for text, number in model["vocab"].items()}
     texts |= {token["id"]: token["content"] for token in added}
-    special = {token["id"] for token in added if token["special"]}
+    types = {
+        token["id"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        for token in added
+    }
     numbers = range(checkpoint.config["vocab_size"])
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(checkpoint.family.pre_tokenizer)
     writer.add_token_list([texts.get(number, f"[PAD{number}]") for number in numbers])
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in numbers]
-    )
+    writer.add_token_types([types.get(number, gguf.TokenType.NORMAL) for number in numbers])
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in model["merges"]])
     writer.add_bos_token_id(checkpoint.config["bos_token_id"])
     writer.add_eos_token_id(checkpoint.config["eos_token_id"])
     writer.add_add_bos_token(False)
-    if template := checkpoint.tokenizer_config.get("chat_template"):
+    if (file := checkpoint.folder / TEMPLATE_FILE).exists():
+        writer.add_chat_template(file.read_text(encoding="utf-8"))
+    elif template := checkpoint.tokenizer_config.get("chat_template"):
         writer.add_chat_template(template)
 
 
 def _tensors(checkpoint: Checkpoint) -> Iterator[tuple[str, NDArray[Any], Precision]]:
     config = checkpoint.config
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(checkpoint.family.architecture, config["num_hidden_layers"])
     heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}
     files: list[Any] = [
         safe_open(path, framework="numpy")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import os
 import secrets
 import subprocess
@@ -12,6 +13,8 @@ from typing import IO, cast
 from lmkb.core import progress
 from lmkb.core.errors import InputError
 from lmkb.core.threads import model_threads
+
+log = logging.getLogger(__name__)
 
 _SECONDS_TO_END = 1
 
@@ -46,6 +49,8 @@ class Worker:
                         advance(count)
                     case {"done": _}:
                         step.close()
+                    case {"note": note}:
+                        log.info(note)
                     case {"error": message}:
                         raise InputError(message)
                     case {"address": str(address)}:

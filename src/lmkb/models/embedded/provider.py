@@ -10,11 +10,14 @@ from lmkb.core.errors import Paused, RequestFailed
 from lmkb.core.exchange import Reply, Token, Usage
 from lmkb.models.embedded import CONTEXT_TOKENS
 from lmkb.models.embedded.process import Worker
+from lmkb.models.embedded.slots import Slots
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.provider import Call
 
 OUTPUT_CAP = 768
 """For a call that has none: a small model may never stop by itself."""
+_TEMPLATE_TOKENS = 128
+"""What a chat template may add to the messages."""
 
 
 class EmbeddedProvider:
@@ -25,6 +28,7 @@ class EmbeddedProvider:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._name = endpoint.name
+        self._slots = Slots(self._post)
 
     async def open(self) -> None:
         self._worker = Worker(self._name)
@@ -41,18 +45,29 @@ class EmbeddedProvider:
         )
 
     async def send(self, call: Call) -> Reply:
+        request, body = call.request, _body(call)
+        texts = [message.content for message in request.messages]
+        prefix, prompt = "".join(texts[:-1]), "".join(texts)
+        room = await self._count_tokens(prompt) + _TEMPLATE_TOKENS + body["max_tokens"]
+        route = "/v1/completions" if request.completion else "/v1/chat/completions"
+        async with self._slots.taken(prefix, prompt, room) as slot:
+            answer = await self._post(route, body | {"id_slot": slot})
+            if error := answer.get("error"):
+                raise RequestFailed(_explain(error))
+        return _reply(answer, self._name)
+
+    async def _count_tokens(self, text: str) -> int:
+        return len((await self._post("/tokenize", {"content": text})).get("tokens", ()))
+
+    async def _post(self, route: str, body: dict[str, Any]) -> dict[str, Any]:
         assert self._session, "open() comes first"
-        route = "/v1/completions" if call.request.completion else "/v1/chat/completions"
         try:
-            async with self._session.post(route, json=_body(call)) as response:
-                body = json.loads((await response.read()).decode(errors="replace"))
+            async with self._session.post(route, json=body) as response:
+                return dict(json.loads((await response.read()).decode(errors="replace")))
         except aiohttp.ClientError:
             raise Paused(
                 "The embedded model's process has ended: check the free memory, then resume."
             ) from None
-        if error := body.get("error"):
-            raise RequestFailed(_explain(error))
-        return _reply(body, self._name)
 
     async def close(self) -> None:
         if self._worker:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from filelock import FileLock
@@ -66,27 +66,30 @@ def _from_folder(folder: Path, draft: Path) -> None:
 
 def _from_hub(name: Path, draft: Path) -> None:
     from lmkb.models import hub
-    from lmkb.models.embedded.convert import DESCRIPTION_FILES, Checkpoint, convert
+    from lmkb.models.embedded.convert import DESCRIPTION_FILES, TEMPLATE_FILE, Checkpoint, convert
 
     is_file = name.suffix == ".gguf"
     if name.is_absolute() or ".." in name.parts or (is_file and len(name.parts) < 3):
         raise InputError(f"There is no file or folder {name}: check the path after local/.")
     repository = "/".join(name.parts[:2] if is_file else name.parts)
-    files = ["/".join(name.parts[2:])] if is_file else hub.files_of(repository)
-    if ready_made := _best_gguf(files):
-        draft.symlink_to(hub.download(repository, ready_made))
+    files = hub.files_of(repository)
+    if ready_made := "/".join(name.parts[2:]) if is_file else _best_gguf(files):
+        if ready_made not in files:
+            raise InputError(f"{repository} has no file {ready_made}: check the name.")
+        (file,) = hub.download_all(repository, {ready_made: files[ready_made]})
+        draft.symlink_to(file)
         return
     if "config.json" not in files:
         raise InputError(f"{repository} holds no language model: check the name.")
-    description = [hub.download(repository, file) for file in DESCRIPTION_FILES if file in files]
+    small_files = [each for each in (*DESCRIPTION_FILES, TEMPLATE_FILE) if each in files]
+    description = [hub.download(repository, each) for each in small_files]
     checkpoint = Checkpoint.read(description[0].parent, repository)
-    for file in files:
-        if file.endswith(".safetensors") and "/" not in file:
-            hub.download(repository, file)
+    weights = [each for each in files if each.endswith(".safetensors") and "/" not in each]
+    hub.download_all(repository, {each: files[each] for each in weights})
     convert(checkpoint, draft)
 
 
-def _best_gguf(files: list[str]) -> str | None:
+def _best_gguf(files: Iterable[str]) -> str | None:
     """The whole model at 4 bits if it is on offer, or else the first one."""
     whole = sorted(f for f in files if f.endswith(".gguf") and not re.search(r"mmproj|-of-\d", f))
     preferred = [file for kind in _PREFERRED for file in whole if kind in file.lower()]
