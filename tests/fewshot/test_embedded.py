@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from gguf import GGUFReader
 from huggingface_hub import hf_hub_download
 
 import lmkb
@@ -18,7 +19,8 @@ from lmkb.models.embedded.provider import EmbeddedProvider
 from lmkb.models.embedded.weights import gguf_file
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.provider import Call
-from tests.support.cli import refusal, spawn
+from tests.support.checkpoints import random_checkpoint
+from tests.support.cli import cli, refusal, spawn
 from tests.support.servers import Response, Server, wait_until
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -44,7 +46,10 @@ def hub(monkeypatch):
 
     def respond(received):
         if received.path.startswith("/api/models/a/b/tree"):
-            return [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in server.files]
+            return [
+                {"type": "file", "path": name, "size": 25 * 10**8, "oid": "0"}
+                for name in server.files
+            ]
         if (data := server.files.get(received.path.rpartition("/")[2])) is None:
             return Response("", 404, {"X-Error-Code": "RepoNotFound"})
         headers = {"X-Repo-Commit": "1" * 40, "ETag": hashlib.sha256(data).hexdigest()}
@@ -63,7 +68,11 @@ def hub(monkeypatch):
 
 
 def call(text, cap=12, **request):
-    return Call(Request("elicit", (Message("user", text),), **request), 0, cap, logprobs=True)
+    """As in a few-shot prompt, the lines before the last are a message of their own."""
+    examples, end, question = text.rpartition("\n")
+    shared = [Message("system", examples + end)] if examples else []
+    request = Request("elicit", (*shared, Message("user", question)), **request)
+    return Call(request, 0, cap, logprobs=True)
 
 
 def answers(name, *calls):
@@ -97,13 +106,32 @@ def has_ended(worker):
 
 
 def test_a_crawl_gives_facts_with_confidences_and_no_noise(real_cache, capfd):
-    lmkb.crawl("Marie Curie", "run.db", model=f"local/{TINY}", max_subjects=1)
+    lmkb.crawl("Marie Curie", "run.db", model=f"local/{TINY}", max_subjects=1, replies="lines")
     facts = lmkb.show("run.db", "Marie Curie").facts
     assert facts[0].predicate == "instanceOf"
     assert len(facts) >= 3
     assert all(0 < fact.confidence <= 1 for fact in facts)
     assert {fact.is_entity for fact in facts} == {True, False}
     assert capfd.readouterr() == ("", "")
+
+
+def test_by_default_each_fact_is_asked_for_alone_and_held_to_a_floor(real_cache):
+    info = lmkb.crawl("Paris", "run.db", model=f"local/{TINY}", max_subjects=1)
+    paris, floor = lmkb.show("run.db", "Paris"), info.settings["min_confidence"]
+    assert ("country", "France") in [(fact.predicate, fact.object) for fact in paris.facts]
+    assert max(x.confidence for x in paris.rejected) < floor
+    assert floor <= min(x.confidence for x in paris.facts)
+    assert lmkb.resume("run.db", min_confidence=0).triples == len(paris.facts + paris.rejected)
+
+
+def test_requests_at_once_read_their_shared_prefix_once(real_cache):
+    examples = "Spain: Madrid\nItaly: Rome\nPeru: Lima\n" * 4
+    capitals = {"France": "Paris", "Japan": "Tokyo", "Greece": "Athens", "Russia": "Moscow"}
+    calls = [call(f"{examples}{name}:", 4, completion=True, stop=("\n",)) for name in capitals]
+    replies = answers(TINY, *calls)
+    assert [reply.text.strip() for reply in replies] == list(capitals.values())
+    read = sorted(reply.usage.input_tokens - reply.usage.cached_tokens for reply in replies)
+    assert read[-2] < 5 < 40 < read[-1]
 
 
 def test_a_converted_folder_serves_every_kind_of_request(folder):
@@ -140,6 +168,33 @@ def test_of_a_repository_of_gguf_files_the_four_bit_one_is_taken(hub):
     for name, file in [("a/b", "m-Q4_K_M.gguf"), ("a/b/m-F16.gguf", "m-F16.gguf")]:
         assert "llama.cpp cannot load" in crawl_refusal(name)
         assert gguf_file(name).read_bytes() == hub.files[file]
+
+
+def test_the_size_of_a_download_is_said_first_and_once(hub, monkeypatch):
+    hub.files = {"m.gguf": b"GGUF"}
+    command = ("crawl", "Paris", "-o", "run.db", "--model", "local/a/b")
+    assert cli(*command, status=2).err.startswith("a/b is a download of 2.5 GB")
+    monkeypatch.setenv("LMKB_CACHE", "another")
+    assert "is a download" not in cli(*command, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("architecture", "splitting", "pre_tokenizer"),
+    [("smollm3", ["Split", "ByteLevel"], "smaug-bpe"), ("granite", ["ByteLevel"], "refact")],
+)
+def test_other_families_are_converted_to_what_llama_cpp_runs(
+    architecture, splitting, pre_tokenizer
+):
+    folder = random_checkpoint(Path("random"), architecture, splitting)
+    fields = {k: x.contents() for k, x in GGUFReader(gguf_file(str(folder))).fields.items()}
+    assert fields["general.architecture"] == architecture
+    assert fields["tokenizer.ggml.pre"] == pre_tokenizer
+    assert fields["tokenizer.chat_template"] == (folder / "chat_template.jinja").read_text()
+    if architecture == "granite":
+        scales = ("attention.scale", "embedding_scale", "residual_scale", "logit_scale")
+        assert [fields[f"granite.{name}"] for name in scales] == [0.125, 12, 0.25, 8]
+    (reply,) = answers(str(folder), call("Well?", grammar='root ::= "ja" | "nein"'))
+    assert reply.text in ("ja", "nein")
 
 
 def test_an_unsupported_model_is_refused_before_its_weights_are_fetched(hub):

@@ -18,6 +18,7 @@ from lmkb.core.wording import counted, dollars, listed
 from lmkb.crawler.plan import chosen_settings
 from lmkb.crawler.scope import OTHER_PREDICATE
 from lmkb.methods.settings import CrawlSettings
+from lmkb.store import under_floor
 from lmkb.store.files import is_run_file, read_run, stamp_of
 from lmkb.store.notes import rejected_of
 from lmkb.store.run import Run
@@ -69,6 +70,14 @@ def _problems(info: Info, path: Path, resume: str) -> Iterator[str]:
         seeds = [seed for seed in map(run.entity, info.seeds) if seed]
         if problem := _all_rejected(run, info):
             yield problem
+        guessed = under_floor.subjects_among(run, info.seeds)
+    unsure = [repr(seed.name) for seed in seeds if seed.state == "empty" and seed.name in guessed]
+    if unsure:
+        yield (
+            f"The model only guesses about {listed(unsure)}: check the spelling, or take in its "
+            f"guesses with: {resume} --min-confidence 0"
+        )
+    seeds = [seed for seed in seeds if seed.name not in guessed]
     unknown = [repr(seed.name) for seed in seeds if seed.state in ("empty", "refused")]
     if unknown:
         refused = "refused or " if any(seed.state == "refused" for seed in seeds) else ""

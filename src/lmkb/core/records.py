@@ -69,6 +69,8 @@ class Answer:
     """The replies that could be read only after repair."""
     detail: str | None = None
     """Why it failed or was refused."""
+    under_floor: tuple[tuple[Claim, str], ...] = ()
+    """Claims that are rejected until the floor on confidence is lowered, each with the reason."""
 
 
 @dataclass(frozen=True, slots=True)

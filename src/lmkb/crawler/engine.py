@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lmkb.core.errors import Limit, LimitReached, Paused, RequestFailed
 from lmkb.core.records import Answer, Ending
+from lmkb.crawler.floor import Floor
 from lmkb.crawler.schedules import Expansion, FreeRunning, Lockstep, WorkItem
 from lmkb.methods.method import Method
 from lmkb.methods.settings import CrawlSettings
@@ -34,6 +35,7 @@ class CrawlEngine:
     ) -> None:
         self._frontier, self._method = frontier, method
         self._ask, self._ask_labels = ask, ask_labels
+        self._floor = Floor(frontier.run, settings)
         policy = Lockstep if settings.lockstep or settings.batch else FreeRunning
         self._schedule = policy(frontier, settings)
         self._running: set[asyncio.Task[WorkItem]] = set()
@@ -69,6 +71,7 @@ class CrawlEngine:
         try:
             if isinstance(item, Expansion):
                 item.answer = await self._method.expand(item.name, self._ask)
+                self._floor.check(item.answer)
             else:
                 item.labels = await self._method.classify(item.phrases, self._ask_labels)
         except RequestFailed as failure:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from lmkb.core.records import Answer, Entity
+from lmkb.crawler.floor import Floor
 from lmkb.crawler.guards import Guards
 from lmkb.crawler.scope import OTHER_CLASS, Scope
 from lmkb.methods.settings import CrawlSettings
@@ -16,14 +17,20 @@ class SubjectFilter:
         run = frontier.run
         self._frontier = frontier
         self._scope = Scope(run, settings)
+        self._floor = Floor(run, settings)
         self._guards = Guards(run, settings) if settings.guards else None
         self._watches_growth = bool(settings.topic) and not run.meta.runaway_overruled
 
     def record(self, subject: str, answer: Answer) -> None:
-        """Store what the scope keeps of an answer."""
-        self._frontier.record(subject, self._scope.narrowed(answer))
+        """Store what the scope and the floor keep of an answer."""
+        self._frontier.record(subject, self._floor.applied(self._scope.narrowed(answer)))
         if self._scope.limits_classes and self._scope.leads_on(subject):
             self._frontier.reconsider_objects(subject, OTHER_CLASS)
+
+    def take_in_what_now_passes(self) -> None:
+        """Store the claims that lay under an earlier floor, and reach the present one."""
+        for subject, answer in self._floor.lowered():
+            self.record(subject, answer)
 
     def check_new(self, entity: Entity) -> None:
         """Hold back a new entity if its name or the scope rules it out."""

@@ -84,7 +84,7 @@ def plan_resumption(run: Run, seeds: Sequence[str], chosen: Mapping[str, Any]) -
     """The plan for going on with a run, whose own settings hold where `chosen` is silent."""
     if run.meta.kind != "crawl" or not run.meta.prompts:
         raise InputError(f"{run.path} was not made by a crawl, so there is nothing to resume.")
-    stored = run.meta.settings
+    stored = stored_settings(run.meta)
     # Talking to a scheduler can run its code here, so only the user may name one.
     cluster = stored.get("cluster")
     if cluster and not cluster.startswith("local:") and "cluster" not in chosen:
@@ -93,6 +93,12 @@ def plan_resumption(run: Run, seeds: Sequence[str], chosen: Mapping[str, Any]) -
             "or --cluster off to go on without one."
         )
     before, settings = (resolved(CrawlSettings.of(each)) for each in (stored, {**stored, **chosen}))
+    if (settings.min_confidence or 0) > (before.min_confidence or 0):
+        raise InputError(
+            f"--min-confidence can only be lowered within a run "
+            f"(it was {before.min_confidence:g}): "
+            "give it to export to leave out weaker facts, or start a new crawl."
+        )
     has_answered = {bill.model for bill in Journal(run).spending()}
     if before.classifier_model and before.classifier_model not in has_answered:
         before = replace(before, classifier_model=settings.classifier_model)  # It may be a typo.
@@ -103,6 +109,11 @@ def plan_resumption(run: Run, seeds: Sequence[str], chosen: Mapping[str, Any]) -
                 f"(it was {getattr(before, name)!r}): leave it out, or start a new crawl."
             )
     return CrawlPlan(list(seeds), settings, Prompts(run.meta.prompts), frozenset(chosen))
+
+
+def stored_settings(meta: Metadata) -> dict[str, Any]:
+    """The settings of a run. One that records no floor was made without one."""
+    return {"min_confidence": 0, **meta.settings}
 
 
 def chosen_settings(config: PathLike | None, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -52,7 +52,7 @@ async def run_crawl(frontier: Frontier, plan: CrawlPlan, pool: Pool | None = Non
             pool = askers[0].pool
         _warn_about(plan.settings)
         stack.callback(asyncio.create_task(_report_progress(run)).cancel)
-        method = method_for(plan.settings, plan.prompts)
+        method = method_for(plan.settings, plan.prompts, run.meta.seeds)
         stop = await CrawlEngine(frontier, plan.settings, method, askers[0], askers[-1]).crawl()
         _record(run, stop)
         return stop
@@ -100,11 +100,17 @@ async def _report_progress(run: Run) -> None:
 
 def _warn_about(settings: CrawlSettings) -> None:
     if settings.model == EMBEDDED_MODEL or "/SmolLM" in settings.model:
-        log.warning(
-            "A model this small is often wrong, and invents facts about names that it does "
-            "not know. Choose a stronger one with --model."
-        )
-    if settings.completion and settings.replies != "lines":
-        log.warning("--completion has no effect without --replies lines.")
+        if settings.min_confidence:
+            log.info(
+                "A model this small often guesses, so facts under a confidence of "
+                f"{settings.min_confidence:g} are rejected. Choose a stronger one with --model."
+            )
+        else:
+            log.warning(
+                "A model this small is often wrong, and invents facts about names that it does "
+                "not know. Choose a stronger one with --model."
+            )
+    if settings.completion and settings.replies not in ("lines", "questions"):
+        log.warning("--completion has no effect without --replies lines or questions.")
     if settings.samples > 1 and not settings.temperature and not settings.sampling:
         log.warning("At temperature 0 the samples will mostly agree: consider --temperature 1.")

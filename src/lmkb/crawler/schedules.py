@@ -44,6 +44,7 @@ class Schedule(ABC):
 
     def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
         self._frontier, self._filter = frontier, SubjectFilter(frontier, settings)
+        self._filter.take_in_what_now_passes()
         limits = settings.with_default_limits()
         self._below = limits.max_depth or math.inf
         self._max_subjects = limits.max_subjects or math.inf
@@ -82,7 +83,7 @@ class Schedule(ABC):
 
 
 class FreeRunning(Schedule):
-    """A subject is asked as soon as it is known and there is room, shallowest first."""
+    """A subject is asked as soon as it is known and there is room, nearest to a seed first."""
 
     def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
         super().__init__(frontier, settings)
@@ -148,6 +149,7 @@ class FreeRunning(Schedule):
 class Lockstep(Schedule):
     """A layer is asked, then labelled, then admitted, each in order of name.
 
+    Where facts have confidences, the subjects of a layer go by their closeness before their name.
     Results are stored in that order too. A kill therefore leaves a suffix of the work, which
     falls into the same groups again and finds its replies in the journal.
     """
@@ -187,7 +189,7 @@ class Lockstep(Schedule):
             self.runaway = evidence
             return False
         below = (first[0].depth or 0) + 1
-        for count, entity in enumerate(self._frontier.waiting_by_name(below), 1):
+        for count, entity in enumerate(self._frontier.waiting_in_order(below), 1):
             self._filter.may_ask(entity)
             await _yield_now_and_then(count)
         self._frontier.run.meta = replace(self._frontier.run.meta, open_layers=below)
@@ -196,7 +198,7 @@ class Lockstep(Schedule):
 
     def _open_layer(self) -> Iterator[WorkItem]:
         below = min(self._frontier.run.meta.open_layers, self._below)
-        for entity in self._frontier.waiting_by_name(below):
+        for entity in self._frontier.waiting_in_order(below):
             if self._subjects_left <= 0:
                 return
             if self._filter.is_in_scope(entity):

@@ -55,6 +55,7 @@ class CrawlKeywords(ProbeKeywords, total=False):
     replies: str | None
     samples: int | None
     agree: int | None
+    min_confidence: float | None
     class_predicate: str | None
     classifier_model: str | None
     classifier_base_url: str | None

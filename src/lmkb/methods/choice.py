@@ -1,5 +1,6 @@
 """From settings to a method and its prompts."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pkgutil import resolve_name
 
@@ -15,12 +16,16 @@ from lmkb.models.registry import provider_of
 def resolved(settings: CrawlSettings) -> CrawlSettings:
     """Fill in the defaults that depend on other settings, so that the run records them."""
     language = settings.language.lower()
+    floor = _floor(settings)
+    needs_logprobs = floor > 0 and not provider_of(settings.model).logprobs
     return replace(
         settings,
         language=language,
         replies=_replies(settings),
         class_predicate=settings.class_predicate or CLASS_PREDICATES.get(language, "instanceOf"),
         agree=settings.agree or settings.samples // 2 + 1,
+        min_confidence=floor,
+        logprobs=True if needs_logprobs else settings.logprobs,
     )
 
 
@@ -33,12 +38,22 @@ def prompts_for(settings: CrawlSettings) -> Prompts:
     return prompts
 
 
-def method_for(settings: CrawlSettings, prompts: Prompts) -> Method:
+def method_for(settings: CrawlSettings, prompts: Prompts, seeds: Collection[str] = ()) -> Method:
     """The chosen method, ready to ask about subjects."""
-    method: Method = resolve_name(_form(settings).code)(settings, prompts)
+    form = _form(settings)
+    make = resolve_name(form.code)
+    method: Method = make(settings, prompts, seeds) if form.takes_seeds else make(settings, prompts)
     if settings.samples > 1:
         return Agreeing(method, settings.samples, settings.agree or 1)
     return method
+
+
+def _floor(settings: CrawlSettings) -> float:
+    if settings.min_confidence is not None:
+        return settings.min_confidence
+    if provider_of(settings.model).logprobs and settings.logprobs is not False:
+        return _form(settings).floor
+    return 0
 
 
 def _form(settings: CrawlSettings) -> ReplyForm:
@@ -49,6 +64,8 @@ def _replies(settings: CrawlSettings) -> str:
     forms = METHODS[settings.method].forms
     if settings.replies:
         return settings.replies
-    if "lines" in forms and provider_of(settings.model).few_shot:
-        return "lines"
-    return next(iter(forms))
+    if "lines" not in forms or not provider_of(settings.model).few_shot:
+        return next(iter(forms))
+    # Questions are built in only in English, and a folder of prompts may well be for lines.
+    is_built_in = settings.language.lower() == "en" and not settings.prompts
+    return "questions" if "questions" in forms and is_built_in else "lines"

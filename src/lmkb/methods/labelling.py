@@ -10,6 +10,7 @@ from lmkb.core.names import folded
 from lmkb.core.tasks import gather
 from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.wording import unquoted, whole_lines
+from lmkb.text import is_value
 
 _LABEL_TOKENS = 8
 
@@ -59,6 +60,11 @@ IS_NAME = Classifier(
     lenient=True,
 )
 ON_TOPIC = Classifier("on_topic", passing=("yes",), failing=("no",))
+
+
+def evident_literals(phrases: Sequence[str]) -> dict[str, bool]:
+    """The labels that need no request. In a script with capitals, a name has one."""
+    return {each: False for each in phrases if each.islower() or is_value(each)}
 
 
 def _labels(reply: Reply, phrases: Sequence[str]) -> dict[str, str]:

@@ -8,12 +8,11 @@ from lmkb.core.names import folded
 from lmkb.core.records import Answer, Claim
 from lmkb.methods.confidence import confidences
 from lmkb.methods.fewshot import FewShot, one_line
-from lmkb.methods.labelling import IS_NAME, ON_TOPIC
+from lmkb.methods.labelling import IS_NAME, ON_TOPIC, evident_literals
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.settings import CrawlSettings
 from lmkb.methods.wording import WORDS_FOR_UNKNOWN, abstains, as_json, unquoted, whole_lines
-from lmkb.text import is_value
 
 _REPLY_TOKENS = 160
 _TOKENS_A_PREDICATE = 32
@@ -78,8 +77,7 @@ class Lines:
         )
 
     async def classify(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
-        # In a script with capitals, a name has one.
-        labels = {each: False for each in phrases if each.islower() or is_value(each)}
+        labels = evident_literals(phrases)
         labels |= await IS_NAME.run([p for p in phrases if p not in labels], self._shots, ask)
         if self._topic:
             names = [phrase for phrase in phrases if labels.get(phrase)]

@@ -15,6 +15,10 @@ class ReplyForm:
     """A class that is a `Method`, and is made from the settings and the prompts."""
     prompts: str
     """A folder in `methods/prompts`."""
+    floor: float = 0
+    """The embedded model's default for `--min-confidence`."""
+    takes_seeds: bool = False
+    """The class is given the run's seeds too."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class MethodSpec:
     """One choice of `--method`."""
 
     forms: Mapping[str, ReplyForm]
-    """By the value of `--replies`. The first is the default, but a small model prefers lines."""
+    """By the value of `--replies`. The first is the default, except for a small model."""
     max_depth: int | None = None
     """The default of `--max-depth`."""
     settings_group: str | None = None
@@ -33,9 +37,12 @@ class MethodSpec:
 
 _JSON = ReplyForm("lmkb.methods.gptkb:Gptkb", prompts="gptkb")
 _LINES = ReplyForm("lmkb.methods.lines:Lines", prompts="lines")
+_QUESTIONS = ReplyForm(
+    "lmkb.methods.questions:Questions", prompts="questions", floor=0.35, takes_seeds=True
+)
 
 METHODS = {
-    "gptkb": MethodSpec({"json": _JSON, "lean": _JSON, "lines": _LINES}),
+    "gptkb": MethodSpec({"json": _JSON, "lean": _JSON, "lines": _LINES, "questions": _QUESTIONS}),
     "lmcrawl": MethodSpec(
         {"lines": ReplyForm("lmkb.methods.lmcrawl:LMCrawl", prompts="lmcrawl")},
         max_depth=2,

@@ -14,6 +14,7 @@ from lmkb.core.options import (
     Kind,
     choice,
     flag,
+    number,
     option,
     text,
     whole,
@@ -55,12 +56,19 @@ class CrawlSettings(ModelSettings):
     replies: str | None = _method_option(
         None,
         choice(*_FORMS),
-        "The form of gptkb's replies. By default, lines for the embedded model and json for "
-        "others.",
+        "The form of gptkb's replies. By default json, but for the embedded model questions, or "
+        "lines with --prompts or another language.",
     )
     samples: int = _method_option(1, whole(1, 100), "Ask about each subject this many times.")
     agree: int | None = _method_option(
         None, whole(1, 100), "Keep the facts that this many samples give. By default, a majority."
+    )
+    min_confidence: float | None = option(
+        None,
+        number(0, 1),
+        "Reject the facts under this confidence, and do not follow them. resume can lower it. "
+        "By default, only the embedded model has a floor.",
+        "Method",
     )
     prompts: str | None = _method_option(
         None, PATH, "A folder of prompt files that replace the built-in ones."
@@ -138,6 +146,8 @@ class CrawlSettings(ModelSettings):
             raise InputError(
                 f"--agree {self.agree} needs as many samples: raise --samples or lower --agree."
             )
+        if self.min_confidence and self.logprobs is False:
+            raise InputError("--min-confidence needs log-probabilities: leave out --no-logprobs.")
         for name, spec in self.options().items():
             owner = _OWNERS.get(spec.group, self.method)
             if owner != self.method and getattr(self, name) is not None:

@@ -1,20 +1,36 @@
 """A crawl's state: who waits, which objects need a label, and how deep everyone lies."""
 
 import json
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from lmkb.core.records import Answer, Entity
+from lmkb.store import under_floor
 from lmkb.store.journal import Journal
 from lmkb.store.run import NAME_ID, Run
 from lmkb.store.writer import OBJECTS_OF, Writer
 
 _PAGE = 50_000
-_WAITING = """SELECT n.text, e.depth, (SELECT text FROM name WHERE id = e.parent)
-              FROM entity e CROSS JOIN name n ON n.id = e.id
+_WAITING = """SELECT n.text, e.depth, (SELECT text FROM name WHERE id = e.parent), e.closeness
+              FROM entity e INDEXED BY entity_in_line CROSS JOIN name n ON n.id = e.id
               WHERE e.state = 'waiting' AND e.depth < :below"""
+_ONE_WAY = 0.25
+"""The share of its closeness that a subject passes on if it does not name its parent in return.
+
+A person's teacher tends to name the person, while their country does not, and leads away.
+"""
+_RAISE_CLOSENESS = f"""
+    UPDATE entity SET closeness = link.closeness FROM (
+        SELECT f.object, e.depth, max(f.confidence * CASE
+            WHEN e.depth = 0 THEN 1
+            WHEN EXISTS (SELECT 1 FROM fact WHERE subject = e.id AND +object = e.parent)
+            THEN e.closeness ELSE e.closeness * {_ONE_WAY} END) AS closeness
+        FROM fact f CROSS JOIN entity e ON e.id = coalesce(f.asked, f.subject)
+        WHERE {{facts}} AND f.confidence IS NOT NULL GROUP BY +f.object) link
+    WHERE entity.id = link.object AND entity.depth > link.depth
+    AND +entity.state = 'waiting' AND entity.closeness < link.closeness"""
 
 
 class Frontier:
@@ -49,14 +65,21 @@ class Frontier:
         return int(self._db.execute(query).fetchone()[0])
 
     def shallowest(self, below: float, count: int) -> list[Entity]:
-        """The waiting entities nearest to a seed, short of a depth."""
-        query = f"{_WAITING} ORDER BY e.depth, e.id LIMIT :count"
-        return [Entity(*row) for row in self._db.execute(query, {"below": below, "count": count})]
+        """The waiting entities short of a depth: the shallowest, and of those the closest."""
+        query = f"{_WAITING} ORDER BY e.depth, e.closeness DESC, e.id LIMIT :count"
+        rows = self._db.execute(query, {"below": below, "count": count})
+        return [Entity(*row) for *row, _ in rows]
 
-    def waiting_by_name(self, below: float) -> Iterator[Entity]:
-        """All waiting entities short of a depth, in order of name."""
-        query = f"{_WAITING} AND n.text > :after ORDER BY n.text LIMIT {_PAGE}"
-        return (Entity(*row) for row in self._pages(query, below=below))
+    def waiting_in_order(self, below: float) -> Iterator[Entity]:
+        """All waiting entities short of a depth, the closest first, and then in order of name."""
+        query = f"""{_WAITING} AND (-e.closeness, n.text) > (-:closeness, :name)
+                    ORDER BY e.closeness DESC, n.text LIMIT {_PAGE}"""
+        after = {"closeness": math.inf, "name": ""}
+        while page := self._db.execute(query, {"below": below, **after}).fetchall():
+            yield from (Entity(*row) for *row, _ in page)
+            if len(page) < _PAGE:
+                return
+            after = {"closeness": page[-1][-1], "name": page[-1][0]}
 
     def record(self, subject: str, answer: Answer) -> None:
         """Store what was learnt about a subject, and queue the objects that are new."""
@@ -74,6 +97,9 @@ class Frontier:
             labels[target] = labels.get(target) or claim.is_entity
         for claim, reason in answer.rejected:
             writer.add_rejected(claim, reason)
+        for position, (claim, reason) in enumerate(answer.under_floor):
+            writer.add_rejected(claim, reason)
+            under_floor.mark(self.run, subject, position, claim)
         for alias in answer.aliases:
             writer.add_alias(subject, alias)
         for predicate in answer.abstentions:
@@ -81,6 +107,8 @@ class Frontier:
         for reply in answer.repaired:
             self._journal.mark_repaired(reply)
         self._record_objects(labels, self._id_of(subject), depth + 1)
+        if any(claim.confidence is not None for claim in answer.claims):
+            self._db.execute(_RAISE_CLOSENESS.format(facts="f.id > ?"), (newest,))
 
     def _credit_if_shallower(self, fact: int, subject: str, depth: int, reply: int | None) -> None:
         """Where two subjects' replies state one fact, it lies on the shorter way from a seed."""
@@ -154,8 +182,8 @@ class Frontier:
         """Move the phrases that were labelled as entities to the frontier, in order of name."""
         for name in self._pending_by_name("labelled"):
             number = self._id_of(name)
-            depth, parent_id, parent = self._db.execute(
-                """SELECT e.depth + 1, e.id, n.text FROM fact f
+            depth, parent_id, parent, confidence = self._db.execute(
+                """SELECT e.depth + 1, e.id, n.text, f.confidence FROM fact f
                    CROSS JOIN entity e ON e.id = coalesce(f.asked, f.subject)
                    CROSS JOIN name n ON n.id = e.id
                    WHERE f.object = ? ORDER BY e.depth, f.id LIMIT 1""",
@@ -163,6 +191,8 @@ class Frontier:
             ).fetchone()
             query = "INSERT INTO entity (id, depth, parent) VALUES (?, ?, ?)"
             self._db.execute(query, (number, depth, parent_id))
+            if confidence is not None:
+                self._db.execute(_RAISE_CLOSENESS.format(facts="f.object = ?"), (number,))
             self._db.execute("DELETE FROM pending WHERE name = ?", (number,))
             yield Entity(name, depth, parent)
 
@@ -207,16 +237,12 @@ class Frontier:
         self._db.execute("UPDATE pending SET state = 'unlabelled' WHERE state = 'failed'")
 
     def _pending_by_name(self, state: str) -> Iterator[str]:
+        """In pages, so that no cursor is left open while the tables change."""
         query = f"""SELECT text FROM pending CROSS JOIN name ON name.id = pending.name
-                    WHERE state = :state AND text > :after ORDER BY text LIMIT {_PAGE}"""
-        return (text for (text,) in self._pages(query, state=state))
-
-    def _pages(self, query: str, **values: object) -> Iterator[Any]:
-        """Rows in order of their first column, with no cursor left open while the tables change."""
+                    WHERE state = ? AND text > ? ORDER BY text LIMIT {_PAGE}"""
         after = ""
-        while True:
-            page = self._db.execute(query, {**values, "after": after}).fetchall()
+        while page := [text for (text,) in self._db.execute(query, (state, after))]:
             yield from page
             if len(page) < _PAGE:
                 return
-            after = page[-1][0]
+            after = page[-1]

@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from lmkb.core.options import PATH
-from lmkb.crawler.plan import CrawlPlan
+from lmkb.crawler.plan import CrawlPlan, stored_settings
 from lmkb.methods.settings import CrawlSettings
 from lmkb.store.files import is_run_file, read_run
 from lmkb.store.run import Run
 from lmkb.store.summary import Info, summarise
 from lmkb.studies.design import PlannedRun
 
-# One crawl may change these three as it goes on, but runs that differ in them are no repeats.
+# One crawl may change these four as it goes on, but runs that differ in them are no repeats.
 _SHAPING = (
     *(name for name, x in CrawlSettings.options().items() if x.fixed and x.kind is not PATH),
-    *("guards", "never_expand", "max_output_tokens"),
+    *("guards", "never_expand", "max_output_tokens", "min_confidence"),
 )
 
 
@@ -30,7 +30,7 @@ def mismatch(planned: PlannedRun, file: Path) -> str | None:
 
 
 def _other_setting(crawl: CrawlPlan, run: Run) -> str | None:
-    before, now = CrawlSettings.of(run.meta.settings), crawl.settings
+    before, now = CrawlSettings.of(stored_settings(run.meta)), crawl.settings
     pairs = {
         "seed": (run.meta.seeds, crawl.seeds),
         **{name: (getattr(before, name), getattr(now, name)) for name in _SHAPING},

@@ -1,0 +1,151 @@
+"""One short question for each fact, so that a confidence is about that fact alone."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from lmkb.core.exchange import Ask, Reply
+from lmkb.core.names import folded
+from lmkb.core.records import Answer, Claim
+from lmkb.core.tasks import gather
+from lmkb.methods.confidence import confidences
+from lmkb.methods.fewshot import FewShot, one_line
+from lmkb.methods.labelling import IS_NAME, ON_TOPIC, evident_literals
+from lmkb.methods.lmcrawl.questions import in_words, items
+from lmkb.methods.method import cut_off, refused
+from lmkb.methods.prompts import Prompts
+from lmkb.methods.questions.classes import ClassTable, Question
+from lmkb.methods.settings import CrawlSettings
+from lmkb.methods.wording import abstains
+from lmkb.models.registry import provider_of
+from lmkb.text import is_value
+
+_CLASS = Question("type", is_entity=False)
+_OCCUPATION = "occupation"
+_OBJECT_TOKENS, _LIST_TOKENS = 20, 32
+_MOST_PROPOSED = 5
+_SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
+
+
+@dataclass(frozen=True)
+class _Found:
+    """The reply to one question, and the claims in it."""
+
+    predicate: str
+    reply: Reply
+    claims: list[Claim]
+    abstained: bool
+
+
+class Questions:
+    """Asks for a subject's class, and then for each predicate that suits the class."""
+
+    def __init__(self, settings: CrawlSettings, prompts: Prompts, seeds: Collection[str]) -> None:
+        self._shots, self._table = FewShot(settings, prompts), ClassTable(prompts["classes"])
+        self._settings, self._seeds = settings, frozenset(seeds)
+        self._topic = settings.topic and one_line(settings.topic)
+        self._class_predicate = settings.class_predicate or "instanceOf"
+
+    async def expand(self, subject: str, ask: Ask) -> Answer:
+        wanted = self._settings.predicate
+        questions = [Question(x, takes_several=True) for x in wanted if x != self._class_predicate]
+        if wanted and len(questions) == len(wanted) and not self._settings.expand_class:
+            return _answer(await self._ask_each(subject, None, questions, ask))
+        first = await self._ask(subject, None, _CLASS, ask)
+        if not first.claims:
+            return _answer([replace(first, abstained=False)])
+        its_class = first.claims[0].object
+        if wanted:
+            return _answer([first, *await self._ask_each(subject, its_class, questions, ask)])
+        return _answer([first, *await self._ask_what_suits(subject, its_class, ask)])
+
+    async def classify(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
+        labels = evident_literals(phrases)
+        rest = [phrase for phrase in phrases if phrase not in labels]
+        if self._topic:
+            return labels | await ON_TOPIC.run(rest, self._shots, ask, topic=self._topic)
+        return labels | await IS_NAME.run(rest, self._shots, ask)
+
+    async def _ask_what_suits(self, subject: str, its_class: str, ask: Ask) -> list[_Found]:
+        """A person's occupation is a second, narrower class."""
+        for_seed = subject in self._seeds
+        questions = self._table.questions(its_class, for_seed=for_seed)
+        questions = questions or await self._proposed(its_class, ask)
+        found = await self._ask_each(subject, its_class, questions, ask)
+        asked = {question.predicate for question in questions}
+        narrower = [
+            question
+            for each in found
+            if each.predicate == _OCCUPATION and each.claims
+            for question in self._table.questions(each.claims[0].object, for_seed=for_seed)
+            if question.predicate not in asked
+        ]
+        return found + await self._ask_each(subject, its_class, narrower, ask)
+
+    async def _proposed(self, its_class: str, ask: Ask) -> list[Question]:
+        """The model's own predicates for a class. The journal answers for its later members."""
+        asked = {"phrase": its_class.lower()}
+        request = self._shots.request("paraphrase", "predicates", asked, tokens=_LIST_TOKENS)
+        phrases = [x for x in items(await ask(request), request, _COMMA) if not abstains(x)]
+        predicates = dict.fromkeys(map(_camel_case, phrases))
+        return [Question(predicate) for predicate in list(predicates)[:_MOST_PROPOSED]]
+
+    async def _ask_each(
+        self, subject: str, its_class: str | None, questions: list[Question], ask: Ask
+    ) -> list[_Found]:
+        if provider_of(self._settings.model).slow and subject not in self._seeds:
+            # In turn, they stay in the slot that has read the subject. Others fill the rest.
+            return [await self._ask(subject, its_class, each, ask) for each in questions]
+        return await gather(self._ask(subject, its_class, each, ask) for each in questions)
+
+    async def _ask(
+        self, subject: str, its_class: str | None, question: Question, ask: Ask
+    ) -> _Found:
+        request = self._shots.request(
+            "elicit",
+            "object",
+            {"subject": one_line(subject), "relation": in_words(question.predicate)},
+            tokens=_LIST_TOKENS if question.takes_several else _OBJECT_TOKENS,
+            topic=self._topic,
+            classes=", ".join(self._settings.expand_class) or None,
+            subject_class=its_class,
+        )
+        if request.completion and not question.takes_several:
+            request = replace(request, stop=(*request.stop, ";"))
+        reply = await ask(request)
+        objects = items(reply, request, _SEMICOLON)
+        predicate = self._class_predicate if question is _CLASS else question.predicate
+        claims: dict[str, Claim] = {}
+        for name, confidence in zip(objects, confidences(reply, objects), strict=True):
+            if not abstains(name) and folded(name) != folded(subject):
+                label = self._label(name, question)
+                claim = Claim(
+                    subject, predicate, name, is_entity=label, reply=reply.id, confidence=confidence
+                )
+                claims.setdefault(folded(name), claim)
+        abstained = not claims and any(map(abstains, objects))
+        return _Found(predicate, reply, list(claims.values()), abstained)
+
+    def _label(self, name: str, question: Question) -> bool | None:
+        """With a topic, `classify` has the last word on names."""
+        if is_value(name):
+            return False
+        return None if question.is_entity and self._topic else question.is_entity
+
+
+def _answer(found: list[_Found]) -> Answer:
+    first = found[0].reply
+    claims = tuple(claim for each in found for claim in each.claims)
+    if not claims and first.finish == "refused":
+        return refused(first)
+    if not claims and first.finish == "length" and not first.text.strip():
+        return cut_off(first)
+    abstentions = tuple(each.predicate for each in found if each.abstained)
+    return Answer(
+        "answered" if claims else "empty", claims, abstentions=abstentions, reply=first.id
+    )
+
+
+def _camel_case(phrase: str) -> str:
+    first, *rest = phrase.split()
+    return first.lower() + "".join(word.capitalize() for word in rest)
