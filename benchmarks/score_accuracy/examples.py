@@ -26,6 +26,7 @@ from tests.support.servers import SHARED
 
 BEQU = SHARED / "data" / "bequ"
 PEERS = ("claude-opus-4.6", "gemini-3-flash-preview", "kimi-k2.5")
+BEAR_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 BEAR_PAIRS = 200
 PAIRS_BY_DEFAULT_METHOD = 60
 """The others are asked by LMCrawl, so that the weights do not fit one prompt alone."""
@@ -75,7 +76,7 @@ def bequ(folder, peers):
 
 
 def bear(folder):
-    """The embedded model's answers, as `crawl --predicate` gets them, and then asked again.
+    """A small model's answers, as `crawl --predicate` gets them, and then asked again.
 
     Replies are kept in the cache, so that only the first call takes long.
     """
@@ -89,7 +90,7 @@ def bear(folder):
             writer.add_fact(replace(claim, reply=None))
         run.commit()
         second = stack.enter_context(closing(SecondAnswers()))
-        ask_again(run, choose_model(run, {}), second, journal_in_run=False)
+        ask_again(run, choose_model(run, {"model": BEAR_MODEL}), second, journal_in_run=False)
         features = features_of(run, [*Scorer(run, []).signals, second])
     return [
         Example(
@@ -100,7 +101,7 @@ def bear(folder):
 
 
 async def _answer(pairs):
-    default = CrawlSettings()
+    default = CrawlSettings(model=BEAR_MODEL, replies="lines")
     greedy = replace(default, method="lmcrawl", variant="pure-greedy")
     answers = {}
     async with open_model(default, cache="score") as ask:

@@ -17,7 +17,7 @@ from lmkb.core.options import (
 )
 from lmkb.models.registry import PROVIDERS
 
-EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
+EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM3-3B"
 
 
 @dataclass(frozen=True, kw_only=True)
