@@ -9,11 +9,9 @@ from lmkb.core.records import Answer, Claim, Outcome
 from lmkb.methods.confidence import confidences
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.prompts import Prompts
-from lmkb.methods.reading import Reading, read_facts, read_labels
+from lmkb.methods.reading import Reading, names_for, read_facts, read_labels
 from lmkb.methods.settings import CrawlSettings
 from lmkb.methods.wording import table_schema
-from lmkb.text import joined, relate, words
-from lmkb.text.additions import without_title
 
 _TRIPLE = {"subject": "string", "predicate": "string", "object": "string"}
 _LEAN_FACT = {"predicate": "string", "object": "string", "is_ne": "boolean"}
@@ -47,7 +45,7 @@ class Gptkb:
             reply = await ask(Request("elicit", messages, self._facts, sample=sample))
             if reply.finish == "refused":
                 return refused(reply)
-            if reading := read_facts(reply.text, cut_off=reply.finish == "length"):
+            if reading := read_facts(reply.text, cut_off=reply.finish == "length", asked=subject):
                 claims = self._claims(subject, reading, reply)
                 outcome: Outcome = "answered" if claims else "empty"
                 repaired = (reply.id,) if reading.repaired and reply.id else ()
@@ -80,7 +78,7 @@ class Gptkb:
 
     def _claims(self, subject: str, reading: Reading, reply: Reply) -> tuple[Claim, ...]:
         facts = reading.facts
-        own = _names_for(subject, {fact.subject for fact in facts if fact.subject})
+        own = names_for(subject, {fact.subject for fact in facts if fact.subject})
         sure = confidences(reply, [fact.object for fact in facts])
         return tuple(
             Claim(
@@ -104,24 +102,6 @@ def _instructions(prompts: Prompts, name: str, **values: str | None) -> Message:
             "is left out when one of its placeholders has no value: give each a line of its own."
         )
     return Message("system", text)
-
-
-def _names_for(subject: str, stated: set[str]) -> set[str]:
-    """Which of a reply's subjects mean the one that was asked.
-
-    Those that respell it do. Failing that, so does a lone form with or without a title or a
-    qualifier. Facts about anything else, such as Paris Hilton for Paris, would be false under it.
-    """
-    if stated <= {subject}:
-        return stated
-    asked = joined(words(subject)) or subject
-    respelt = {name for name in stated if (joined(words(name)) or name) == asked}
-    if respelt or len(stated) > 1:
-        return respelt
-    (name,) = stated
-    pairs = (name, subject), (without_title(name), subject), (name, without_title(subject))
-    related = any(relate(*pair) in ("same", "broader", "narrower") for pair in pairs)
-    return stated if related else set()
 
 
 def _shape(name: str, fields: Mapping[str, str]) -> str:

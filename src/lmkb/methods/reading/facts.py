@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 from lmkb.core.names import canonical, storable
+from lmkb.methods.reading.mappings import mapped_facts
 from lmkb.methods.reading.parser import NO_KEY
 from lmkb.methods.reading.reasoning import without_reasoning
+from lmkb.methods.reading.subjects import is_subject, named_subject, subject_keys
 from lmkb.methods.reading.values import containers, fields, is_damaged, truth, values_in
 
 _SPELLINGS = {
@@ -17,6 +20,7 @@ _SPELLINGS = {
     "is_ne": ("isne", "isentity", "isnamedentity"),
 }
 _ROLES = {key: role for role, keys in _SPELLINGS.items() for key in keys}
+_MOST_SUBJECTS = 20
 _NAME_ROLES = {"name": "name", "label": "name"}
 _KEY_OF_ONE_FACT = re.compile(r"(?:fact|triple)?[\W_]*\d*", re.IGNORECASE)
 _KEY_OF_FACTS = re.compile(r"fact|triple", re.IGNORECASE)
@@ -46,13 +50,20 @@ class Reading:
     """Whether the reply was anything but the JSON that was asked for."""
 
 
-def read_facts(text: str, *, cut_off: bool) -> Reading | None:
-    """Every whole fact of a reply, once each and in order; None if the reply cannot be read."""
+def read_facts(text: str, *, cut_off: bool, asked: str | None = None) -> Reading | None:
+    """Every whole fact of a reply, once each and in order; None if the reply cannot be read.
+
+    The subject that was `asked` tells a triple from three names, and a name from a wrapper.
+    """
     values, exact = values_in(text)
     stated = _as_asked(values[0]) if exact else None
     repaired = cut_off or stated is None
     if stated is None:
-        stated = list(_salvaged(values)) or _quoted_triples(without_reasoning(text))
+        stated = (
+            list(_salvaged(values, asked))
+            or _mapped(values, asked)
+            or _quoted_triples(without_reasoning(text), asked)
+        )
     rows = len(stated)
     stated = [fact for fact in stated if fact[1:3] not in _PLACEHOLDERS]
     facts: dict[tuple[str | None, ...], StatedFact] = {}
@@ -90,25 +101,51 @@ def _lost_characters(stated: list[StatedFact]) -> bool:
     return len(storable(text)) < len(text)
 
 
-def _salvaged(values: list[Any]) -> Iterator[StatedFact]:
+def _salvaged(values: list[Any], asked: str | None) -> Iterator[StatedFact]:
     names_subjects = False
     no_triples: set[int] = set()  # three children, sources or sentences are no triple
+    owners: dict[int, str | None] = {}
     for row in containers(values):
+        owner = owners.get(id(row))
+        owners |= _owners_of_parts(row, owner, asked)
         if isinstance(row, dict):
             no_triples.update(id(row[key]) for key in row if not _KEY_OF_ONE_FACT.fullmatch(key))
+        elif any(isinstance(part, str) for part in row):
+            no_triples.update(map(id, row))
         if (isinstance(row, list) and id(row) in no_triples) or not _is_fact(row):
             continue
         no_triples.update(map(id, row if isinstance(row, list) else row.values()))
         if isinstance(row, list):
-            yield from (StatedFact(row[0], row[1], thing) for thing in _objects(row[2]))
+            if row[0] == owner or not asked or is_subject(row[0], asked):
+                yield from (StatedFact(row[0], row[1], thing) for thing in _objects(row[2]))
             continue
         parts = fields(row, _ROLES)
-        subject = _name(parts.get("subject"))
+        subjects = _objects(parts.get("subject"))
         cut_before_subject = names_subjects and is_damaged(row) and "subject" not in parts
-        names_subjects = names_subjects or subject is not None
-        if not cut_before_subject:
-            for thing in _objects(parts.get("object", _keyless_object(row))):
+        names_subjects = names_subjects or bool(subjects)
+        if not cut_before_subject and len(subjects) <= _MOST_SUBJECTS:
+            things = _objects(parts.get("object", _keyless_object(row)))
+            for subject, thing in product(subjects or [owner], things):
                 yield StatedFact(subject, parts["predicate"], thing, truth(parts.get("is_ne")))
+
+
+def _owners_of_parts(
+    row: dict[str, Any] | list[Any], owner: str | None, asked: str | None
+) -> dict[int, str | None]:
+    """The subject that each part of a container stands under, by the part's identity."""
+    if isinstance(row, list):
+        return dict.fromkeys(map(id, row), owner)
+    _, owner = named_subject(row, asked) or (None, owner)
+    named = {id(row[key]): key for key in subject_keys(row, asked)}
+    return dict.fromkeys(map(id, row.values()), owner) | named
+
+
+def _mapped(values: list[Any], asked: str | None) -> list[StatedFact]:
+    return [
+        StatedFact(subject, predicate, thing)
+        for subject, predicate, value in mapped_facts(values, asked)
+        for thing in _objects(value)
+    ]
 
 
 def _is_fact(row: dict[str, Any] | list[Any]) -> bool:
@@ -145,8 +182,9 @@ def _name(value: Any) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _quoted_triples(text: str) -> list[StatedFact]:
-    return [StatedFact(*names) for names in _QUOTED_TRIPLE.findall(text)]
+def _quoted_triples(text: str, asked: str | None) -> list[StatedFact]:
+    rows = _QUOTED_TRIPLE.findall(text)
+    return [StatedFact(*names) for names in rows if not asked or is_subject(names[0], asked)]
 
 
 def _says_nothing(values: list[Any]) -> bool:
