@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode
 
+import pyoxigraph
 import pytest
 import rdflib
 from hypothesis import given
@@ -15,6 +16,7 @@ from rdflib.query import Result
 from SPARQLWrapper import GET, JSON, POST, POSTDIRECTLY, SPARQLWrapper
 
 import lmkb
+from lmkb.formats.rdf.vocabulary import encoded
 from lmkb.sparql import dataset
 from tests.support.cli import cli, refusal, spawn
 from tests.support.runs import small_run
@@ -269,3 +271,20 @@ def test_every_example_finds_something(explorer, name):
     for example in examples:
         view = fetch(explorer, f"runs/{name}/query.json", query=example["query"]).json
         assert view["result"]["rows"], example
+
+
+def test_rdf_xml_loads_whatever_the_predicate():
+    exact = ["born in", "größe", "面积", "ሀገር a", "a:b", "2nd", "x²y"]
+    marked = ["area (km2)", "2021", "ሀገር"]
+    run = small_run(Path("a.db"), {"Ur": [(p, "a <&>\r\x01 b") for p in exact + marked]})
+    query = """CONSTRUCT { ?s ?p ?o . [] rdf:li 1, 'x'@en }
+               WHERE { ?s ?p ?o FILTER STRSTARTS(STR(?p), STR(p:)) }"""
+    with lmkb.serve(run, port=0) as explorer:
+        text = fetch(
+            explorer, "sparql", query=query, headers={"Accept": "application/rdf+xml"}
+        ).text
+    graph = rdflib.Graph().parse(data=text, format="xml")
+    assert len(list(pyoxigraph.parse(text, pyoxigraph.RdfFormat.RDF_XML))) == len(graph) == 30
+    value = rdflib.Literal("a <&>\r\ufffd b")
+    found = {str(p).rpartition("/")[2] for p in graph.predicates(None, value)}
+    assert found == {*map(encoded, exact), *(f"{encoded(name)}_" for name in marked)}

@@ -3,16 +3,14 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
 
+from lmkb.sparql.rdf_xml import as_rdf_xml, fit_for_xml
 from lmkb.sparql.results import RdfResult, Term
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def as_json(result: RdfResult) -> str:
@@ -36,7 +34,7 @@ def as_xml(result: RdfResult) -> str:
     """The standard XML, in which a character that XML cannot hold becomes U+FFFD."""
     parsed = parse_query_results(as_json(replace(result, truncated=False)), QueryResultsFormat.JSON)
     text = (parsed.serialize(format=QueryResultsFormat.XML) or b"").decode()
-    return _NOT_XML.sub("\ufffd", text).replace("\r", "&#13;")
+    return fit_for_xml(text)
 
 
 def _truth(result: RdfResult) -> str:
@@ -89,6 +87,6 @@ TABLE_WRITERS: dict[str, Callable[[RdfResult], str]] = {
 GRAPH_WRITERS: dict[str, Callable[[RdfResult], str]] = {
     "text/turtle": _graph_writer("text/turtle"),
     "application/n-triples": as_ntriples,
-    "application/rdf+xml": _graph_writer("application/rdf+xml"),
+    "application/rdf+xml": as_rdf_xml,
     "application/ld+json": _graph_writer("application/ld+json"),
 }

@@ -22,6 +22,7 @@ _NO_CLAIM = vocabulary(
 """An object that begins like this commits to nothing."""
 _LOOKALIKE = 70
 """Names this alike, out of 100, may be two forms of one: Warsaw and Warszawa."""
+_START_OF_PERIOD = re.compile(r"([+-]?\d{4,16})-(\d\d)-01T00:00:00(?:\.0+)?(?:Z|\+00:00)")
 _QUOTED = 8
 _SHOWN_TO_JUDGE = 60
 
@@ -112,7 +113,12 @@ class StatementMatcher:
             for spelling in spellings
             for value in statement.values
         ]
-        if self._among(claim, statement.within):
+        periods = (period for value in statement.values for period in _periods_behind(value))
+        if self._among(claim, statement.within) or any(
+            relate(spelling, period, self.language) != "different"
+            for period in periods
+            for spelling in spellings
+        ):
             found.append("unclear")
         return min(found, key=_BEST_FIRST.index, default="unclear")
 
@@ -138,6 +144,15 @@ class StatementMatcher:
             if all(_excludes(value, claim, wordings) for value in values):
                 return list(statements)
         return []
+
+
+def _periods_behind(value: str) -> list[str]:
+    """What a time may stand for: Wikidata's query service gives a year or month as its start."""
+    if not (found := _START_OF_PERIOD.fullmatch(value)):
+        return []
+    year, month = int(found[1]), "00" if found[2] == "01" else found[2]
+    years = [year] if year > 0 else [year, year - 1]  # There, 44 BCE is -0043.
+    return [f"{each:+05}-{month}" for each in years]
 
 
 def _excludes(value: str, claim: str, predicates: Sequence[str]) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import math
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -46,6 +47,8 @@ class Service:
     key: str | None = field(default=None, repr=False)
     key_header: str = ""
     when_forbidden: str = "check --source-url"
+    when_limited: str = ""
+    """The remedy for a 429, where that may be a standing refusal."""
 
     @property
     def address(self) -> str:
@@ -74,6 +77,7 @@ class Client:
     ) -> None:
         self.service = service
         self.cache = cache
+        self.ignores_lag_until = -math.inf
         self._session = session
         self._server = str(URL(service.address).origin())
         self._gap = 60 / (settings.source_rate or service.per_minute)
@@ -150,7 +154,12 @@ class Client:
             )
         if status in (400, 413, 414, 422):
             return RequestFailed(f"HTTP {status}: {' '.join(body[:200].split())}")
-        return RetryableError(f"HTTP {status}", wait=retry_after(reply.headers))
+        wait = retry_after(reply.headers)
+        if status == 429 and (remedy := self.service.when_limited):
+            if wait is None and self._has_failed and not self._retries.successes:
+                return Paused(f"{self._place} answers HTTP 429 to every request: {remedy}.")
+            return RetryableError(f"HTTP 429: {remedy}", wait=wait)
+        return RetryableError(f"HTTP {status}", wait=wait)
 
     def _paused(self, cause: str) -> Paused:
         return Paused(

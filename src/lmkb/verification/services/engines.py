@@ -1,6 +1,7 @@
 """Search engines: how each is asked, and where its reply keeps the hits."""
 
 import html
+import logging
 import os
 import re
 from collections.abc import Callable
@@ -8,9 +9,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from lmkb.core.errors import InputError
+from lmkb.core.wording import listed
 from lmkb.models.retry import RetryableError
+from lmkb.text.tokenising import vocabulary
 from lmkb.verification.services.client import Client, Service, address_of
 from lmkb.verification.settings import VerifySettings
+
+log = logging.getLogger(__name__)
 
 WORDS = 40
 """How much of the results the LMCrawl paper reads."""
@@ -18,6 +23,12 @@ WORDS = 40
 _MOST_PAGES = 2
 _LONGEST_QUERY = 400
 _MOST_QUERY_WORDS = 50
+_EMPTY_TO_WARN = 10
+_BRAVE_CODES = {"pt": "pt-br", "zh": "zh-hans", "ja": "jp", "no": "nb", "nn": "nb"}
+_BRAVE_LANGUAGES = vocabulary(
+    "ar bg bn ca cs da de el en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr ms nb nl "
+    "pa pl ro ru sk sl sr sv ta te th tr uk vi"
+)
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
 _LINK = re.compile(r"(?:https?://|www\.)\S+")
 
@@ -34,6 +45,10 @@ class Page(NamedTuple):
 
     hits: list[Hit]
     has_more: bool = True
+    absent: frozenset[str] = frozenset()
+    """The engines behind the service that gave nothing."""
+    failed: frozenset[str] = frozenset()
+    """Those of them that are not said to be suspended."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +66,7 @@ class SearchEngine:
     key_variable: str = ""
     key_header: str = ""
     sells_storage_rights: bool = False
+    when_limited: str = ""
 
 
 def _hits(results: Any, url: str, *texts: str) -> list[Hit]:
@@ -67,9 +83,12 @@ def _bare(text: str) -> str:
 
 
 def _read_searxng(body: Any) -> Page:
-    if not body["results"] and body.get("unresponsive_engines"):
-        raise RetryableError("the engines behind it are unresponsive")
-    return Page(_hits(body["results"], "url", "title", "content"))
+    reasons = {
+        name: str(reason).lower() for name, *reason in body.get("unresponsive_engines") or ()
+    }
+    failed = frozenset(name for name, reason in reasons.items() if "suspend" not in reason)
+    hits = _hits(body["results"], "url", "title", "content")
+    return Page(hits, absent=frozenset(reasons), failed=failed)
 
 
 def _read_brave(body: Any) -> Page:
@@ -91,7 +110,11 @@ def _ask_searxng(query: str, language: str, page: int) -> dict[str, Any]:
 
 def _ask_brave(query: str, language: str, page: int) -> dict[str, Any]:
     switches = dict.fromkeys(("spellcheck", "operators", "text_decorations"), "false")
-    return {"q": query, "search_lang": language, "count": 10, "offset": page, **switches}
+    fields = {"q": query, "count": 10, "offset": page, **switches}
+    # Brave refuses a code that it does not know, so other languages go without one.
+    if language in _BRAVE_CODES or language in _BRAVE_LANGUAGES:
+        fields["search_lang"] = _BRAVE_CODES.get(language, language)
+    return fields
 
 
 def _ask_serper(query: str, language: str, page: int) -> dict[str, Any]:
@@ -99,7 +122,15 @@ def _ask_serper(query: str, language: str, page: int) -> dict[str, Any]:
 
 
 ENGINES = {
-    "searxng": SearchEngine("SearXNG", "", "/search", 30, _ask_searxng, _read_searxng),
+    "searxng": SearchEngine(
+        "SearXNG",
+        "",
+        "/search",
+        30,
+        _ask_searxng,
+        _read_searxng,
+        when_limited="its limiter blocks programs, so turn off server.limiter in settings.yml",
+    ),
     "brave": SearchEngine(
         "Brave",
         "https://api.search.brave.com",
@@ -138,6 +169,7 @@ def search_service(engine: SearchEngine, settings: VerifySettings) -> Service:
         engine.per_minute,
         key=key,
         key_header=engine.key_header,
+        when_limited=engine.when_limited,
         when_forbidden=f"check {engine.key_variable}"
         if key
         else "add json to search.formats in its settings.yml",
@@ -152,6 +184,8 @@ class Searcher:
     ) -> None:
         self._client, self._engine, self._language = client, engine, language
         self.may_store = may_store
+        self._standing: set[str] = set()
+        self._empty_in_a_row = 0
 
     async def first_words(self, query: str) -> list[Hit]:
         """The start of the results, cut off after `WORDS` words."""
@@ -169,7 +203,7 @@ class Searcher:
         kept = []
         for number in range(_MOST_PAGES):
             fields = engine.ask(query, self._language, number)
-            page = await self._client.fetch(fields, engine.read, post=engine.post)
+            page = await self._client.fetch(fields, self._read, post=engine.post)
             for text, url in page.hits:
                 if words := text.split()[:room]:
                     kept.append(Hit(" ".join(words), url))
@@ -177,3 +211,21 @@ class Searcher:
             if not (room and page.hits and page.has_more):
                 break
         return kept
+
+    def _read(self, body: Any) -> Page:
+        """An engine that was absent from a good reply too does not explain an empty one."""
+        page = self._engine.read(body)
+        if page.hits:
+            self._standing |= page.absent
+            self._empty_in_a_row = 0
+        elif page.failed - self._standing:
+            raise RetryableError("the engines behind it are unresponsive")
+        elif page.absent:
+            self._empty_in_a_row += 1
+            if self._empty_in_a_row == _EMPTY_TO_WARN:
+                log.warning(
+                    f"{self._engine.name} has found nothing {_EMPTY_TO_WARN} times in a row, and "
+                    f"has suspended {listed(sorted(page.absent))}: if it has no other engine, "
+                    "verify again later with --refresh."
+                )
+        return page

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -14,6 +15,8 @@ T = TypeVar("T")
 
 PER_MINUTE = 200
 PER_CALL = 50
+_MOST_LAG = 5
+_SECONDS_WITHOUT_MAXLAG = 300
 _MOST_CONTINUATIONS = 100
 _RETRYABLE_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error", "cirrussearch")
 
@@ -34,12 +37,29 @@ async def call(client: Client, read: Callable[[Any], T], **fields: Any) -> T:
     """Errors arrive with status 200. `no-such-entity` is an answer, and is left to `read`."""
 
     def checked(body: Any) -> T:
-        code = body["error"]["code"] if "error" in body else None
-        if code in (None, "no-such-entity"):
+        error = body.get("error", {"code": None})
+        if (code := error["code"]) in (None, "no-such-entity"):
             return read(body)
+        if code == "maxlag" and "maxlag" in request and _is_query_service_lag(error):
+            raise _QueryServiceLags
         raise (RetryableError if code.startswith(_RETRYABLE_CODES) else RequestFailed)(code[:80])
 
-    return await client.fetch({**fields, "format": "json", "maxlag": 5}, checked)
+    request = {**fields, "format": "json"}
+    if time.monotonic() >= client.ignores_lag_until:
+        request["maxlag"] = _MOST_LAG
+    try:
+        return await client.fetch(request, checked)
+    except _QueryServiceLags:
+        client.ignores_lag_until = time.monotonic() + _SECONDS_WITHOUT_MAXLAG
+        return await call(client, read, **fields)
+
+
+class _QueryServiceLags(Exception):
+    """A lag that can last for hours. It is meant to slow edits, and reading adds nothing to it."""
+
+
+def _is_query_service_lag(error: Any) -> bool:
+    return "queryservice" in str(error.get("type")) or "queryserviceLag" in error
 
 
 async def query_pages(client: Client, **fields: Any) -> dict[str, dict[str, Any]]:

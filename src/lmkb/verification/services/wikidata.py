@@ -4,6 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, TypedDict
 
+from lmkb.core.errors import RequestFailed
 from lmkb.core.tasks import for_each
 from lmkb.text import read_name
 from lmkb.verification.services.client import AT_ONCE, Client, Service
@@ -107,6 +108,11 @@ class Wikidata:
     async def _entities(self, ids: Sequence[str], props: str) -> dict[str, Any]:
         def read(body: Any) -> dict[str, Any] | None:
             if "error" in body:
+                return None if len(ids) > 1 else {ids[0]: False}
+            # The last entity of a result that was cut may lack statements, so none is trusted.
+            if "result" in body.get("warnings", {}) or set(ids) - set(body["entities"]):
+                if len(ids) == 1:
+                    raise RequestFailed(f"the reply for {ids[0]} is cut short")
                 return None
             entities = {id: body["entities"][id] for id in ids}
             return {id: "missing" not in each and self._item(each) for id, each in entities.items()}
@@ -114,9 +120,7 @@ class Wikidata:
         fields = {"ids": "|".join(ids), "props": props, "languages": "|".join(self._languages)}
         if found := await call(self._client, read, action="wbgetentities", **fields):
             return found
-        if len(ids) == 1:
-            return {ids[0]: False}
-        # An id that was never issued spoils the call for the others.
+        # The result was too large, or an id that was never issued spoilt it for the others.
         first, second = ids[: len(ids) // 2], ids[len(ids) // 2 :]
         return await self._entities(first, props) | await self._entities(second, props)
 
