@@ -11,15 +11,8 @@ from lmkb.methods.reading.mappings import mapped_facts
 from lmkb.methods.reading.parser import NO_KEY
 from lmkb.methods.reading.reasoning import without_reasoning
 from lmkb.methods.reading.subjects import is_subject, named_subject, subject_keys
-from lmkb.methods.reading.values import containers, fields, is_damaged, truth, values_in
+from lmkb.methods.reading.values import ROLES, containers, fields, is_damaged, truth, values_in
 
-_SPELLINGS = {
-    "subject": ("subject", "s", "subj", "head"),
-    "predicate": ("predicate", "p", "pred", "relation", "relationship", "property"),
-    "object": ("object", "o", "obj", "objects", "tail", "value"),
-    "is_ne": ("isne", "isentity", "isnamedentity"),
-}
-_ROLES = {key: role for role, keys in _SPELLINGS.items() for key in keys}
 _MOST_SUBJECTS = 20
 _NAME_ROLES = {"name": "name", "label": "name"}
 _KEY_OF_ONE_FACT = re.compile(r"(?:fact|triple)?[\W_]*\d*", re.IGNORECASE)
@@ -82,7 +75,12 @@ def _as_asked(value: Any) -> list[StatedFact] | None:
     try:
         rows = value["facts"]
         stated = [
-            StatedFact(row.get("subject"), row["predicate"], row["object"], row.get("is_ne"))
+            StatedFact(
+                row.get("subject", value.get("subject")),
+                row["predicate"],
+                row["object"],
+                row.get("is_ne"),
+            )
             for row in rows
         ]
     except (AttributeError, KeyError, TypeError):
@@ -119,7 +117,7 @@ def _salvaged(values: list[Any], asked: str | None) -> Iterator[StatedFact]:
             if row[0] == owner or not asked or is_subject(row[0], asked):
                 yield from (StatedFact(row[0], row[1], thing) for thing in _objects(row[2]))
             continue
-        parts = fields(row, _ROLES)
+        parts = fields(row, ROLES)
         subjects = _objects(parts.get("subject"))
         cut_before_subject = names_subjects and is_damaged(row) and "subject" not in parts
         names_subjects = names_subjects or bool(subjects)
@@ -150,7 +148,7 @@ def _mapped(values: list[Any], asked: str | None) -> list[StatedFact]:
 
 def _is_fact(row: dict[str, Any] | list[Any]) -> bool:
     if isinstance(row, dict):
-        return isinstance(fields(row, _ROLES).get("predicate"), str)
+        return isinstance(fields(row, ROLES).get("predicate"), str)
     return (
         len(row) == 3
         and not is_damaged(row)
@@ -162,7 +160,7 @@ def _is_fact(row: dict[str, Any] | list[Any]) -> bool:
 def _keyless_object(row: dict[str, Any]) -> str | None:
     """The last value of {"s": "Smerdis", "p": "father", "Cyrus"}."""
     match row.get(NO_KEY):
-        case [str(thing)] if not is_damaged(row) and thing not in _ROLES:
+        case [str(thing)] if not is_damaged(row) and thing not in ROLES:
             return thing
     return None
 
@@ -190,7 +188,7 @@ def _quoted_triples(text: str, asked: str | None) -> list[StatedFact]:
 def _says_nothing(values: list[Any]) -> bool:
     """Whether an empty list stands where the facts would, and there is no attempt at one."""
     rows = [part for part in containers(values) if isinstance(part, dict)]
-    if any(fields(row, _ROLES).keys() - {"subject"} for row in rows):
+    if any(fields(row, ROLES).keys() - {"subject"} for row in rows):
         return False
     wrapped = [
         row[key] for row in rows for key in row if len(row) == 1 or _KEY_OF_FACTS.search(key)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lmkb.methods.reading.parser import NO_KEY
 from lmkb.methods.reading.subjects import WRAPPER, named_subject, subject_keys
-from lmkb.methods.reading.values import is_damaged
+from lmkb.methods.reading.values import ROLES, fields, is_damaged
 
 Mapped = tuple[str | None, str, Any]
 """A subject if the reply names it, a predicate, and an object or a list of them."""
@@ -84,7 +84,7 @@ def _flattened(key: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
 def _is_no_mapping(row: dict[str, Any]) -> bool:
     """Whether it is a broken row, an error, or the schema said back."""
     is_schema = row.get("type") in ("object", "array") and row.keys() & {"properties", "items"}
-    is_row = row.keys() & {"head", "subject"} and row.keys() & {"relation", "relationship"}
+    is_row = len(fields(row, ROLES)) == len(row)
     return bool(is_schema or is_row) or any(
         _PART_OF_ROW.fullmatch(key) or (_ERROR.fullmatch(key) and row[key]) for key in row
     )

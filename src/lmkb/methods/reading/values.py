@@ -20,6 +20,14 @@ _decoder = partial(json.JSONDecoder, strict=False, object_pairs_hook=_without_re
 _PLAIN = _decoder()
 _AS_WRITTEN = _decoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 _FENCED = re.compile(r"\s*+```\w*+(.*)```\s*+", re.DOTALL)
+_SPELLINGS = {
+    "subject": ("subject", "s", "subj", "head"),
+    "predicate": ("predicate", "p", "pred", "relation", "relationship", "property"),
+    "object": ("object", "o", "obj", "objects", "tail", "value"),
+    "is_ne": ("isne", "isentity", "isnamedentity"),
+}
+ROLES = {key: role for role, keys in _SPELLINGS.items() for key in keys}
+"""The part of a fact that each key stands for."""
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
