@@ -33,6 +33,12 @@ def test_all_that_is_ready_goes_in_one_batch_at_half_price(server):
     assert info.cost_usd == pytest.approx((info.input_tokens * 2 + info.output_tokens * 8) / 2e6)
 
 
+def test_batches_replace_an_earlier_run_with_force(server, run):
+    cli(*CRAWL, *server.flags, "--force")
+    assert_whole_and_paid_once(server)
+    assert [path.name for path in run.parent.iterdir()] == ["run.db"]
+
+
 @pytest.mark.parametrize("fate", ["errored", "expired", "canceled"])
 def test_only_the_lines_without_a_result_are_sent_again(server, fate):
     server.fate = lambda batch, line: fate if batch in (0, 3) and line < 2 else "succeeded"

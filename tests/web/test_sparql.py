@@ -279,7 +279,7 @@ def test_rdf_xml_loads_whatever_the_predicate():
     run = small_run(Path("a.db"), {"Ur": [(p, "a <&>\r\x01 b") for p in exact + marked]})
     query = """CONSTRUCT { ?s ?p ?o . [] rdf:li 1, 'x'@en }
                WHERE { ?s ?p ?o FILTER STRSTARTS(STR(?p), STR(p:)) }"""
-    with lmkb.serve(run, port=0) as explorer:
+    with lmkb.serve(run, port=0, wait=False) as explorer:
         text = fetch(
             explorer, "sparql", query=query, headers={"Accept": "application/rdf+xml"}
         ).text

@@ -123,7 +123,8 @@ def _salvaged(values: list[Any], asked: str | None) -> Iterator[StatedFact]:
         names_subjects = names_subjects or bool(subjects)
         if not cut_before_subject and len(subjects) <= _MOST_SUBJECTS:
             things = _objects(parts.get("object", _keyless_object(row)))
-            for subject, thing in product(subjects or [owner], things):
+            about: list[str | None] = [*subjects] or [owner]
+            for subject, thing in product(about, things):
                 yield StatedFact(subject, parts["predicate"], thing, truth(parts.get("is_ne")))
 
 
@@ -133,9 +134,10 @@ def _owners_of_parts(
     """The subject that each part of a container stands under, by the part's identity."""
     if isinstance(row, list):
         return dict.fromkeys(map(id, row), owner)
-    _, owner = named_subject(row, asked) or (None, owner)
-    named = {id(row[key]): key for key in subject_keys(row, asked)}
-    return dict.fromkeys(map(id, row.values()), owner) | named
+    if named := named_subject(row, asked):
+        owner = named[1]
+    subjects = set(subject_keys(row, asked))
+    return {id(part): key if key in subjects else owner for key, part in row.items()}
 
 
 def _mapped(values: list[Any], asked: str | None) -> list[StatedFact]:

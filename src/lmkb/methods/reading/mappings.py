@@ -84,7 +84,7 @@ def _flattened(key: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
 def _is_no_mapping(row: dict[str, Any]) -> bool:
     """Whether it is a broken row, an error, or the schema said back."""
     is_schema = row.get("type") in ("object", "array") and row.keys() & {"properties", "items"}
-    is_row = len(fields(row, ROLES)) == len(row)
+    is_row = len(fields(row, ROLES)) == len(row.keys() - {NO_KEY})
     return bool(is_schema or is_row) or any(
         _PART_OF_ROW.fullmatch(key) or (_ERROR.fullmatch(key) and row[key]) for key in row
     )
