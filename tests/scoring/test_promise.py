@@ -86,6 +86,16 @@ def test_other_filters_narrow_the_facts_and_the_labels(truth):
     assert "No fact passes" in export(0.7, "--min-support", 3, status=1).err
 
 
+def test_a_class_or_a_verdict_can_be_the_other_filter():
+    rows = [(f"Town {at}", "instanceOf", "port" if at % 2 else "spa", 0.9) for at in range(40)]
+    lmkb.import_run(table("facts.csv", rows, "confidence"), "run.db")
+    lmkb.verify("run.db", table("gold.csv", [row[:3] for row in rows[1:20:2]]))
+    marks = [(*row[:3], row[2] == "port") for row in rows]
+    lmkb.score("run.db", labels=table("labels.csv", marks, "mark"))
+    assert export(1, "--class", "port").json["triples"] == 20
+    assert export(1, "--verdict", "supported", "--force").json["promise"]["of"] == 10
+
+
 def test_what_cannot_go_with_a_precision(truth):
     command = ["export", "run.db", "-o", "out.csv", "--precision"]
     assert "leave out --min-score" in refusal(*command, 0.8, "--min-score", 0.5)

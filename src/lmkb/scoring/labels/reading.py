@@ -81,7 +81,8 @@ def read_labels(path: Path, run: Run) -> Labels:
     if ignored:
         log.warning(
             f"Ignored {counted(len(ignored), 'marked row')} of {path} for not being among the "
-            f"facts of {run.path}, or of its sample. The first is on line {ignored_lines[0]}."
+            f"facts of {run.path}, or of its sample. The first is on line {ignored_lines[0]}: "
+            "if it should count, give it the run's own spelling."
         )
     if unmarked := sum(not row.mark for row in rows):
         log.warning(

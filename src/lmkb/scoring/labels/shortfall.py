@@ -22,7 +22,7 @@ def refusal(ranking: Ranking, all_labels: Sequence[Labelled], precision: float) 
         bearable, facts = highest[0], highest[1].facts
         bear = f"They can bear {bearable:g}, for {counted(facts, 'fact')}"
     if more := _more_labels(ranking, precision, _share_by_curve(ranking, fit_curve(all_labels))):
-        remedy = f"About {counted(more, 'more label')} should do: raise --sample in lmkb audit"
+        remedy = f"About {counted(more, 'more label')} are needed: raise --sample in lmkb audit"
         if len(ranking.labels) + more == ranking.facts:
             remedy = f"It would take about {counted(more, 'more label')}, one for every fact"
     elif more := _more_labels(ranking, precision, lambda top: wilson(top.true, top.labels).high):
