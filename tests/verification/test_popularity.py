@@ -31,7 +31,8 @@ def test_facts_against_a_table(run):
     assert result["pearson"] == pytest.approx(2900 / (780_000 * 13) ** 0.5)
     assert result["spearman"] == pytest.approx(0.8)
     assert result["pearson_interval"] == pytest.approx([-0.4039, 0.9981], abs=1e-4)
-    assert Path(result["output"]).read_text("utf-8").count("<circle") == 4
+    plot = Path(result["output"]).read_text("utf-8").split("<svg")[1].partition("</svg>")[0]
+    assert plot.count("<title>") == 4  # Each dot has a tooltip.
 
 
 def test_one_class_and_too_few_for_a_correlation(run):
