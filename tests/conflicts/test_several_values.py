@@ -22,6 +22,7 @@ def others(predicate, count, value="Keeper {}"):
         ("birthPlace | Germany", "birthPlace | France"),
         ("father | Hermann Einstein", "hasFather | Jakob Einstein"),
         ("father | Shalmaneser I", "father | Shalmaneser III"),
+        ("father | B", "father | V"),
         ("father | hermann", "father | jakob"),
         ("died | 323 BC", "died | AD 323"),
         ("died | c. 1800 BC", "died | c. 1200 BC"),
@@ -60,6 +61,10 @@ def test_values_that_exclude_each_other(first, second):
         ("father", "Ea (Enki)", "Enki"),
         ("father", "King Philip II", "Philip II of Macedon"),
         ("father", "J. S. Bach", "Johann Sebastian Bach"),
+        ("father", "Pepin of Herstal", "Pepin the Middle"),
+        ("birthPlace", "England", "United Kingdom"),
+        ("birthPlace", "Fresno", "California"),
+        ("birthPlace", "Ulm", "Kingdom of Württemberg"),
         ("father", "Sargon", "Unknown"),
         ("father", "Sargon", "possibly Rimush"),
         ("father", "Sargon", "a gardener"),
@@ -108,6 +113,8 @@ def test_a_predicate_that_takes_one_value_is_learnt_across_wordings():
     conflict = assert_one_conflict("several_values", *lines, beside=others("warden", 20))
     assert "20 of the 21 subjects" in conflict.reason
     assert conflicts_in(*lines, *others("warden", 5)) == []
+    listing = ["Keep | warden | Cy", "Keep | warden | Di"]
+    assert conflicts_in(*lines, *listing, *others("warden", 20)) == []
     assert conflicts_in(*lines, *others("warden", 20), *others("warden", 4, "Guard 9{}")) == []
 
 
@@ -121,6 +128,7 @@ def test_a_verb_needs_more_subjects_than_a_noun():
     ("predicate", "first", "second"),
     [
         ("population", "1200", "5400"),
+        ("reigned", "1200", "1230"),
         ("occupation", "Poet", "Judge"),
         ("instanceOf", "Inn", "Mill"),
     ],

@@ -47,9 +47,9 @@ class Background:
         """The classes that the run gives to a name."""
         return self.objects(name, [self.run.class_predicate])
 
-    def is_described_as(self, name: str, words: frozenset[str]) -> bool:
-        """Whether the name, or a class of it, has one of these words."""
-        return any(stems(text) & words for text in (name, *self.classes(name)))
+    def described_as(self, name: str, words: frozenset[str]) -> frozenset[str]:
+        """Those of the words that the name, or a class of it, has."""
+        return words & stems(" ".join([name, *self.classes(name)]))
 
     @cached_property
     def is_ancient(self) -> bool:

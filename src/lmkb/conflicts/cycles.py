@@ -51,7 +51,7 @@ def _circle(names: list[str], facts: list[CitedFact]) -> str:
 
 def _may_recur(graph: Graph, names: list[str]) -> bool:
     """Months follow each other in a circle, and someone may return to an office."""
-    if len(names) > 1 and all(graph.run.is_described_as(name, RECURRING) for name in names):
+    if len(names) > 1 and all(graph.run.described_as(name, RECURRING) for name in names):
         return True
     return len(names) == 2 and (_returned(graph, *names) or _returned(graph, *names[::-1]))
 

@@ -12,7 +12,7 @@ from lmkb.text.tokenising import vocabulary
 
 _RESPELT_FROM = 75
 """Of 100. Transliterations of one name are as close as this: Burna-Buriaš and Burnaburiash."""
-_PARTS = re.compile(r"[,;/()\[\]]| and | & ")
+_PARTS = re.compile(r"[,;/()\[\]]| and | & | the ")
 _UNTELLING = TITLES | vocabulary("the of in at de von van al city")
 
 
@@ -42,8 +42,8 @@ def _match(ours: list[str], theirs: list[str]) -> bool:
     our_numbers, their_numbers = _numbers(ours), _numbers(theirs)
     if our_numbers and their_numbers and our_numbers.keys() != their_numbers.keys():
         return False
-    ours = [word for word in ours if word not in our_numbers.values()]
-    theirs = [word for word in theirs if word not in their_numbers.values()]
+    ours = [word for word in ours if word not in our_numbers.values()] or ours
+    theirs = [word for word in theirs if word not in their_numbers.values()] or theirs
     only_ours, only_theirs = _unmatched(ours, theirs), _unmatched(theirs, ours)
     if not only_ours or not only_theirs:
         return True

@@ -12,11 +12,15 @@ from lmkb.core.wording import listed
 
 _MOST_COMPARED = 12
 """Each value is compared with so many others, at most."""
+_LIST_FROM = 4
+"""A run that gives so many values for a predicate that was only learnt means them as a list."""
 
 
 def several_values(run: Background, ignored: Collection[str]) -> Iterator[Conflict]:
     """Where a run gives a subject values that exclude each other."""
     for subject, relation, usage, values in _candidates([run], ignored):
+        if usage and len({value.text for value in values}) >= _LIST_FROM:
+            continue
         if rivals := _rivals(values, Rivalry(subject, relation, [run]).are_rivals):
             reason = (
                 f"{subject} has different values for {_name(relation, rivals)} "

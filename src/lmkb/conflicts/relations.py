@@ -5,7 +5,16 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from lmkb.conflicts.vocabulary import CHANGING, DECLARATIONS, MANY, Declaration, stems
+from lmkb.conflicts.vocabulary import (
+    CHANGING,
+    DECLARATIONS,
+    END,
+    MANY,
+    SPANS,
+    START,
+    Declaration,
+    stems,
+)
 from lmkb.store import checking
 from lmkb.store.run import Run
 from lmkb.text import has_one_figure, predicate_key, predicate_words
@@ -66,6 +75,8 @@ def _undeclared(wording: str, key: Hashable) -> Relation:
     spelt = predicate_words(wording)
     if has_one_figure(wording):
         return Relation(key, "always", "figure")
-    if not stems(spelt).isdisjoint(MANY | CHANGING) or spelt.rpartition(" ")[2] in _PREPOSITIONS:
+    parts = stems(spelt)
+    is_span = parts & SPANS and not parts & (START | END)
+    if is_span or parts & MANY or parts & CHANGING or spelt.rpartition(" ")[2] in _PREPOSITIONS:
         return Relation(key, "never")
-    return Relation(key, "learnt", is_noun=not _VERB.fullmatch(spelt))
+    return Relation(key, "learnt", is_noun=spelt.isascii() and not _VERB.fullmatch(spelt))

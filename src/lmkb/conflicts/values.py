@@ -6,7 +6,15 @@ from lmkb.conflicts.background import Background
 from lmkb.conflicts.dates import are_apart, dates_in, in_either_era
 from lmkb.conflicts.names import may_be_one
 from lmkb.conflicts.relations import Relation
-from lmkb.conflicts.vocabulary import HEDGES, LASTING, REGIONS, is_placeholder, stems
+from lmkb.conflicts.vocabulary import (
+    COUNTRIES,
+    HEDGES,
+    LASTING,
+    REGIONS,
+    SIZES,
+    is_placeholder,
+    stems,
+)
 from lmkb.text import Date, is_value, name_key, relate, without_brackets
 from lmkb.text.dates import may_be_date
 
@@ -78,17 +86,28 @@ class Rivalry:
         is_history = self._relation.one == "at a time" and any(
             run.is_ancient or run.bc_years(self._subject) for run in self._runs
         )
-        return is_history or any(run.is_described_as(self._subject, LASTING) for run in self._runs)
+        return is_history or any(run.described_as(self._subject, LASTING) for run in self._runs)
 
     def _names_differ(self, first: str, second: str) -> bool:
         # "his uncle" describes someone, and may describe the one who is named beside it.
         described = [value[0].islower() and not value[-1].isdigit() for value in (first, second)]
         if any(described) and (self._relation.one == "learnt" or not all(described)):
             return False
-        may_be_places = self._relation.values in ("place", "any")
-        if may_be_places and (name_key(first) in REGIONS) != (name_key(second) in REGIONS):
+        if self._relation.values in ("place", "any") and self._may_be_nested(first, second):
             return False
         return not any(self._are_linked(run, first, second) for run in self._runs)
+
+    def _may_be_nested(self, first: str, second: str) -> bool:
+        """Whether they are places of different sizes, so that one may lie in the other."""
+        ours, theirs = (place.partition(",")[0] for place in (first, second))
+        keys = name_key(ours), name_key(theirs)
+        if not REGIONS.isdisjoint(keys):
+            return True
+        if not COUNTRIES.isdisjoint(keys):
+            return not COUNTRIES.issuperset(keys)
+        return any(
+            run.described_as(ours, SIZES) != run.described_as(theirs, SIZES) for run in self._runs
+        )
 
     def _are_linked(self, run: Background, first: str, second: str) -> bool:
         """Whether the run knows one value as another name for the other, or as lying within it."""

@@ -44,6 +44,7 @@ DECLARATIONS = [Declaration(name=name, **each) for name, each in _FILE["relation
 ORDERS = [Order(name=name, **each) for name, each in _FILE["orders"].items()]
 MANY = stems(_FILE["words"]["many"])
 CHANGING = stems(_FILE["words"]["changing"])
+SPANS = stems(_FILE["words"]["spans"])
 HEDGES = stems(_FILE["words"]["hedges"])
 LASTING = stems(_FILE["words"]["lasting"])
 RECURRING = stems(_FILE["words"]["recurring"])
@@ -53,6 +54,8 @@ WITHIN: list[str] = _FILE["links"]["within"]
 DATES_IN_ORDER: list[list[str]] = _FILE["dates"]["in_order"]
 START = stems(_FILE["dates"]["start"])
 END = stems(_FILE["dates"]["end"])
+SIZES = stems(_FILE["places"]["sizes"])
+COUNTRIES = frozenset(map(name_key, _FILE["places"]["countries"].split(",")))
 REGIONS = frozenset(map(name_key, _FILE["places"]["regions"].split(",")))
 
 

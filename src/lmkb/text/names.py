@@ -130,9 +130,10 @@ def _keys(text: str, language: str) -> frozenset[str]:
     return frozenset(name_key(each, language) for each in {text, text.translate(_UMLAUTS)})
 
 
-def optional_words(noun: str) -> set[str]:
+@lru_cache(1_000)
+def optional_words(noun: str) -> frozenset[str]:
     """The words for its kind that a name may carry or drop, where a predicate calls it `noun`."""
-    return {kind for kind, nouns in _KINDS.items() if noun in map(stem, nouns.split())}
+    return frozenset(kind for kind, nouns in _KINDS.items() if noun in map(stem, nouns.split()))
 
 
 def _without_additions(text: str, language: str, noun: str) -> tuple[str, set[str]]:

@@ -97,7 +97,9 @@ class PassageMatcher:
             return bool(theirs) and ours[0].against(theirs[0]) == "same"
         return supports(value, claim, self.language, predicate)
 
-    def _stands_alone(self, passage: Passage, start: int, end: int, optional: set[str]) -> bool:
+    def _stands_alone(
+        self, passage: Passage, start: int, end: int, optional: frozenset[str]
+    ) -> bool:
         """False for Paris in "Paris Hilton", Sudan in "South Sudan", and R2 in "R2D2"."""
         text, found = passage.text, passage.words
 
