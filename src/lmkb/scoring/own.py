@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from lmkb.conflicts.search import find_conflicts
 from lmkb.core.records import Fact
 from lmkb.core.wording import counted
 from lmkb.scoring.closeness import content_words, has_digits
@@ -16,6 +17,8 @@ _SORTED_FROM = 6
 _UNSEEN_SUBJECTS = 5
 """Added to a run's own, so that no predicate seems common in a run of one subject."""
 _COMMON_FROM = 0.2
+_LARGEST_TELLING_CONFLICT = 10
+"""One wrong fact can close a long circle, which says little about each of the others."""
 """The share of subjects with a predicate that counts neither way."""
 _LONG_LIST = 5
 """The 40th member of an index is no less likely than the fifth."""
@@ -45,6 +48,16 @@ def support(most: int, facts: Sequence[Fact]) -> Iterator[Observation]:
             features = {"support": (fact.support - 1) / (most - 1) - 0.5}
             text = f"{fact.support:,} of {most:,} samples, wordings or runs gave it"
             yield Observation(fact.id, "support", features, text)
+
+
+def conflict_reasons(run: Run) -> dict[int, str]:
+    """For each fact in a conflict, why it is."""
+    return {
+        fact.id: conflict.reason.removesuffix(".")
+        for conflict in find_conflicts(run)
+        if len(conflict.facts) <= _LARGEST_TELLING_CONFLICT
+        for fact in conflict.facts
+    }
 
 
 def conflicts(explanations: Mapping[int, str], facts: Sequence[Fact]) -> Iterator[Observation]:

@@ -44,6 +44,7 @@ class Scorer:
             own.confidence,
             partial(own.support, scores.most_support(run)),
             own.verdict,
+            partial(own.conflicts, own.conflict_reasons(run)),
             partial(own.place, run),
             partial(own.wording, use),
         ]
