@@ -18,6 +18,7 @@ from lmkb.formats.options import ExportSettings, warn_of_unused
 from lmkb.formats.registry import DEFAULT_FORMAT, EXPORTERS, SUFFIXES
 from lmkb.jobs.keywords import ExportKeywords
 from lmkb.scoring.labels.promise import Promise, promise_for
+from lmkb.store.finding import with_class_found
 from lmkb.store.run import Run
 from lmkb.store.scores import warn_if_stale
 
@@ -42,9 +43,9 @@ def export(
     """Write a run's facts to `output`, or to standard output if that is "-".
 
     The settings are the command's flags: `format`, `provenance`, `reply_text`, `raw`, `base_iri`,
-    `around`, `hops`, and the filters `max_depth`, `min_support`, `min_confidence`, `min_score` and
-    `verdict`. `precision` keeps the largest set that the run's labels show to have that share of
-    true facts, and raises `CannotPromise` if there is none.
+    `around`, `hops`, and the filters `max_depth`, `class_`, `min_support`, `min_confidence`,
+    `min_score` and `verdict`. `precision` keeps the largest set that the run's labels show to have
+    that share of true facts, and raises `CannotPromise` if there is none.
     """
     chosen = ExportSettings.of(settings)
     if chosen.precision is not None and settings.get("min_score") is not None:
@@ -57,10 +58,11 @@ def export(
         raise InputError(f"{name} cannot go to standard output: give a path with -o.")
     target = None if piped else check_output(output, force=force, sources=files_of(run))
     with open_run(run) as source, source.snapshot():
+        chosen = with_class_found(source, chosen)
         promise = None
         if chosen.precision is not None:
             promise = promise_for(source, chosen.precision, chosen)
-            chosen = ExportSettings.of({**settings, "min_score": promise.min_score})
+            chosen = ExportSettings.of(vars(chosen) | {"min_score": promise.min_score})
         warn_if_stale(source)
         with step("Exporting", source.count("triples"), "triples") as advance:
             selection = Selection(source, chosen, advance if target else lambda count: None)
