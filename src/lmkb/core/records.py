@@ -125,7 +125,7 @@ class Annotations:
             type=str,
             kind=choice(*get_args(Verdict)),
             meaning="What the sources of evidence say of it",
-            filter_help="Only facts with this verdict.",
+            filter_help="Only facts with this verdict. Repeat it for any of several.",
             of_wordings=agreed_verdict,
             of_votes=agreed_verdict,
         ),
