@@ -4,13 +4,7 @@ import pytest
 
 import lmkb
 from tests.support.cli import cli
-
-
-def table(name, numbers):
-    path = Path(f"{name}.csv")
-    rows = "".join(f"Ur,ruler,King {number}\n" for number in numbers)
-    path.write_text(f"subject,predicate,object\n{rows}")
-    return path
+from tests.support.numbered import table
 
 
 def test_the_published_near_copies(shared):

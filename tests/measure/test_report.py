@@ -34,7 +34,7 @@ def test_the_report_in_a_browser(page, run):
     shown(page, run, other, "--popularity", "counts.csv")
 
     assert page.locator("h2").all_inner_texts() == [
-        *("Summary", "Termination", "Growth", "Yields"),
+        *("Summary", "Forecast", "Termination", "Growth", "Yields"),
         *("Similarity", "Popularity", "Ensemble", "Verdicts"),
     ]
     text = page.inner_text("main")

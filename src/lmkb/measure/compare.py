@@ -8,6 +8,7 @@ from typing import get_args
 
 from lmkb.core import progress
 from lmkb.measure.closeness import Closeness, Floats, closeness, matched_pct, mean_cosine
+from lmkb.measure.forecast import Forecast, forecast_of
 from lmkb.measure.metrics import jaccard, shared_counts, spread, support_curve
 from lmkb.measure.near_copies import NearCopy, find_near_copies, warning_on
 from lmkb.measure.popularity import Bucket, StatementCounts, by_popularity
@@ -38,6 +39,7 @@ class Scores:
     jaccard_matrix: Matrix
     hausdorff_matrix: Matrix
     match_pct_matrix: Matrix
+    forecast: Forecast
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,7 @@ def _scores(held: Holders, runs: int, near: Closeness, threshold: float) -> Scor
         jaccards,
         cosines,
         matches,
+        forecast_of(held, runs),
     )
 
 

@@ -9,6 +9,8 @@ from lmkb.measure.popularity import Bucket
 from lmkb.measure.stability import Stability
 from lmkb.measure.tables import CONSOLIDATED, Cell, Figure, Table
 
+_FEW_RUNS = 5
+
 
 class Measurement(Protocol):
     """Any result that knows whether it comes from consolidated runs."""
@@ -62,6 +64,11 @@ def yield_of(scores: Scores | Bucket) -> Figure:
     return Figure(scores.yield_mean, scores.yield_std, digits=2)
 
 
+def percentage(share: float | None) -> Figure:
+    """A share from 0 to 1 as a cell."""
+    return Figure(None if share is None else 100 * share, digits=1, unit="%")
+
+
 def summary_table(comparison: Comparison) -> Table:
     """A row to a category, a column to a measure."""
     title = f"Agreement of {len(comparison.runs)} runs"
@@ -72,6 +79,28 @@ def summary_table(comparison: Comparison) -> Table:
         for category in comparison.categories
     ]
     return Table(title, ["Category", *_titles(comparison)], rows, caveat_of(comparison))
+
+
+def forecast_table(comparison: Comparison) -> Table:
+    """A row to a category: what the runs have together, and what more of them would add."""
+    runs = len(comparison.runs)
+    rows: list[list[Cell]] = []
+    for category, scores in comparison.categories.items():
+        ahead = scores.forecast
+        share = percentage(ahead.next_run_seen)
+        rows.append(
+            [category.capitalize(), ahead.seen, share, ahead.next_run_new, ahead.at_twice_the_runs]
+        )
+    header = ["Category", f"In {runs} runs", "Next run: seen", "Next run: new"]
+    caveats = ["This is an estimate, for further runs that are made just as these were."]
+    if runs < _FEW_RUNS:
+        caveats.append(f"From only {runs} runs it is rough, and tends to be too low.")
+    if comparison.near_copies:
+        caveats.append("The near copies among the runs make it too low.")
+    if comparison.unfinished:
+        caveats.append("It holds only for runs that stop as early as the unfinished ones.")
+    caveat = " ".join([*caveats, caveat_of(comparison)]).strip()
+    return Table("What more runs would add", [*header, f"In {2 * runs} runs"], rows, caveat)
 
 
 def yields_table(comparison: Comparison) -> Table:

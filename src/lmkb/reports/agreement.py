@@ -1,8 +1,9 @@
-"""The sections that set runs against each other: yields, similarity, popularity, the elbow."""
+"""The sections that set runs against each other: yields, similarity, forecast and the elbow."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
+from lmkb.core.wording import counted
 from lmkb.measure import tabulate
 from lmkb.measure.compare import Comparison, Scores
 from lmkb.measure.metrics import elbow
@@ -17,6 +18,11 @@ POPULARITY_LEGEND = (
     "Each run's entities are split by their count of Wikidata statements. Jaccard sets a "
     "bucket against the same bucket of each other run; the other measures set it against "
     "each other run as a whole."
+)
+FORECAST_LEGEND = (
+    "The forecast is a Chao2 extrapolation: the more items only one run has, against those that "
+    "two have, the more remain to be found. It takes the runs for independent repeats of one "
+    "setting. A new spelling counts as a new item, and a new item need not be true."
 )
 
 _MOST_RUNS_DRAWN = 30  # One heat map of 200 runs would take 13 MB.
@@ -44,6 +50,27 @@ def legend(comparison: Comparison) -> str:
 def summary_section(comparison: Comparison) -> Section:
     """The table of all measures."""
     return Section("Summary", [tabulate.summary_table(comparison), legend(comparison)])
+
+
+def forecast_section(comparison: Comparison) -> Section:
+    """What more runs would add."""
+    parts = [forecast_sentence(comparison), tabulate.forecast_table(comparison), FORECAST_LEGEND]
+    return Section("Forecast", [part for part in parts if part])
+
+
+def forecast_sentence(comparison: Comparison) -> str:
+    """The forecast for triples in words, if there is one."""
+    ahead, runs = comparison.categories["triples"].forecast, len(comparison.runs)
+    if ahead.next_run_seen is None:
+        return ""
+    together = f"The {runs} runs have {counted(ahead.seen, 'distinct triple')}."
+    if ahead.at_twice_the_runs == ahead.seen:
+        return f"{together} Nothing in them suggests that more runs would add any."
+    return (
+        f"{together} One more run would add about {ahead.next_run_new:,}, and "
+        f"{ahead.next_run_seen:.0%} of its triples would have been seen before. "
+        f"With {2 * runs} runs there would be about {ahead.at_twice_the_runs:,}."
+    )
 
 
 def yields_section(comparison: Comparison) -> Section:

@@ -20,6 +20,7 @@ def write_comparison(target: Path, runs: Mapping[str, Run], comparison: Comparis
         warnings.append(copies)
     sections = [
         agreement.summary_section(comparison),
+        agreement.forecast_section(comparison),
         termination_section(runs),
         growth_section(runs),
         agreement.yields_section(comparison),

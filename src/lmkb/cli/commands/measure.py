@@ -28,6 +28,10 @@ def compare(
     pairwise: Annotated[
         bool, typer.Option("--pairwise", help="Add each run's yield, and each pair's figures.")
     ] = False,
+    forecast: Annotated[
+        bool,
+        typer.Option("--forecast", help="Print the forecast in CSV, Markdown or LaTeX too."),
+    ] = False,
     popularity: Annotated[
         str | None,
         typer.Option(
@@ -42,7 +46,7 @@ def compare(
     format: TableFormat = None,
     json: Json = False,
 ) -> None:
-    """Measure how far runs agree: yield, Jaccard and semantic similarity."""
+    """Measure how far runs agree, and forecast what more runs would add."""
     from lmkb.measure import tabulate
 
     form = chosen_form(format, json)
@@ -53,6 +57,8 @@ def compare(
         output.say_json(result)
     else:
         tables = [tabulate.summary_table(result)]
+        if forecast or form == "text":
+            tables.append(tabulate.forecast_table(result))
         if result.popularity:
             tables.append(tabulate.popularity_table(result))
         if pairwise:
