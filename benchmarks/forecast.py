@@ -56,11 +56,11 @@ def run(_scratch):
     for category, held in tallies.items():
         found = list(errors(held, 5))
         figure = f"runs 1 to 5 {found[0]:+.1%} of {held.total():,}; {summary(found)}"
-        if category == "classes":  # Some 30 to a run are too few to hold to a target.
-            yield Result(f"{category}, five to ten", figure)
-        else:
+        if category in ("entities", "triples"):
             met = fmean(map(abs, found)) <= 0.1
             yield Result(f"{category}, five to ten", figure, "a mean error within 10%", met)
+        else:
+            yield Result(f"{category}, five to ten", figure)
         off = fmean(map(abs, coverage_errors(held)))
         yield Result(f"{category}, next run seen", f"mean error {100 * off:.1f} points")
     for size in (2, 3):

@@ -120,8 +120,8 @@ def _cases(table: TomlTable, kind: GroupKind, most: int) -> Iterator[_Case]:
             raise case.error("runs stands in for crawls, so it takes no repeats or lists.")
         for combination in itertools.product(*varied.values()):
             choice = dict(zip(varied, combination, strict=True))
-            seed = _spelt("seed", choice["seed"]) if kind == "graphs" and "seed" in choice else ""
-            apart = [_spelt(key, x) for key, x in choice.items() if not (seed and key == "seed")]
+            seed = spelt("seed", choice["seed"]) if kind == "graphs" and "seed" in choice else ""
+            apart = [spelt(key, x) for key, x in choice.items() if not (seed and key == "seed")]
             label = " ".join([*_own_label(case, varied), *apart])
             if (label, seed) in seen:
                 remedy = "give each value once, or use cases with a name each"
@@ -154,7 +154,7 @@ def _own_label(table: TomlTable, varied: Settings) -> list[str]:
     if name := table.get("name", text()):
         return [name]
     own = [key for key in table.values if key in RUN_KEYS and key not in varied]
-    return [_spelt(key, table.values[key]) for key in own[:1]]
+    return [spelt(key, table.values[key]) for key in own[:1]]
 
 
 def _runs(case: _Case, inherited: Settings, repeats: int) -> Iterator[PlannedRun]:
@@ -167,13 +167,14 @@ def _runs(case: _Case, inherited: Settings, repeats: int) -> Iterator[PlannedRun
         paths = _existing(replace(case.table, values=case.own))
         for short, path in zip(short_names(paths), paths, strict=True):
             stem = slug(short if folded(label) in folded(short) else f"{label} {short}")
-            yield PlannedRun(stem, case.label, path, own.get("model"), language)
+            yield PlannedRun(stem, case.label, path, own.get("model"), language, own)
         return
     with case.table.locating_errors():
         crawl = _crawl(chosen)
+    model, language = crawl.settings.model, crawl.settings.language
     for repeat in range(1, repeats + 1):
         stem = f"{slug(label or 'run')}-{repeat:02}"
-        yield PlannedRun(stem, case.label, crawl, crawl.settings.model, crawl.settings.language)
+        yield PlannedRun(stem, case.label, crawl, model, language, own)
 
 
 def _crawl(chosen: dict[str, Any]) -> CrawlPlan:
@@ -208,9 +209,10 @@ def _in_counting_order(path: Path) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(path))
 
 
-def _spelt(key: str, value: Any) -> str:
+def spelt(key: str, value: Any) -> str:
+    """A setting's value, as short as it is in the name of a case."""
     if isinstance(value, list):
-        return " ".join(_spelt(key, each) for each in value)
+        return " ".join(spelt(key, each) for each in value)
     if key in _KNOWN_BY_THEIR_END:
         return Path(str(value)).name
     return f"{value:g}" if isinstance(value, float) else str(value).strip()

@@ -1,9 +1,10 @@
 """What a study's file asks for, once it has been checked."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from lmkb.core.options import PATH, SWITCH, Options, option, whole
 from lmkb.crawler.plan import CrawlPlan
@@ -51,6 +52,8 @@ class PlannedRun:
     source: CrawlPlan | Path
     model: str | None
     language: str
+    stated: Mapping[str, Any]
+    """The settings that its own table and case give it."""
     translation: TranslationPlan | None = None
 
     @property
@@ -118,6 +121,7 @@ class Design:
     groups: list[Group]
     budget: ModelSettings
     consolidate: bool
+    score: bool
     similarity: SimilaritySettings
     ensemble: EnsembleSettings
     popularity: PopularitySettings | None

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 _MARK = "lmkb_study"
 _PAID = ("runs", "translated", "superseded/runs", "superseded/translated")
-_DERIVED = ("tables", "ensembles", "consolidated")
+_DERIVED = ("tables", "ensembles", "consolidated", "scored")
 
 
 class StudyFolder:
@@ -101,7 +101,7 @@ class StudyFolder:
         return file.rename(place)
 
     def set_aside_verified(self) -> None:
-        """Ensembles and consolidated runs are made anew, which would lose a user's verdicts."""
+        """Derived runs, such as ensembles, are made anew, which would lose a user's verdicts."""
         derived = [file for name in _DERIVED for file in (self.root / name).rglob("[!.]*.db")]
         for file in filter(is_run_file, derived):
             with read_run(file) as run:

@@ -11,7 +11,7 @@ from lmkb.store.summary import Info, summarise
 from lmkb.studies.design import PlannedRun
 
 # One crawl may change these four as it goes on, but runs that differ in them are no repeats.
-_SHAPING = (
+SHAPING = (
     *(name for name, x in CrawlSettings.options().items() if x.fixed and x.kind is not PATH),
     *("guards", "never_expand", "max_output_tokens", "min_confidence"),
 )
@@ -33,7 +33,7 @@ def _other_setting(crawl: CrawlPlan, run: Run) -> str | None:
     before, now = CrawlSettings.of(stored_settings(run.meta)), crawl.settings
     pairs = {
         "seed": (run.meta.seeds, crawl.seeds),
-        **{name: (getattr(before, name), getattr(now, name)) for name in _SHAPING},
+        **{name: (getattr(before, name), getattr(now, name)) for name in SHAPING},
     }
     for name, (old, new) in pairs.items():
         if old != new:

@@ -35,7 +35,17 @@ from lmkb.verification.sources.registry import SERVICES, service_or_file
 
 _GRAPH_HOPS = 2
 _TOP_KEYS = (
-    *("title", "repeats", "consolidate", "base", "budget", "topics", "variations", "graphs"),
+    *(
+        "title",
+        "repeats",
+        "consolidate",
+        "score",
+        "base",
+        "budget",
+        "topics",
+        "variations",
+        "graphs",
+    ),
     *("translate", "compare", "ensemble", "popularity", "verify"),
 )
 _TOPIC_KEYS = (*RUN_KEYS, "repeats", "runs")
@@ -62,6 +72,7 @@ def read_design(file: Path, given: Settings) -> Design:
         groups=groups,
         budget=ModelSettings.of({key: common[key] for key in SHARED if key in common}),
         consolidate=top.get("consolidate", SWITCH, False),
+        score=_score(top, groups),
         similarity=top.table("compare", SimilaritySettings.options()).read_as(SimilaritySettings),
         ensemble=_ensemble(top, groups),
         popularity=_popularity(top),
@@ -144,6 +155,14 @@ def _ensemble(top: TomlTable, groups: list[Group]) -> EnsembleSettings:
             with table.locating_errors():
                 disjoint_groups(names, settings.k or 2)
     return settings
+
+
+def _score(top: TomlTable, groups: list[Group]) -> bool:
+    score: bool = top.get("score", SWITCH, False)
+    topics = [x.topic or x.name for x in groups if x.kind != "graphs" for _ in x.runs]
+    if score and len(set(topics)) == len(topics):
+        raise top.error("score needs two runs of one topic: add repeats, or a variation.")
+    return score
 
 
 def _popularity(top: TomlTable) -> PopularitySettings | None:

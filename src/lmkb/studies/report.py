@@ -3,18 +3,24 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from lmkb.measure.tables import CONSOLIDATED, Table
+from lmkb.core.wording import listed
+from lmkb.measure.tables import CONSOLIDATED, Cell, Table
 from lmkb.reports import agreement
 from lmkb.reports.chart import NARROW
 from lmkb.reports.page import Plot, Section, write_report
 from lmkb.reports.plots import bar_plot
 from lmkb.reports.runs import growth_section
+from lmkb.reports.style import BLUE, GREY, ORANGE
+from lmkb.studies.against_base import finding
 from lmkb.studies.inventory import Inventory
-from lmkb.studies.result import SettingRow, Study
-from lmkb.studies.tables import HOPS, by_group_and_model
+from lmkb.studies.result import BaseComparison, SettingRow, Study
+from lmkb.studies.scores import MOST_PEERS
+from lmkb.studies.tables import HOPS, by_group_and_model, scores_by_group
 
 Part = str | Table | Plot | list[Plot]
 Tables = Mapping[str, Table]
+
+_SCORE_BANDS = {"0.7 or more": slice(7, 10), "0.4 to 0.7": slice(4, 7), "under 0.4": slice(4)}
 
 
 def write_study(study: Study, tables: Tables, inventory: Inventory) -> None:
@@ -22,23 +28,40 @@ def write_study(study: Study, tables: Tables, inventory: Inventory) -> None:
     compared = [row.comparison for row in study.by_setting if row.comparison]
     warnings = [CONSOLIDATED] if any(each.consolidated for each in compared) else []
     warnings += study.missing
+    warnings += _near_copies(study)
     if study.detail:
         stop = f"Stopped at {study.detail}." if study.ending == "limit" else study.detail
         warnings.append(f"{stop} The study can go on from here, and then renews this report.")
     sections = {
         "Termination": _termination(study, tables),
         "Reproducibility": _reproducibility(study, tables),
+        "Against the base": _against_base(study, tables),
         "Robustness": _robustness(study, tables),
         "Yields": _yields(study, tables),
         "Growth": _growth(study, inventory),
         "Popularity": _popularity(study, tables),
         "Ensembles": _ensembles(study, tables),
+        "Scores": _scores(study, tables),
         "Precision": _precision(study, tables),
         "Runs": _runs(study),
     }
     filled = [Section(title, list(filter(None, parts))) for title, parts in sections.items()]
     shown = [section for section in filled if section.parts]
     write_report(inventory.folder.report, study.title, shown, warnings)
+
+
+def _near_copies(study: Study) -> Iterator[str]:
+    pairs = [
+        f"{first} and {second} in {row.name}"
+        for row in study.by_setting
+        if row.comparison and row.kind != "translated"
+        for first, second in row.comparison.near_copies
+    ]
+    if pairs:
+        yield (
+            "These runs are near copies, so their agreement says nothing of what is true: "
+            f"{listed(pairs)}."
+        )
 
 
 def _termination(study: Study, tables: Tables) -> Iterator[Part]:
@@ -67,12 +90,45 @@ def _reproducibility(study: Study, tables: Tables) -> Iterator[Part]:
         yield tables["table5"]
 
 
+def _against_base(study: Study, tables: Tables) -> Iterator[Part]:
+    if table := tables.get("against-base"):
+        yield (
+            "Each run of a variation is compared with each run of its base. Even repeats differ, "
+            "so the base's runs are compared with each other in the same way. A variation that "
+            "agrees with the base as well as they do changes no more than a repeat does."
+        )
+        yield tables["varied"]
+        yield table
+        yield [
+            _base_plot(row.name, row.against_base, category)
+            for row in study.by_setting
+            for category in ("entities", "triples")
+            if row.against_base
+        ]
+        yield tables["against-base-others"]
+
+
+def _base_plot(name: str, against: BaseComparison, category: str) -> Plot:
+    cases = against.by_case or {"the variation": against.variation}
+    own = [each.categories[category].jaccard or 0 for each in cases.values()]
+    labels, series = list(cases), {"variation": own}
+    if (repeats := against.repeats.categories[category].jaccard) is not None:
+        labels.insert(0, "the base's repeats")
+        series = {"variation": [0, *own], "base": [repeats, *(0 for _ in own)]}
+    drawing = bar_plot(
+        labels, series, "Jaccard with the base", colours=(BLUE, GREY), up_to=1, width=NARROW
+    )
+    return Plot(f"{name}: {category.capitalize()}", drawing, finding(against, category))
+
+
 def _robustness(study: Study, tables: Tables) -> Iterator[Part]:
     if variations := [row for row in study.by_setting if row.kind in ("variation", "translated")]:
         yield (
-            "How far the runs of each variation agree among themselves. "
-            "A variation that scores like its base changes no more than a repeat does."
+            "How far the runs of each variation agree among themselves. This does not say how "
+            "near they are to the base: runs may agree with each other, and share nothing with it."
         )
+        if "against-base" not in tables:
+            yield tables["varied"]
         yield tables["table3"]
         yield _heat_maps(variations)
         yield tables["table6"]
@@ -134,6 +190,36 @@ def _ensembles(study: Study, tables: Tables) -> Iterator[Part]:
     for each in study.ensembles:
         yield _titled(agreement.elbow_plot(each.curve, each.k), each.group)
     yield from (table for name, table in tables.items() if name.startswith("stability"))
+
+
+def _scores(study: Study, tables: Tables) -> Iterator[Part]:
+    if not (groups := scores_by_group(study)):
+        return
+    yield (
+        f"Each fact is scored from 0 to 1 against up to {MOST_PEERS} other runs of its topic, its "
+        "peers. They are chosen to differ in model and setting, and none is a near copy. A peer "
+        "that lacks a subject is silent on it. Runs of one model repeat its mistakes, so among "
+        "them a high score shows consistency more than truth."
+    )
+    yield tables["scores"]
+    series = {
+        band: [
+            100 * sum(sum(run.histogram[tenths]) for run in runs) / sum(run.scored for run in runs)
+            for runs in groups.values()
+        ]
+        for band, tenths in _SCORE_BANDS.items()
+    }
+    band, shares = next(iter(series.items()))
+    share, best = max(zip(shares, groups, strict=True))
+    sentence = f"In {best}, {share:.0f}% of the facts score {band}"
+    sentence += ", and no setting has more." if len(groups) > 1 else "."
+    drawing = bar_plot(list(groups), series, "Facts, %", colours=(BLUE, GREY, ORANGE))
+    yield Plot("Facts by score", drawing, sentence)
+    rows: list[list[Cell]] = [
+        [each.run, each.scored, each.mean_score, ", ".join(each.peers)] for each in study.scores
+    ]
+    where = "The folder scored holds a copy of each run with its scores."
+    yield Table("The score of each run", ["Run", "Facts", "Mean score", "Peers"], rows, where)
 
 
 def _precision(study: Study, tables: Tables) -> Iterator[Part]:

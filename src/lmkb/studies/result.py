@@ -6,6 +6,7 @@ from typing import Literal
 
 from lmkb.core.records import Ending
 from lmkb.measure.compare import Comparison
+from lmkb.measure.contrast import Agreement
 from lmkb.measure.stability import Stability
 from lmkb.studies.design import GroupKind
 from lmkb.verification.report import SeedAverage
@@ -38,6 +39,29 @@ class StudyRun:
 
 
 @dataclass(frozen=True)
+class VariedSetting:
+    """A setting in which a variation differs from its base."""
+
+    setting: str
+    values: list[str]
+    base_values: list[str]
+    """Empty where the base's runs do not record it."""
+
+
+@dataclass(frozen=True)
+class BaseComparison:
+    """A variation against its base. All its figures are taken in one way, so they compare."""
+
+    embedding_model: str | None
+    repeats: Agreement
+    """Of the base's runs with each other."""
+    variation: Agreement
+    """Of each run of the variation with each run of the base."""
+    by_case: dict[str, Agreement]
+    """The same for each case, if there are several."""
+
+
+@dataclass(frozen=True)
 class SettingRow:
     """The comparison behind one row of the tables."""
 
@@ -50,6 +74,26 @@ class SettingRow:
     """Some of its runs are missing, or have further to go."""
     comparison: Comparison | None
     """None if it has no run to measure."""
+    varied: list[VariedSetting] = field(default_factory=list)
+    against_base: BaseComparison | None = None
+    """None unless it is a variation, and both it and its base have a run to measure."""
+
+
+@dataclass(frozen=True)
+class RunScore:
+    """One run's facts, scored against other runs of the study."""
+
+    run: str
+    group: str
+    output: Path
+    """The copy of the run that holds the scores."""
+    peers: list[str]
+    scored: int
+    coverage: dict[str, int]
+    """For each signal, the number of facts that it spoke on."""
+    mean_score: float
+    histogram: list[int]
+    """The number of facts in each tenth of the scale, from 0 to 0.1 upwards."""
 
 
 @dataclass(frozen=True)
@@ -101,3 +145,4 @@ class Study:
     report: Path | None = None
     limit: str | None = None
     """The budget that stopped it, such as `max_cost`, or else `no_crawl`."""
+    scores: list[RunScore] = field(default_factory=list)

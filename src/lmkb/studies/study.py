@@ -17,6 +17,7 @@ from lmkb.studies.precision import is_verified, precision_of
 from lmkb.studies.report import write_study
 from lmkb.studies.result import Study, StudyRun
 from lmkb.studies.runner import StudyRunner
+from lmkb.studies.scores import StudyScores
 from lmkb.studies.tables import tables_of
 from lmkb.verification.popularity import statement_counts
 from lmkb.verification.report import Verification
@@ -97,16 +98,21 @@ def _measure_and_write(inventory: Inventory, runner: StudyRunner) -> Study:
     folder.set_aside_verified()
     measurements = Measurements(inventory, result.by_run)
     measurements.measure()
+    scores = StudyScores(inventory, result.by_run)
+    if inventory.design.score:
+        scores.score()
     graphs = inventory.design.graphs
     result = replace(
         _ended(result, [*runner.stops.values(), *measurements.stops]),
-        missing=[*_gaps(result.by_run, runner.verified), *measurements.missing],
+        missing=[*_gaps(result.by_run, runner.verified), *measurements.missing, *scores.missing],
         by_setting=measurements.rows,
         ensembles=measurements.ensembles,
         verification=[x for group in graphs for x in precision_of(group, runner.verified)],
+        scores=scores.by_run,
         report=folder.report,
     )
-    tables, written = tables_of(result), measurements.written
+    tables = tables_of(result)
+    written = [*measurements.written, *(each.output for each in scores.by_run)]
     for name, table in tables.items():
         for form, suffix in _SUFFIXES.items():
             written.append(folder.output("tables", f"{name}.{suffix}"))

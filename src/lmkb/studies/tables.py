@@ -1,15 +1,16 @@
 """A study's figures as tables, numbered as in the miniGPTKB and LMCrawl papers."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
 from lmkb.measure import tabulate
 from lmkb.measure.metrics import spread
 from lmkb.measure.tables import CONSOLIDATED, Cell, Figure, Table
+from lmkb.studies import against_base
 from lmkb.studies.cases import slug
-from lmkb.studies.result import CasePrecision, SettingRow, Study, StudyRun
+from lmkb.studies.result import CasePrecision, RunScore, SettingRow, Study, StudyRun
 
 _OTHER_CATEGORIES = ("predicates", "classes", "literals")
 _CATEGORIES = ("entities", "literals", "predicates", "classes", "triples")
@@ -25,6 +26,7 @@ def tables_of(study: Study) -> dict[str, Table]:
     bases = [replace(row, name=f"Base ({row.name})") for row in topics if row.name in varied]
     baseline = [row for row in study.by_setting if row.kind == "baseline"]
     others = "of predicates, classes and literals"
+    beside = _caveat_against_base(bases, variations)
     tables = {
         "table1": _termination([run for run in study.by_run if run.group_kind != "graphs"]),
         "table2": _agreement("Table 2: Reproducibility of entities", [*baseline, *topics]),
@@ -32,7 +34,11 @@ def tables_of(study: Study) -> dict[str, Table]:
         "table4": _yields([row for row in measured if row.kind != "translated"]),
         "table5": _agreement(f"Table 5: Reproducibility {others}", topics, _OTHER_CATEGORIES),
         "table6": _agreement(f"Table 6: Robustness {others}", variations, _OTHER_CATEGORIES),
+        "varied": against_base.varied_table(variations),
+        "against-base": against_base.main_table(variations, beside),
+        "against-base-others": against_base.others_table(variations, beside),
         "table12": _curves(study, topics),
+        "scores": _scores(study),
         **dict(_stabilities(study, topics)),
         "popularity": _popularity(measured),
         **dict(_precision(study.verification)),
@@ -135,6 +141,30 @@ def _curves(study: Study, topics: list[SettingRow]) -> Table:
     )
 
 
+def scores_by_group(study: Study) -> dict[str, list[RunScore]]:
+    """The scored runs, by the name of their group."""
+    groups: dict[str, list[RunScore]] = {}
+    for each in study.scores:
+        groups.setdefault(each.group, []).append(each)
+    return groups
+
+
+def _scores(study: Study) -> Table:
+    groups = scores_by_group(study)
+    rows: list[list[Cell]] = []
+    for group, runs in groups.items():
+        facts = sum(run.scored for run in runs)
+        heard = sum(run.coverage.get("peers", 0) for run in runs) / facts
+        mean = Figure(*spread(run.mean_score for run in runs))
+        rows.append([group, len(runs), facts, tabulate.percentage(heard), mean])
+    caveats = [
+        "No labels were used, so a score ranks facts, and is not the chance that one is true.",
+        _partial(run.group for run in study.by_run if run.group in groups and not run.complete),
+    ]
+    header = ["Setting", "Runs", "Facts", "With a peer", "Mean score"]
+    return Table("Scores against the other runs", header, rows, " ".join(filter(None, caveats)))
+
+
 def _stabilities(study: Study, topics: list[SettingRow]) -> Iterator[tuple[str, Table]]:
     for each in study.ensembles:
         if each.stability:
@@ -206,14 +236,22 @@ def _caveat(rows: list[SettingRow]) -> str:
     return " ".join(filter(None, caveats))
 
 
+def _caveat_against_base(bases: list[SettingRow], variations: list[SettingRow]) -> str:
+    models = {x.name: x.against_base.embedding_model for x in variations if x.against_base}
+    return f"{_caveat([*bases, *variations])} {_embedded_by(models)}".strip()
+
+
 def _partial(names: Iterable[str]) -> str:
     listed = ", ".join(dict.fromkeys(names))
     return f"Provisional, since work remains: {listed}." if listed else ""
 
 
 def _embeddings(rows: list[SettingRow]) -> str:
+    return _embedded_by({x.name: x.comparison.embedding_model for x in rows if x.comparison})
+
+
+def _embedded_by(models: Mapping[str, str | None]) -> str:
     """Cosines from two models are on two scales."""
-    models = {x.name: x.comparison.embedding_model for x in rows if x.comparison}
     usual = next(iter(models.values()), None)
     unusual = [f"{name} by {model}" for name, model in models.items() if model != usual]
     return f"Names are embedded by {', and those of '.join([usual, *unusual])}." if usual else ""
