@@ -278,6 +278,7 @@ def test_the_report_works_offline_and_keeps_names_as_text(page):
     page.goto(Path("out/report.html").resolve().as_uri())
     assert page.locator("h1").inner_text() == name
     assert page.locator("h2").all_inner_texts() == [
-        *("Termination", "Reproducibility", "Robustness", "Yields", "Growth", "Ensembles", "Runs")
+        *("Termination", "Reproducibility", "Against the base", "Robustness"),
+        *("Yields", "Growth", "Ensembles", "Runs"),
     ]
     assert page.locator("svg:visible").count() == page.locator("figcaption").count() == 8
