@@ -19,7 +19,7 @@ POPULARITY_LEGEND = (
     "bucket against the same bucket of each other run; the other measures set it against "
     "each other run as a whole."
 )
-FORECAST_LEGEND = (
+_FORECAST_LEGEND = (
     "The forecast is a Chao2 extrapolation: the more items only one run has, against those that "
     "two have, the more remain to be found. It takes the runs for independent repeats of one "
     "setting. A new spelling counts as a new item, and a new item need not be true."
@@ -54,15 +54,14 @@ def summary_section(comparison: Comparison) -> Section:
 
 def forecast_section(comparison: Comparison) -> Section:
     """What more runs would add."""
-    parts = [forecast_sentence(comparison), tabulate.forecast_table(comparison), FORECAST_LEGEND]
-    return Section("Forecast", [part for part in parts if part])
+    table = tabulate.forecast_table(comparison)
+    return Section("Forecast", [_forecast_sentence(comparison), table, _FORECAST_LEGEND])
 
 
-def forecast_sentence(comparison: Comparison) -> str:
-    """The forecast for triples in words, if there is one."""
+def _forecast_sentence(comparison: Comparison) -> str:
     ahead, runs = comparison.categories["triples"].forecast, len(comparison.runs)
     if ahead.next_run_seen is None:
-        return ""
+        return "The runs have no triples to make a forecast from."
     together = f"The {runs} runs have {counted(ahead.seen, 'distinct triple')}."
     if ahead.at_twice_the_runs == ahead.seen:
         return f"{together} Nothing in them suggests that more runs would add any."
