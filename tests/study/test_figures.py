@@ -281,4 +281,4 @@ def test_the_report_works_offline_and_keeps_names_as_text(page):
         *("Termination", "Reproducibility", "Against the base", "Robustness"),
         *("Yields", "Growth", "Ensembles", "Runs"),
     ]
-    assert page.locator("svg:visible").count() == page.locator("figcaption").count() == 8
+    assert page.locator("svg:visible").count() == page.locator("figcaption").count() == 10
