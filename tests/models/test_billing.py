@@ -106,6 +106,18 @@ def test_failures_that_are_billed_are_charged(trouble):
     assert info.cost_usd == pytest.approx(service.cost(1, 10))
 
 
+def test_a_run_of_bad_luck_on_a_flaky_server_fails_no_subject():
+    failures = {SEEDS[0]: 1, SEEDS[1]: 10}
+
+    def flaky(server, body, answer):
+        failures[asked(body)] -= 1
+        return answer(body) if failures[asked(body)] < 0 else billed_as(200)(body, answer)
+
+    with Service(WORLD, flaky) as service:
+        info = crawl(service, SEEDS[:2], max_depth=1, concurrency=1, patience=0.5)
+    assert (info.answered, info.requests) == (2, 13)
+
+
 def test_a_billed_failure_keeps_its_meaning():
     spent = billed_as(402, error={"message": "No funds."})
     with Service(WORLD, at_first_try(spent, share=1)) as service:

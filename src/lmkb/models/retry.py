@@ -87,6 +87,7 @@ class RetryPolicy:
         self._failing: set[_Failures] = set()
         self._just_gave_up = False
         self._only_hangs_up = True
+        self._has_recovered = False
         self._last_good_request = -math.inf
 
     async def run(
@@ -106,6 +107,7 @@ class RetryPolicy:
                     await asyncio.sleep(self._delay_or_give_up(error, failures))
                 else:
                     self.successes += 1
+                    self._has_recovered |= failures.count > 0
                     self._failing_since, self._just_gave_up = None, False
                     self._last_good_request = max(self._last_good_request, sent)
                     self._failing.clear()
@@ -124,7 +126,9 @@ class RetryPolicy:
             raise NoServer(f"Cannot connect ({error}): start the server, or check --base-url.")
         if self._is_to_blame(error, failures):
             failures.blamed += _ATTEMPTS_PER_TIMEOUT if isinstance(error, RequestTimeout) else 1
-            if failures.blamed >= MAX_ATTEMPTS:
+            # Where other requests broke and then got through, a run of bad luck is likelier.
+            may_be_chance = isinstance(error, BrokenReply) and self._has_recovered
+            if failures.blamed >= (2 * MAX_ATTEMPTS if may_be_chance else MAX_ATTEMPTS):
                 self._just_gave_up = True
                 raise RequestFailed(str(error))
         elif now + asked - self._failing_since > self.patience:
