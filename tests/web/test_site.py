@@ -21,6 +21,10 @@ def files(folder):
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
+def text_of(folder):
+    return "".join(path.read_text("utf-8") for path in folder.rglob("*") if path.is_file())
+
+
 def documents(site):
     return {path: Document(path.read_text("utf-8")) for path in site.rglob("*.html")}
 
@@ -51,7 +55,7 @@ def test_each_awkward_name_has_its_own_page_with_a_safe_file_name(runs):
 
 def test_nothing_private_is_published(runs):
     cli("export", runs["rich"], "-o", "site", *HTML)
-    text = "".join(path.read_text("utf-8") for path in Path("site").rglob("*.*"))
+    text = text_of(Path("site"))
     assert "Madame Curie" in text
     assert not [x for x in ("Give facts.", "/home/someone", str(runs["rich"].parent)) if x in text]
 
@@ -67,7 +71,7 @@ def test_nor_is_the_folder_of_a_model_or_what_its_server_said():
         cli("crawl", "Ur", "-o", "run.db", *model.flags)
     assert "org-secret" in lmkb.show("run.db", "Sumer").reason
     cli("export", "run.db", "-o", "site", *HTML)
-    text = "".join(path.read_text("utf-8") for path in Path("site").rglob("*.*"))
+    text = text_of(Path("site"))
     assert [each for each in ("m.gguf", "/home/me", "org-secret") if each in text] == ["m.gguf"]
 
 
@@ -82,7 +86,7 @@ def test_nor_is_the_folder_of_a_model_or_what_its_server_said():
 def test_what_a_filter_drops_appears_nowhere(runs, tmp_path, flags, kept, dropped):
     cli("export", runs["rich"], "-o", "site", *HTML, *flags)
     check_links(site := tmp_path / "site")
-    text = "".join(path.read_text("utf-8") for path in site.rglob("*") if path.is_file())
+    text = text_of(site)
     assert kept in text
     assert [name for name in dropped if name in text] == []
 
