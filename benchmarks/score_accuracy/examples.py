@@ -38,6 +38,8 @@ class Example:
     true: bool
     features: dict
     model: str = ""
+    offset: float = 0.0
+    """Log-odds that are allowed for in fitting, and that no weight is to explain."""
 
 
 def features_of(run, signals):
@@ -93,11 +95,13 @@ def bear(folder):
         ask_again(run, choose_model(run, {"model": BEAR_MODEL}), second, journal_in_run=False)
         features = features_of(run, [*Scorer(run, []).signals, second])
     return [
-        Example(
-            each, any(supports(x, each.object, "en", each.predicate) for x in gold[each[:2]]), found
-        )
-        for each, found in features.items()
+        Example(each, _is_gold(each, gold[each[:2]]), found) for each, found in features.items()
     ]
+
+
+def _is_gold(triple, objects):
+    names = (name for spellings in objects for name in spellings)
+    return any(supports(name, triple.object, "en", triple.predicate) for name in names)
 
 
 async def _answer(pairs):

@@ -4,6 +4,7 @@ A logistic regression in two steps. The facts of hosted models give the weights 
 wording. With those held, the embedded model's give the weights of confidence and of asking again.
 """
 
+import math
 import tempfile
 import tomllib
 import zlib
@@ -42,25 +43,23 @@ def without(found, *names):
 
 def bear_cases(found):
     """With all signals, and as it is without log-probabilities or without --reask."""
-    confidence = ("confidence", "has_confidence")
+    # Without confidence, nothing tells the blend that this model is mostly wrong. Unless its base
+    # rate is allowed for, the weights of asking again would hold that against every other model.
+    true = sum(each.true for each in found)
+    base_rate = math.log(true / (len(found) - true))
+    bare = [replace(x, offset=base_rate) for x in without(found, "confidence", "has_confidence")]
     return {
         "confidence and --reask": found,
         "confidence alone": without(found, "repeated", "repeated_confidence", "not_repeated"),
-        "--reask alone": without(found, *confidence),
-        "--reask alone, without log-probabilities": without(
-            found, *confidence, "repeated_confidence"
-        ),
+        "--reask alone": bare,
+        "--reask alone, without log-probabilities": without(bare, "repeated_confidence"),
     }
 
 
 def log_odds(found, weights):
     """As the product blends them, but for weights that are still to be fitted."""
-    return np.array(
-        [
-            weights.get("intercept", 0) + sum(weights.get(k, 0) * v for k, v in x.features.items())
-            for x in found
-        ]
-    )
+    sums = [x.offset + sum(weights.get(k, 0) * v for k, v in x.features.items()) for x in found]
+    return np.array(sums) + weights.get("intercept", 0)
 
 
 def fit(found, names, held):

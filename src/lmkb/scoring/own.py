@@ -17,9 +17,9 @@ _SORTED_FROM = 6
 _UNSEEN_SUBJECTS = 5
 """Added to a run's own, so that no predicate seems common in a run of one subject."""
 _COMMON_FROM = 0.2
+"""The share of subjects with a predicate that counts neither way."""
 _LARGEST_TELLING_CONFLICT = 10
 """One wrong fact can close a long circle, which says little about each of the others."""
-"""The share of subjects with a predicate that counts neither way."""
 _LONG_LIST = 5
 """The 40th member of an index is no less likely than the fifth."""
 
