@@ -13,6 +13,7 @@ LAYERS = [
     "core",
     "text",
     "store",
+    "schemas",
     "formats",
     "conflicts",
     "models",

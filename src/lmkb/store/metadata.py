@@ -5,7 +5,9 @@ from typing import Any, Literal, TypedDict
 
 from lmkb.core.records import Ending
 
-RunKind = Literal["crawl", "import", "ensemble", "consolidation", "translation", "cache"]
+RunKind = Literal[
+    "crawl", "import", "ensemble", "consolidation", "translation", "conformation", "cache"
+]
 
 
 class ScoredPeer(TypedDict):
@@ -54,6 +56,8 @@ class Metadata:
     class_predicate: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    schema: dict[str, Any] | None = None
+    """The schema that its facts conform to, in the shape of the TOML file."""
 
     sources: list[str] = field(default_factory=list)
     """The files that a derived run was made from."""

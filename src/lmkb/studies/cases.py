@@ -23,7 +23,7 @@ from lmkb.models.checks import checked_endpoint
 from lmkb.models.prices import pricing_for
 from lmkb.models.settings import ModelSettings
 from lmkb.studies.design import SHARED, GroupKind, PlannedRun
-from lmkb.studies.toml_table import TomlTable
+from lmkb.studies.study_table import StudyTable
 
 MAX_GRAPHS = 5000
 REPEATS = whole(1, MAX_RUNS)
@@ -48,7 +48,7 @@ def overlaid(inherited: Settings, own: Settings) -> dict[str, Any]:
     return {**{key: value for key, value in inherited.items() if key not in dropped}, **own}
 
 
-def checked_settings(table: TomlTable, values: Settings) -> dict[str, Any]:
+def checked_settings(table: StudyTable, values: Settings) -> dict[str, Any]:
     """The settings of a run among `values`, each checked by itself."""
     options, chosen = CrawlSettings.options(), {}
     with table.locating_errors():
@@ -77,7 +77,7 @@ def slug(name: str) -> str:
 class _Case:
     """One combination of a table's values, with the words that name it."""
 
-    table: TomlTable
+    table: StudyTable
     label: str
     seed_label: str
     """Set among graphs, where the seed is no part of the case."""
@@ -85,7 +85,7 @@ class _Case:
 
 
 def planned_runs(
-    name: str, kind: GroupKind, table: TomlTable, inherited: Settings, repeats: int
+    name: str, kind: GroupKind, table: StudyTable, inherited: Settings, repeats: int
 ) -> list[PlannedRun]:
     """A table of cases or lists has one run of each, unless it says otherwise."""
     most = MAX_GRAPHS if kind == "graphs" else MAX_RUNS
@@ -111,7 +111,7 @@ def planned_runs(
     return list(runs.values())
 
 
-def _cases(table: TomlTable, kind: GroupKind, most: int) -> Iterator[_Case]:
+def _cases(table: StudyTable, kind: GroupKind, most: int) -> Iterator[_Case]:
     seen: set[tuple[str, str]] = set()
     for case in table.cases(_CASE_KEYS):
         values = table.among((*RUN_KEYS, "runs")) | dict(case.values)
@@ -132,11 +132,11 @@ def _cases(table: TomlTable, kind: GroupKind, most: int) -> Iterator[_Case]:
             yield _Case(case, label, seed, values | choice)
 
 
-def _repeats_runs(table: TomlTable) -> bool:
+def _repeats_runs(table: StudyTable) -> bool:
     return "runs" in table.values and "repeats" in table.values
 
 
-def _varied(table: TomlTable, values: Settings, most: int) -> dict[str, list[Any]]:
+def _varied(table: StudyTable, values: Settings, most: int) -> dict[str, list[Any]]:
     varied = {
         key: value
         for key, value in values.items()
@@ -149,7 +149,7 @@ def _varied(table: TomlTable, values: Settings, most: int) -> dict[str, list[Any
     return varied
 
 
-def _own_label(table: TomlTable, varied: Settings) -> list[str]:
+def _own_label(table: StudyTable, varied: Settings) -> list[str]:
     """A case's name, or else its first value."""
     if name := table.get("name", text()):
         return [name]
@@ -190,7 +190,7 @@ def _crawl(chosen: dict[str, Any]) -> CrawlPlan:
     return plan
 
 
-def _existing(table: TomlTable) -> list[Path]:
+def _existing(table: StudyTable) -> list[Path]:
     paths = []
     for pattern in table.get("runs", TEXTS):
         folder, whole_path = table.file.parent, table.path(pattern)
@@ -222,7 +222,7 @@ def _digest(name: str) -> str:
     return f"{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
-def _too_many(table: TomlTable, most: int) -> InputError:
+def _too_many(table: StudyTable, most: int) -> InputError:
     return table.error(f"This gives over {most:,} runs: split it, or lower repeats.")
 
 

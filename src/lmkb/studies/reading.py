@@ -29,7 +29,7 @@ from lmkb.studies.design import (
     TranslationPlan,
     VerificationPlan,
 )
-from lmkb.studies.toml_table import TomlTable
+from lmkb.studies.study_table import StudyTable
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.sources.registry import SERVICES, service_or_file
 
@@ -57,7 +57,7 @@ _CHECK_KEYS = [x for x in VerifySettings.options() if x not in ("sample", "rando
 
 def read_design(file: Path, given: Settings) -> Design:
     """`given` are model settings, which take the place of those in [base] and [budget]."""
-    top = TomlTable(file, "", read_toml(file))
+    top = StudyTable(file, "", read_toml(file))
     if stray := next((key for key in top.values if key.replace("-", "_") in RUN_KEYS), None):
         raise top.error(f"{stray} is a setting of the runs: move it to [base].")
     top = top.with_known_keys(_TOP_KEYS)
@@ -80,7 +80,7 @@ def read_design(file: Path, given: Settings) -> Design:
     )
 
 
-def _groups(top: TomlTable, base: TomlTable, common: Settings) -> Iterator[Group]:
+def _groups(top: StudyTable, base: StudyTable, common: Settings) -> Iterator[Group]:
     repeats = top.get("repeats", REPEATS, 1)
     topics = top.named_tables("topics", _TOPIC_KEYS)
     if topics and "runs" in base.values:
@@ -106,9 +106,9 @@ def _groups(top: TomlTable, base: TomlTable, common: Settings) -> Iterator[Group
 
 
 def _variation(
-    top: TomlTable,
+    top: StudyTable,
     name: str,
-    table: TomlTable,
+    table: StudyTable,
     topic: str | None,
     inherited: Settings,
     repeats: int,
@@ -123,7 +123,7 @@ def _variation(
     return Group(name, "variation", runs, topic, terminated_only)
 
 
-def _helper_model(table: TomlTable, inherited: Settings) -> ModelSettings:
+def _helper_model(table: StudyTable, inherited: Settings) -> ModelSettings:
     """The model that translates or judges: by default the base's, at temperature 0."""
     known = ModelSettings.options().keys() - {"temperature"}
     usual = {key: value for key, value in inherited.items() if key in known}
@@ -133,7 +133,7 @@ def _helper_model(table: TomlTable, inherited: Settings) -> ModelSettings:
     return settings
 
 
-def _check_names(top: TomlTable, groups: list[Group]) -> None:
+def _check_names(top: StudyTable, groups: list[Group]) -> None:
     if not groups:
         raise top.error('There are no runs: add a table [topics.NAME] with seed = "NAME".')
     names = [slug(group.name) for group in groups]
@@ -144,7 +144,7 @@ def _check_names(top: TomlTable, groups: list[Group]) -> None:
         raise translate.error("No variation is translated: set translate = true in one.")
 
 
-def _ensemble(top: TomlTable, groups: list[Group]) -> EnsembleSettings:
+def _ensemble(top: StudyTable, groups: list[Group]) -> EnsembleSettings:
     table = top.table("ensemble", EnsembleSettings.options())
     settings = table.read_as(EnsembleSettings)
     for group in (each for each in groups if each.kind == "topic"):
@@ -157,7 +157,7 @@ def _ensemble(top: TomlTable, groups: list[Group]) -> EnsembleSettings:
     return settings
 
 
-def _score(top: TomlTable, groups: list[Group]) -> bool:
+def _score(top: StudyTable, groups: list[Group]) -> bool:
     score: bool = top.get("score", SWITCH, False)
     topics = [x.topic or x.name for x in groups if x.kind != "graphs" for _ in x.runs]
     if score and len(set(topics)) == len(topics):
@@ -165,7 +165,7 @@ def _score(top: TomlTable, groups: list[Group]) -> bool:
     return score
 
 
-def _popularity(top: TomlTable) -> PopularitySettings | None:
+def _popularity(top: StudyTable) -> PopularitySettings | None:
     if "popularity" not in top.values:
         return None
     table = top.table("popularity", PopularitySettings.options())
@@ -173,7 +173,9 @@ def _popularity(top: TomlTable) -> PopularitySettings | None:
     return replace(settings, against=os.fspath(_source(table, settings.against, ("wikidata",))))
 
 
-def _verification(top: TomlTable, groups: list[Group], common: Settings) -> VerificationPlan | None:
+def _verification(
+    top: StudyTable, groups: list[Group], common: Settings
+) -> VerificationPlan | None:
     table = top.table("verify", ("against", *_CHECK_KEYS, *_MODEL_KEYS))
     if not any(group.kind == "graphs" for group in groups):
         if "verify" in top.values:
@@ -193,7 +195,7 @@ def _verification(top: TomlTable, groups: list[Group], common: Settings) -> Veri
     )
 
 
-def _source(table: TomlTable, given: str, services: tuple[str, ...]) -> str | Path:
+def _source(table: StudyTable, given: str, services: tuple[str, ...]) -> str | Path:
     with table.locating_errors():
         file = table.path(given)
         is_file = given.lower() not in services and (file.exists() or Path(given).exists())

@@ -70,4 +70,5 @@ def inherited_metadata(source: Run, kind: RunKind, renaming: Renaming) -> Metada
         class_predicate=renaming.predicate(source.class_predicate),
         settings=meta.settings,
         consolidated=meta.consolidated,
+        schema=None if kind == "translation" else meta.schema,  # Its names are not translated.
     )

@@ -1,4 +1,4 @@
-"""A table of a study's file, read so that each complaint says where it is."""
+"""A table of a TOML file, read so that each complaint says where it is."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -9,7 +9,6 @@ from typing import Any, Self, TypeVar
 
 from lmkb.core.errors import InputError, suggestion
 from lmkb.core.options import Kind, Options, read
-from lmkb.studies.design import SHARED
 
 T = TypeVar("T", bound=Options)
 
@@ -44,10 +43,8 @@ class TomlTable:
             name = key.strip().lower().replace("-", "_")
             if name in values:
                 raise self.error(f"{name} is given twice: keep one.")
-            if name in SHARED and name not in known:
-                raise self.error(f"{name} holds for the whole study: move it to [budget].")
             if name not in known:
-                raise self.error(f"There is no key {key!r}; {suggestion(name, known)}")
+                raise self._unknown(key, name, known)
             values[name] = value
         return replace(self, values=values)
 
@@ -83,17 +80,8 @@ class TomlTable:
             for name, table in tables.items()
         }
 
-    def cases(self, known: Collection[str]) -> list[Self]:
-        """The tables in the list `cases`, or else one that is empty."""
-        tables = self.values.get("cases", [{}])
-        if not tables or not isinstance(tables, list):
-            raise self.error('cases takes a list of tables, such as [{ language = "de" }].')
-        return [
-            self._child(f"case {number} of {self.place}", table).with_known_keys(known)
-            if "cases" in self.values
-            else self._child(self.place, table)
-            for number, table in enumerate(tables, 1)
-        ]
+    def _unknown(self, key: str, name: str, known: Collection[str]) -> InputError:
+        return self.error(f"There is no key {key!r}; {suggestion(name, known)}")
 
     def _child(self, place: str, values: Any) -> Self:
         child = replace(self, place=place, values=values)

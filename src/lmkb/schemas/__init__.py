@@ -1,0 +1,1 @@
+"""A schema, its file, typed values, and how a triple conforms to it."""
