@@ -15,6 +15,7 @@ LAYERS = [
     "store",
     "schemas",
     "formats",
+    "corrections",
     "conflicts",
     "models",
     "methods",

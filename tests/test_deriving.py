@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 import lmkb
+from lmkb.core.corrections import Correction
 from lmkb.core.filters import FactFilter
 from lmkb.core.records import Claim, Triple
 from lmkb.store import merges, notes
+from lmkb.store.corrections.editing import edit
 from lmkb.store.deriving.derivation import Derivation, Rejection, Renaming, inherited_metadata
 from lmkb.store.deriving.rules import RULES, CopiedWith, Dropped, derive
 from lmkb.store.evidence import EvidenceWriter, evidence_of
@@ -42,6 +44,7 @@ def full_run(name="full.db", verdict="supported", item="Q5699"):
         writer.add_alias("king", "hasKing")
         merge = merges.Merge("predicate", "hasKing", "king", "helper words")
         merges.add_decisions(run, [merge], [merges.Apart(False, "Ur", "Ur-Nammu")])
+        edit(run, make=[Correction("ban", "Mars")])
     return path
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lmkb.jobs.check import check
     from lmkb.jobs.compare import compare
     from lmkb.jobs.consolidate import consolidate
+    from lmkb.jobs.correct import correct
     from lmkb.jobs.crawl import crawl
     from lmkb.jobs.diff import diff
     from lmkb.jobs.ensemble import ensemble
@@ -51,6 +52,7 @@ __all__ = [
     "check",
     "compare",
     "consolidate",
+    "correct",
     "crawl",
     "diff",
     "ensemble",

@@ -131,6 +131,7 @@ def test_provenance(annotated):
         "reply": None,
         "sources": ["b.db"],
         "originals": [["Warsaw", "onRiver", "Wisła"]],
+        "correction": None,
         "score": None,
     }
     assert "7 November 1867" in rows_of(annotated, "--reply-text")[0]["reply_text"]

@@ -97,7 +97,7 @@ def test_a_source_outranks_the_peers():
 
 def test_exports_and_show_filter_by_score(scored):
     rows = list(csv.DictReader(io.StringIO(cli("export", scored, "-o", "-", "--provenance").out)))
-    assert list(rows[0])[-2:] == ["originals", "score"]
+    assert list(rows[0])[-3:] == ["originals", "score", "correction"]
     assert {row["object"]: float(row["score"]) for row in rows} == scores_in(scored)
     for command in (["export", scored, "-o", "-"], ["show", scored, ADA]):
         result = cli(*command, "--min-score", 0.5)

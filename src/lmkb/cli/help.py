@@ -20,6 +20,13 @@ class SectionedGroup(TyperGroup):
 class SectionedCommand(TyperCommand):
     """Lists a command's flags in sections."""
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # Typer has no type for a repeatable flag with several values, such as --add S P O.
+        for each in self.params:
+            if isinstance(each, TyperOption) and each.multiple and each.metavar:
+                each.nargs = len(each.metavar.split())
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         names = [str(a.metavar) if a.required else f"[{a.metavar}]" for a in self._arguments()]
         return [*names, "[OPTIONS]"]

@@ -57,3 +57,10 @@ def agreed_verdict(verdicts: Sequence[str | None]) -> str | None:
         return None
     decided = set(verdicts) - {None, "unknown"}
     return decided.pop() if len(decided) == 1 else "unknown"
+
+
+def joint_correction(corrections: Sequence[str | None]) -> str | None:
+    """What the user added is confirmed once it merges with what a model gave."""
+    if not any(corrections):
+        return None
+    return "user-added" if set(corrections) == {"user-added"} else "user-confirmed"

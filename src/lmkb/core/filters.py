@@ -28,7 +28,7 @@ def _with_annotation_filters(cls: type[T]) -> type[T]:
 @dataclass(frozen=True, kw_only=True)
 @_with_annotation_filters
 class FactFilter(Options):
-    """Which facts to show or export. A fact without a figure does not pass a filter on it."""
+    """Which facts to show or export. Only the user's own pass a filter on a figure they lack."""
 
     max_depth: int | None = option(
         None, whole(1), "Only facts within this many hops of a seed.", "Filters"

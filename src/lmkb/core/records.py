@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from lmkb.core.annotations import Annotation, agreed_verdict, highest, mean
+from lmkb.core.annotations import Annotation, agreed_verdict, highest, joint_correction, mean
 from lmkb.core.options import choice, number, whole
 
 Outcome = Literal["answered", "empty", "refused", "failed"]
 State = Literal["waiting", "held_back", Outcome]
 Ending = Literal["finished", "limit", "runaway", "paused", "interrupted", "running"]
 Verdict = Literal["supported", "contradicted", "unknown"]
+Addition = Literal["user-added", "user-confirmed"]
 
 
 class Triple(NamedTuple):
@@ -140,6 +141,17 @@ class Annotations:
             of_wordings=highest,
             of_votes=mean,
             format="{:.2f}",
+        ),
+    ] = None
+    correction: Annotated[
+        Addition | None,
+        Annotation(
+            type=str,
+            kind=choice(*get_args(Addition)),
+            meaning="The user added it, or confirmed what the model gave",
+            filter_help="Only facts that you added, or confirmed, with lmkb correct.",
+            of_wordings=joint_correction,
+            of_votes=joint_correction,
         ),
     ] = None
 

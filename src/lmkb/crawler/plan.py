@@ -82,7 +82,7 @@ def plan_crawl(seeds: Sequence[str], chosen: Mapping[str, Any]) -> CrawlPlan:
 
 def plan_resumption(run: Run, seeds: Sequence[str], chosen: Mapping[str, Any]) -> CrawlPlan:
     """The plan for going on with a run, whose own settings hold where `chosen` is silent."""
-    if run.meta.kind != "crawl" or not run.meta.prompts:
+    if not run.can_resume:
         raise InputError(f"{run.path} was not made by a crawl, so there is nothing to resume.")
     stored = stored_settings(run.meta)
     # Talking to a scheduler can run its code here, so only the user may name one.

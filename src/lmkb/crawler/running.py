@@ -18,6 +18,7 @@ from lmkb.methods.settings import CrawlSettings
 from lmkb.models.pool import Pool
 from lmkb.models.session import open_model
 from lmkb.models.settings import EMBEDDED_MODEL
+from lmkb.store.corrections.reading import is_banned
 from lmkb.store.files import pause_for
 from lmkb.store.frontier import Frontier
 from lmkb.store.run import Run
@@ -34,6 +35,9 @@ _GAP_PER_SECOND_SPENT = 50
 
 def seeded_frontier(run: Run, plan: CrawlPlan) -> Frontier:
     """The run's frontier with the plan's seeds, and any that a kill kept from being stored."""
+    for seed in plan.seeds:
+        if is_banned(run, seed):
+            log.warning(f"The seed {seed!r} is banned: lmkb correct --undo takes that back.")
     frontier = Frontier(run)
     frontier.add_seeds([*(seed for seed in run.meta.seeds if not run.entity(seed)), *plan.seeds])
     return frontier

@@ -7,6 +7,7 @@ from typing import Unpack
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
 from lmkb.core.tasks import run_sync
+from lmkb.corrections.applying import apply_to_crawl, for_crawl, warn_of_unused
 from lmkb.crawler.plan import chosen_settings, plan_crawl
 from lmkb.crawler.provisional import provisional_run
 from lmkb.crawler.running import run_crawl, seeded_frontier
@@ -23,6 +24,7 @@ def crawl(
     *,
     seeds_file: PathLike | None = None,
     config: PathLike | None = None,
+    corrections: PathLike | None = None,
     force: bool = False,
     **settings: Unpack[CrawlKeywords],
 ) -> Info:
@@ -34,10 +36,16 @@ def crawl(
     """
     if not (names := gather_seeds(seeds, seeds_file)):
         raise InputError('There is no seed: give the name of an entity, such as "Marie Curie".')
-    target = check_run_output(output, force=force, sources=filter(None, (seeds_file, config)))
+    target = check_run_output(
+        output, force=force, sources=filter(None, (seeds_file, config, corrections))
+    )
     plan = plan_crawl(names, chosen_settings(config, settings))
+    given = for_crawl(corrections, names)
     plan.check()
     replaces = target.exists()
     with provisional_run(target, plan.metadata(), force=force) as run:
-        run_sync(run_crawl(seeded_frontier(run, plan), plan))
+        frontier = seeded_frontier(run, plan)
+        apply_to_crawl(run, given)
+        run_sync(run_crawl(frontier, plan))
+        warn_of_unused(run, given)
         return replace(summarise(run), output=target if is_paid_for(run) or not replaces else None)

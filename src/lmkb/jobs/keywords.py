@@ -78,6 +78,7 @@ class FilterKeywords(TypedDict, total=False):
     min_confidence: float | None
     verdict: str | Iterable[str] | None
     min_score: float | None
+    correction: str | Iterable[str] | None
 
 
 class FactsKeywords(FilterKeywords, total=False):

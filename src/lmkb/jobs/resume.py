@@ -9,6 +9,7 @@ from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
 from lmkb.core.options import TEXTS, read
 from lmkb.core.tasks import run_sync
+from lmkb.corrections.applying import apply_to_crawl, for_crawl, warn_of_unused
 from lmkb.crawler.plan import chosen_settings, plan_resumption
 from lmkb.crawler.running import run_crawl, seeded_frontier
 from lmkb.crawler.seeds import gather_seeds
@@ -31,6 +32,7 @@ def resume(
     *,
     seeds_file: PathLike | None = None,
     config: PathLike | None = None,
+    corrections: PathLike | None = None,
     retry_failed: bool = False,
     release: str | Iterable[str] = (),
     overrule_runaway: bool = False,
@@ -44,6 +46,7 @@ def resume(
     refuse still can, such as `extra` and `temperature`.
     """
     names = gather_seeds(seeds, seeds_file)
+    given = for_crawl(corrections)
     with write_run(run) as opened:
         chosen = chosen_settings(config, settings)
         if abandon_batches:
@@ -52,6 +55,7 @@ def resume(
         plan = plan_resumption(opened, names, chosen)
         plan.check(opened)
         frontier = seeded_frontier(opened, plan)
+        apply_to_crawl(opened, given)
         for which in read("release", TEXTS, release):
             if not (count := frontier.release(which)) and which != "all":
                 raise InputError(f"Nothing is held back as {which!r}: lmkb info lists the reasons.")
@@ -63,6 +67,7 @@ def resume(
         elif opened.ending == "runaway" and plan.settings.guards:
             return replace(summarise(opened), output=opened.path)
         run_sync(run_crawl(frontier, plan))
+        warn_of_unused(opened, given)
         return replace(summarise(opened), output=opened.path)
 
 

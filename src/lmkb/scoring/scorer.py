@@ -7,12 +7,14 @@ from dataclasses import replace
 from functools import partial
 
 from lmkb.core import progress
+from lmkb.core.corrections import CERTAIN
 from lmkb.core.errors import InputError
 from lmkb.scoring import own
 from lmkb.scoring.blend import blend, observe
 from lmkb.scoring.peers import Peer, PeerAgreement
 from lmkb.scoring.signal import SIGNALS, WEAK_SIGNALS, Signal
 from lmkb.store import marks, scores
+from lmkb.store.corrections.reading import users_facts
 from lmkb.store.metadata import ScoreBasis, ScoredPeer
 from lmkb.store.run import Run
 
@@ -58,12 +60,14 @@ class Scorer:
     def write_to(self, run: Run) -> list[int]:
         """Replace all scores of the run or a copy of it, or none. Returns their histogram."""
         coverage, counts = Counter[str](), Counter[float]()
-        partly_verified = marks.is_partly_verified(run)
+        partly_verified, certain = marks.is_partly_verified(run), users_facts(run)
         with progress.step("Scoring", run.count("triples"), "facts") as advance:
             for fact, observations in observe(run, self.signals):
                 assessment = blend(fact, observations)
                 score = assessment.raw_score
-                if partly_verified:
+                if fact in certain:
+                    score, assessment = CERTAIN, replace(assessment, raw_score=CERTAIN)
+                elif partly_verified:
                     # `verify --sample` draws the facts that `audit` draws for labelling.
                     rest = [each for each in observations if each.signal != "verdict"]
                     assessment = replace(assessment, raw_score=blend(fact, rest).raw_score)

@@ -127,8 +127,9 @@ def store_evidence(run: Run, fact: int, row: EvidenceRow) -> None:
 
 
 def set_verdict(run: Run, fact: int, verdicts: Sequence[str | None]) -> None:
-    """Sum up several verdicts as the fact's own."""
-    run.db.execute("UPDATE fact SET verdict = ? WHERE id = ?", (agreed_verdict(verdicts), fact))
+    """Sum up several verdicts as the fact's own, unless the user has settled it."""
+    query = "UPDATE fact SET verdict = ? WHERE id = ? AND correction IS NULL"
+    run.db.execute(query, (agreed_verdict(verdicts), fact))
 
 
 def _method_id(run: Run, source: str, method: str) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lmkb.core.filters import FactFilter
+from lmkb.store.corrections.reading import not_banned
 from lmkb.store.run import NAME_ID, Run, conditions
 
 
@@ -53,7 +54,8 @@ def classes(run: Run, where: FactFilter | None) -> Iterator[str]:
     rows = run.db.execute(
         f"""SELECT text FROM name n
             WHERE id IN (SELECT object FROM fact WHERE predicate = {NAME_ID}) AND {used}
-            UNION SELECT text FROM subclass JOIN name ON id IN (class, parent) ORDER BY 1""",
+            UNION SELECT text FROM subclass JOIN name ON id IN (class, parent)
+            WHERE {not_banned("name.id")} ORDER BY 1""",
         [run.class_predicate, *bounds, run.class_predicate],
     )
     return (name for (name,) in rows)

@@ -10,6 +10,7 @@ from lmkb.core.errors import NotFound
 from lmkb.core.filters import FactFilter
 from lmkb.core.names import canonical, folded, storable
 from lmkb.store import browse, notes
+from lmkb.store.corrections.reading import is_banned, is_pruned
 from lmkb.store.run import Run
 
 Filter = TypeVar("Filter", bound=FactFilter)
@@ -27,9 +28,15 @@ def find_name(run: Run, typed: str) -> str:
         if run.entity(spelling) or any(run.facts(subject=spelling, limit=1)):
             return spelling
     if len(owners := notes.names_with_alias(run, name)) == 1:
-        return owners[0]
+        name = owners[0]
+        if not is_pruned(run, name) or run.entity(name):
+            return name
     if any(run.facts(object=name, limit=1)):
         return name
+    if is_banned(run, name):
+        raise NotFound(f"{name!r} is banned from {run.path}: lmkb correct --undo takes that back.")
+    if is_pruned(run, name):
+        raise NotFound(f"Corrections keep {name!r} out of {run.path}: lmkb correct lists them.")
     near = owners or nearest(run.names("entities"), name)
     raise _not_found(run, f"nothing named {name!r}", near, "lmkb info shows its seeds.")
 

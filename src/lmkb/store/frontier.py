@@ -8,6 +8,8 @@ from dataclasses import replace
 
 from lmkb.core.records import Answer, Entity
 from lmkb.store import under_floor
+from lmkb.store.corrections.reading import is_banned
+from lmkb.store.corrections.replies import corrected, note_restatement
 from lmkb.store.journal import Journal
 from lmkb.store.run import NAME_ID, Run
 from lmkb.store.writer import OBJECTS_OF, Writer
@@ -42,11 +44,13 @@ class Frontier:
         self._id_of = self._writer.id_of
 
     def add_seeds(self, seeds: Sequence[str]) -> None:
-        """Put names at depth 0, releasing any that were held back."""
+        """Put names at depth 0, releasing any that were held back. A banned one stays out."""
         self.run.meta = replace(
             self.run.meta, seeds=list(dict.fromkeys([*self.run.meta.seeds, *seeds]))
         )
         for seed in seeds:
+            if is_banned(self.run, seed):
+                continue
             number = self._id_of(seed)
             if not self.run.entity(seed):
                 self._writer.add_entity(Entity(seed, 0))
@@ -88,10 +92,12 @@ class Frontier:
             "UPDATE entity SET state = ?, reason = ?, reply = ? WHERE id = ? RETURNING depth",
             (answer.outcome, answer.detail, answer.reply, self._id_of(subject)),
         ).fetchone()
+        claims = corrected(writer, subject, answer.claims)
         labels: dict[int, bool | None] = {}
         (newest,) = self._db.execute("SELECT coalesce(max(id), 0) FROM fact").fetchone()
-        for claim in answer.claims:
+        for claim in claims:
             if (fact := writer.add_fact(claim, asked=subject)) <= newest:
+                note_restatement(writer, fact, subject, claim)
                 self._credit_if_shallower(fact, subject, depth, claim.reply)
             target = self._id_of(claim.object)
             labels[target] = labels.get(target) or claim.is_entity
@@ -114,7 +120,8 @@ class Frontier:
         """Where two subjects' replies state one fact, it lies on the shorter way from a seed."""
         self._db.execute(
             """UPDATE fact SET asked = nullif(?, subject), reply = ?, stated = NULL WHERE id = ?
-               AND ? < (SELECT depth FROM entity WHERE id = coalesce(asked, subject))""",
+               AND NOT EXISTS (
+                   SELECT 1 FROM entity WHERE id = coalesce(asked, subject) AND depth <= ?)""",
             (self._id_of(subject), reply, fact, depth),
         )
 

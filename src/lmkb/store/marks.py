@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lmkb.core.filters import FactFilter
 from lmkb.core.records import Fact
+from lmkb.store.corrections.reading import count_models_facts
 from lmkb.store.run import Run, conditions
 from lmkb.store.scores import assessments_of
 
@@ -95,7 +96,8 @@ def digest_of_verdicts(run: Run) -> str:
 def is_partly_verified(run: Run) -> bool:
     """Whether some facts were checked against a source, or in a way, that others were not."""
     counts = run.db.execute(
-        "SELECT count(*) FROM evidence GROUP BY against UNION SELECT count(verdict) FROM fact"
+        """SELECT count(*) FROM evidence JOIN fact ON id = fact WHERE correction IS NULL
+           GROUP BY against UNION SELECT count(verdict) FROM fact"""
     )
-    whole = run.count("triples")
+    whole = count_models_facts(run)
     return any(0 < count < whole for (count,) in counts)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, get_args
 
+from lmkb.store.corrections.reading import not_pruned
 from lmkb.store.run import Run
 from lmkb.store.writer import insertion
 
@@ -41,8 +42,9 @@ def stated_aliases(run: Run) -> Iterator[tuple[str, str]]:
     return run.db.execute(
         f"""SELECT n.text, a.text
             FROM alias JOIN name n ON n.id = alias.name JOIN name a ON a.id = alias.alias
-            WHERE NOT EXISTS (SELECT 1 FROM merged m WHERE kind IN {get_args(Kind)}
-                              AND m.name = a.text AND canonical = n.text)"""
+            WHERE {not_pruned("n.id")}
+            AND NOT EXISTS (SELECT 1 FROM merged m WHERE kind IN {get_args(Kind)}
+                            AND m.name = a.text AND canonical = n.text)"""
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from lmkb.core.records import ANNOTATIONS, Origin, Rejected, Triple
+from lmkb.store.corrections.reading import not_banned, not_pruned
 from lmkb.store.merges import Kind
 from lmkb.store.run import NAME_ID, Run
 
@@ -14,6 +15,15 @@ def _text(column: str) -> str:
 
 _TRIPLE = ", ".join(map(_text, Triple._fields))
 _REJECTED = f"SELECT {_TRIPLE}, reason, {', '.join(ANNOTATIONS)}, reply FROM rejected"
+_WAS_ADDED = """EXISTS (SELECT 1 FROM correction WHERE action = 'add'
+    AND (subject, predicate, object) = (r.subject, r.predicate, r.object))"""
+_TAKEN_OUT = f"""
+    SELECT {", ".join(_text(f"f.{name}") for name in Triple._fields)},
+           iif(action = 'ban', 'the user banned its object', 'the user removed it')
+           || coalesce(': ' || note, ''), {", ".join(f"f.{name}" for name in ANNOTATIONS)}, reply
+    FROM pruned_fact f CROSS JOIN correction c
+    WHERE (action = 'ban' AND c.subject = f.object OR action = 'remove'
+           AND c.subject = f.subject AND c.predicate = f.predicate AND c.object = f.object)"""
 
 
 def _related(run: Run, table: str, given: str, wanted: str, name: str) -> list[str]:
@@ -46,22 +56,26 @@ def abstentions_of(run: Run, subject: str) -> list[str]:
 
 def all_aliases(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of a name and an alias."""
-    return run.db.execute(f"SELECT {_text('name')}, {_text('alias')} FROM alias")
+    query = f"SELECT {_text('name')}, {_text('alias')} FROM alias WHERE {not_pruned('name')}"
+    return run.db.execute(query)
 
 
 def all_abstentions(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of a subject and a predicate."""
-    return run.db.execute(f"SELECT {_text('subject')}, {_text('predicate')} FROM abstention")
+    pairs = f"SELECT {_text('subject')}, {_text('predicate')} FROM abstention"
+    return run.db.execute(f"{pairs} WHERE {not_pruned('subject')}")
 
 
 def all_subclasses(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of a class and its parent."""
-    return run.db.execute(f"SELECT {_text('class')}, {_text('parent')} FROM subclass")
+    pairs = f"SELECT {_text('class')}, {_text('parent')} FROM subclass"
+    return run.db.execute(f"{pairs} WHERE {not_banned('class')} AND {not_banned('parent')}")
 
 
 def all_links(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of an entity and its Wikidata item, in order of name."""
-    return run.db.execute(f"SELECT {_text('name')}, item FROM link ORDER BY 1")
+    query = f"SELECT {_text('name')}, item FROM link WHERE {not_pruned('name')} ORDER BY 1"
+    return run.db.execute(query)
 
 
 def link_of(run: Run, name: str) -> str | None:
@@ -78,10 +92,12 @@ def origins_of(run: Run, fact: int) -> list[Origin]:
 
 def rejected_of(run: Run, subject: str) -> list[Rejected]:
     """The claims about a subject that stayed outside the knowledge base."""
-    query = f"{_REJECTED} WHERE subject = {NAME_ID} ORDER BY 2, 3"
-    return [Rejected(*row[1:]) for row in run.db.execute(query, (subject,))]
+    query = f"""{_REJECTED} r WHERE subject = {NAME_ID} AND NOT {_WAS_ADDED}
+                UNION ALL {_TAKEN_OUT} AND f.subject = {NAME_ID} ORDER BY 2, 3"""
+    return [Rejected(*row[1:]) for row in run.db.execute(query, (subject, subject))]
 
 
 def all_rejected(run: Run) -> Iterator[tuple[str, Rejected]]:
     """Pairs of a subject and a claim about it."""
-    return ((row[0], Rejected(*row[1:])) for row in run.db.execute(_REJECTED))
+    rows = run.db.execute(f"{_REJECTED} WHERE {not_pruned('subject')}")
+    return ((row[0], Rejected(*row[1:])) for row in rows)

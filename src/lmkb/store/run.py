@@ -38,6 +38,7 @@ _IN_CLASS = f"""EXISTS (
         WITH RECURSIVE below (id) AS (
             SELECT {NAME_ID} UNION SELECT class FROM subclass JOIN below ON parent = below.id)
         SELECT id FROM below))"""
+_VERDICT = "iif(f.correction IS NULL, f.verdict, 'supported')"
 _SMALL_CACHE_KIB = 4000
 _BY_SUBJECT = "name s CROSS JOIN fact f ON f.subject = s.id"
 _BY_FACT = "fact f CROSS JOIN name s ON s.id = f.subject"
@@ -54,16 +55,20 @@ _CATEGORIES: dict[Category, str] = {
 
 
 def conditions(where: FactFilter | None) -> dict[str, Any]:
-    """A filter as SQL about the fact `f` and the asked entity `e`, each test with its parameter."""
+    """A filter as SQL about the fact `f` and the asked entity `e`, each test with its parameter.
+
+    A fact that the user added reaches every minimum, and counts as supported.
+    """
     if where is None:
         return {}
     bounds: dict[str, Any] = {"e.depth < ?": where.max_depth, _IN_CLASS: where.class_}
     for setting, name in ANNOTATION_FILTERS.items():
         bound = getattr(where, setting)
         if ANNOTATIONS[name].is_number:
-            bounds[f"f.{name} >= ?"] = bound
+            bounds[f"(f.{name} >= ? OR f.correction IS NOT NULL)"] = bound
         elif bound:
-            bounds[f"f.{name} IN (SELECT value FROM json_each(?))"] = json.dumps(bound)
+            value = _VERDICT if name == "verdict" else f"f.{name}"
+            bounds[f"{value} IN (SELECT value FROM json_each(?))"] = json.dumps(bound)
     return {test: bound for test, bound in bounds.items() if bound is not None}
 
 
@@ -131,6 +136,11 @@ class Run:
     def class_predicate(self) -> str:
         """The predicate that gives an entity's class."""
         return self.meta.class_predicate or _DEFAULT_CLASS_PREDICATE
+
+    @property
+    def can_resume(self) -> bool:
+        """Whether a crawl made it, and so can go on with it."""
+        return self.meta.kind == "crawl" and bool(self.meta.prompts)
 
     @property
     def ending(self) -> Ending:

@@ -70,11 +70,11 @@ def _packed(rows: object) -> str:
 
 
 def assessments_of(run: Run, facts: Iterable[Fact]) -> list[Assessment]:
-    """Those of these facts that were scored in this run."""
+    """Those of these facts that were scored in this run, and that the user has not made certain."""
     rows = run.db.execute(
         """SELECT fact, raw_score, reasons, rivals FROM assessment
            WHERE fact IN (SELECT value FROM json_each(?))""",
-        (json.dumps([fact.id for fact in facts]),),
+        (json.dumps([fact.id for fact in facts if not fact.correction]),),
     )
     return [
         Assessment(
@@ -105,9 +105,10 @@ def warn_if_stale(run: Run) -> None:
 
 
 def digest_of_facts(run: Run) -> str:
-    """Equal for runs with the same triples in the same order, whatever else they know of them."""
+    """Equal for runs with the same triples in the same order, and the same ones corrected."""
     rows = run.db.execute(
-        """SELECT s.text || char(31) || p.text || char(31) || o.text || char(30)
+        """SELECT s.text || char(31) || p.text || char(31) || o.text
+                  || coalesce(char(31) || f.correction, '') || char(30)
            FROM fact f CROSS JOIN name s ON s.id = f.subject
            CROSS JOIN name p ON p.id = f.predicate CROSS JOIN name o ON o.id = f.object
            ORDER BY f.id"""

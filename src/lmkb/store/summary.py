@@ -132,6 +132,8 @@ def summarise(run: Run) -> Info:
     asked = sum(states[state] for state in _ASKED)
     unlabelled = _number(run, "SELECT count(*) FROM pending")
     loose_ends = unlabelled + states["held_back"] + states["failed"] + states["refused"]
+    if run.can_resume:
+        loose_ends += states["waiting"]  # A correction may have put them there since it ended.
     ending = run.ending
     # In format 1, only the lack of seeds tells an imported table from an imported crawl.
     is_old_table = run.meta.kind == "import" and not run.meta.seeds
@@ -184,6 +186,12 @@ def summarise(run: Run) -> Info:
         settings=run.meta.settings,
         version=run.meta.version,
     )
+
+
+def count_frontier(run: Run) -> int:
+    """How many entities wait to be asked, and objects to be labelled."""
+    waiting = _number(run, "SELECT count(*) FROM entity WHERE state = 'waiting'")
+    return waiting + _number(run, "SELECT count(*) FROM pending WHERE state != 'failed'")
 
 
 def layers_of(run: Run) -> list[Layer]:

@@ -16,12 +16,16 @@ _REMEMBERED = 50_000
 _LABELS = """
     SELECT 1, text, facts FROM predicate JOIN name USING (id)
     UNION ALL
+    SELECT 1, text, -1 FROM name
+    WHERE id IN (SELECT predicate FROM correction) AND id NOT IN (SELECT id FROM predicate)
+    UNION ALL
     SELECT 0, text, (is_entity IS 1) * 1e12 + (SELECT count(*) FROM fact WHERE object = name.id)
     FROM name
     WHERE is_entity IS NOT NULL
        OR EXISTS (SELECT 1 FROM fact WHERE subject = name.id)
        OR EXISTS (SELECT 1 FROM fact WHERE object = name.id)
        OR id IN (SELECT class FROM subclass UNION SELECT parent FROM subclass)
+       OR id IN (SELECT subject FROM correction UNION SELECT object FROM correction)
 """
 
 

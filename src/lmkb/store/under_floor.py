@@ -6,10 +6,10 @@ from operator import itemgetter
 from typing import Any
 
 from lmkb.core.records import Claim
+from lmkb.store.corrections.reading import IS_TRIPLE
 from lmkb.store.run import NAME_ID, Run
 
-_PASSES = "asked IS NOT NULL AND coalesce(confidence, 0) >= :floor"
-_TRIPLE_IS = f"subject = {NAME_ID} AND predicate = {NAME_ID} AND object = {NAME_ID}"
+_PASSES = "asked IN (SELECT id FROM entity) AND coalesce(confidence, 0) >= :floor"
 
 
 def _text(column: str) -> str:
@@ -22,7 +22,7 @@ def mark(run: Run, asked: str, position: int, claim: Claim) -> None:
         run.db.execute("INSERT OR IGNORE INTO name (text) VALUES (?)", (claim.stated_subject,))
     run.db.execute(
         f"""UPDATE rejected SET asked = {NAME_ID}, position = ?, stated = {NAME_ID}, is_entity = ?
-            WHERE {_TRIPLE_IS} AND reply IS ?""",
+            WHERE {IS_TRIPLE} AND reply IS ?""",
         (asked, position, claim.stated_subject, claim.is_entity, *claim.triple, claim.reply),
     )
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from lmkb.core.records import ANNOTATIONS, Claim, Entity, Origin, Triple
+from lmkb.store.corrections.moving import NEXT_FACT
 from lmkb.store.run import Run
 
 OBJECTS_OF = """SELECT object FROM fact WHERE subject = :id AND asked IS NULL
@@ -23,7 +24,9 @@ def insertion(table: str, *columns: str, on_conflict: str = "IGNORE") -> str:
 
 
 _CLAIM = (*Triple._fields, "reply")
-_ADD_FACT = insertion("fact", *_CLAIM, "asked", "stated", *ANNOTATIONS)
+_FACT = (*_CLAIM, "asked", "stated", *ANNOTATIONS)
+_ADD_FACT = f"""INSERT OR IGNORE INTO fact (id, {", ".join(_FACT)})
+                VALUES ({NEXT_FACT}, {", ".join("?" for _ in _FACT)})"""
 _ADD_REJECTED = insertion("rejected", *_CLAIM, "reason", *ANNOTATIONS)
 _ADD_ORIGIN = insertion("origin", *_CLAIM, "fact", "source")
 

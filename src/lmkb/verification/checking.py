@@ -11,6 +11,7 @@ from lmkb.core import progress
 from lmkb.core.errors import Limit, LimitReached, Paused, RequestFailed
 from lmkb.core.records import Fact, Verdict
 from lmkb.core.tasks import for_each, heed_ctrl_c
+from lmkb.store.corrections.reading import count_models_facts
 from lmkb.store.evidence import EvidenceWriter, subjects_of
 from lmkb.store.notes import aliases_of, link_of
 from lmkb.store.run import Run
@@ -56,8 +57,8 @@ class Checker:
         self.limit: Limit | None = None
 
     async def check(self, sample: Sequence[Fact] | None = None) -> Verification:
-        """Of all facts, unless a sample is given."""
-        triples = self._run.count("triples")
+        """Of all facts but the user's own, unless a sample is given."""
+        triples = count_models_facts(self._run)
         due = triples if sample is None else len(sample)
         groups, detail = self._groups(sample), None
         with progress.step(f"Checking against {self._source.name}", due, "facts") as advance:
@@ -98,6 +99,8 @@ class Checker:
         """The verdicts that are on record for the others are counted."""
         unchecked = []
         for fact in facts:
+            if fact.correction:
+                continue
             if self._evidence and not self._refresh and (found := self._evidence.find(fact.id)):
                 self._counter.add(fact, *found)
                 self._advance(1)

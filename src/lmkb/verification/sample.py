@@ -18,13 +18,17 @@ def draw_key(triple: Triple, random_seed: int) -> bytes:
 
 
 def sample_of(run: Run, size: int, random_seed: int) -> list[Fact]:
-    """The facts with the lowest hashes, so a larger sample holds every smaller one."""
+    """The facts with the lowest hashes, so a larger sample holds every smaller one.
+
+    What the user has added or confirmed is settled, and is never drawn.
+    """
     with progress.step("Drawing the sample", run.count("triples"), "facts") as advance:
 
         def facts() -> Iterator[Fact]:
             for number, fact in enumerate(run.facts(), 1):
                 if not number % _BETWEEN_REPORTS:
                     advance(_BETWEEN_REPORTS)
-                yield fact
+                if not fact.correction:
+                    yield fact
 
         return nsmallest(size, facts(), key=lambda fact: draw_key(fact.triple, random_seed))

@@ -3,6 +3,7 @@
 from lmkb.cli.commands import (
     check,
     consolidate,
+    correct,
     crawl,
     explore,
     facts,
@@ -37,6 +38,7 @@ SECTIONS: dict[str, dict[str, Command]] = {
         "verify": trust.verify,
         "audit": trust.audit,
         "popularity": trust.popularity,
+        "correct": correct.correct,
         "consolidate": consolidate.consolidate,
         "translate": files.translate,
     },

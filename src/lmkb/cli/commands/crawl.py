@@ -19,6 +19,10 @@ SeedsFile = Annotated[
 Config = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A TOML file of settings. Flags override it.")
 ]
+Corrections = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A table of corrections, as lmkb correct reads and writes."),
+]
 _FIXED = [name for name, spec in CrawlSettings.options().items() if spec.fixed]
 
 
@@ -29,6 +33,7 @@ def crawl(
     seeds: Seeds = None,
     seeds_file: SeedsFile = None,
     config: Config = None,
+    corrections: Corrections = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -38,7 +43,13 @@ def crawl(
     """
     from lmkb.cli.crawling import run_and_report
 
-    options = {"seeds_file": seeds_file, "config": config, "force": force, **settings}
+    options = {
+        "seeds_file": seeds_file,
+        "config": config,
+        "corrections": corrections,
+        "force": force,
+        **settings,
+    }
     job = partial(lmkb.crawl, seeds or (), output, **options)
     run_and_report(job, output, config, settings, json=json)
 
@@ -50,6 +61,7 @@ def resume(
     seeds: Seeds = None,
     seeds_file: SeedsFile = None,
     config: Config = None,
+    corrections: Corrections = None,
     retry_failed: Annotated[
         bool, typer.Option("--retry-failed", help="Ask again where a request failed.")
     ] = False,
@@ -74,6 +86,7 @@ def resume(
     options = {
         "seeds_file": seeds_file,
         "config": config,
+        "corrections": corrections,
         "retry_failed": retry_failed,
         "release": release or (),
         "overrule_runaway": overrule_runaway,

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from lmkb.core.corrections import CERTAIN
 from lmkb.core.statistics import Interval, prediction_powered, wilson
 from lmkb.core.wording import counted
 from lmkb.scoring.labels.calibration import Reliability, fit_curve, reliability_of
@@ -51,7 +52,7 @@ def calibrate(run: Run, labels: Labels) -> tuple[Calibration, list[int]]:
     doubts = list(doubts_about(labels, ranking, marks.fact_number_range(run)))
     run.meta = replace(run.meta, labels=LabelBasis(file=file, doubts=doubts))
     curve = fit_curve(ranking.labels)
-    chances = {score: curve.chance(score) for score in ranking.scores}
+    chances = {score: curve.chance(score) for score in ranking.scores} | {CERTAIN: CERTAIN}
     marks.calibrate_scores(run, chances.__getitem__)
     _forget_partial_verdicts(run)
     warn_of_doubts(doubts)

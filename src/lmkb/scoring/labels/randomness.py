@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from lmkb.core.statistics import hypergeometric_tail
+from lmkb.core.wording import counted
 from lmkb.scoring.labels.ranking import Ranking
 from lmkb.scoring.labels.reading import Labels
 
@@ -23,6 +24,11 @@ def doubts_about(labels: Labels, ranking: Ranking, fact_numbers: range) -> Itera
     places = [(fact_numbers.index(fact) + 0.5) / len(fact_numbers) for fact in labels.marks]
     if _is_uneven(places):
         yield "The labelled facts came earlier or later in the run than a random sample would."
+    if labels.removed:
+        yield (
+            f"Corrections have taken out {counted(labels.removed, 'labelled fact')}, "
+            "so the labels that are left may flatter the run."
+        )
     marks = [*labels.marks.values(), *labels.ignored]
     not_true = len(marks) - marks.count("true")
     ignored_not_true = len(labels.ignored) - labels.ignored.count("true")

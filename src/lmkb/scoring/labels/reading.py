@@ -10,6 +10,7 @@ from lmkb.core.errors import InputError
 from lmkb.core.records import Triple
 from lmkb.core.wording import counted
 from lmkb.formats.tables import Column, read_table
+from lmkb.store.corrections.reading import is_pruned_fact
 from lmkb.store.run import Run
 from lmkb.verification.audit.sheet import Mark, RowId, key_of, mark_in, read_id
 from lmkb.verification.sample import sample_of
@@ -43,6 +44,8 @@ class Labels:
     """By the fact's number."""
     ignored: list[Mark]
     """The marks of the rows that are not facts of the run, or not of its sample."""
+    removed: int = 0
+    """How many of those rows are facts that corrections have taken out."""
 
 
 def read_labels(path: Path, run: Run) -> Labels:
@@ -89,12 +92,13 @@ def read_labels(path: Path, run: Run) -> Labels:
             f"{path} has {counted(unmarked, 'row')} without a mark. Mark a fact unverifiable "
             "rather than skip it, or the labels will flatter the run."
         )
-    return Labels(path, marks, ignored)
+    removed = sum(is_pruned_fact(run, row.triple) for row in rows if row.mark)
+    return Labels(path, marks, ignored, removed)
 
 
 def _number_of(triple: Triple, run: Run) -> int | None:
     found = run.facts(subject=triple.subject, predicate=triple.predicate, object=triple.object)
-    return next((fact.id for fact in list(found)), None)
+    return next((fact.id for fact in list(found) if not fact.correction), None)
 
 
 def _drawn_facts(path: Path, run: Run, ids: Sequence[RowId]) -> dict[tuple[int, str], int]:

@@ -11,6 +11,7 @@ from lmkb.core import progress
 from lmkb.core.annotations import agreed_verdict
 from lmkb.core.records import ANNOTATIONS, Claim, Origin, Triple
 from lmkb.store import evidence
+from lmkb.store.corrections.reading import all_corrections
 from lmkb.store.deriving.copier import Copier, Row
 from lmkb.store.deriving.derivation import Rejection
 from lmkb.store.notes import origins_of
@@ -43,21 +44,31 @@ class _Original:
 def copy_facts(copier: Copier) -> None:
     """Write a subject at a time. Its facts stay in their order, unless several runs vote."""
     min_votes = copier.derivation.min_votes or 0
+    added = _added_by_the_user(copier) if min_votes else set()
+    added_to = {triple.subject for triple in added}
     total = sum(run.count("triples") for run in copier.sources)
     with progress.step(f"Writing {copier.target.path.name}", total, "triples") as advance:
-        for _, rows_by_source in copier.by_name(lambda run: _rows(copier, run)):
+        for subject, rows_by_source in copier.by_name(lambda run: _rows(copier, run)):
             advance(sum(map(len, rows_by_source.values())))
-            if len(rows_by_source) < min_votes:
+            if len(rows_by_source) < min_votes and subject not in added_to:
                 continue
             alike = defaultdict(list)
             for position, rows in rows_by_source.items():
                 for row in rows:
                     alike[row[:3]].append((position, row))
-            kept = [new for new, found in alike.items() if len(dict(found)) >= min_votes]
+            kept = [
+                new for new, found in alike.items() if len(dict(found)) >= min_votes or new in added
+            ]
             for new in sorted(kept) if min_votes else kept:
                 triple = Triple(*new)
                 _merge(copier, triple, [_original(copier, triple, *each) for each in alike[new]])
     copier.target.commit()
+
+
+def _added_by_the_user(copier: Copier) -> set[Triple]:
+    """These need no votes."""
+    corrections = (each for run in copier.sources for each in all_corrections(run))
+    return {copier.renaming.each_name(x.triple()) for x in corrections if x.action == "add"}
 
 
 def _rows(copier: Copier, run: Run) -> Iterable[Row]:

@@ -7,6 +7,7 @@ from lmkb.core.records import Claim, Triple
 from lmkb.store import notes, schema
 from lmkb.store.deriving import names
 from lmkb.store.deriving.copier import Copier
+from lmkb.store.deriving.corrections import copy_corrections
 from lmkb.store.deriving.derivation import Derivation, Rejection
 from lmkb.store.deriving.facts import copy_facts
 from lmkb.store.run import Run
@@ -92,6 +93,8 @@ def _copy_replies(copier: Copier, run: Run) -> None:
             db.execute(write, (number, prompt_id, *values))
 
 
+_PRUNED_ANEW = Dropped("It is no part of the source's knowledge. The corrections prune anew.")
+
 RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "meta": Dropped("The job that derives a run describes it. The seeds come with the entities."),
     "name": _unless_selective(names.copy_names),
@@ -110,6 +113,12 @@ RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "apart": _from_each(names.copy_apart),
     "reply": _from_each(_copy_replies),
     "prompt": CopiedWith("reply"),
+    "correction": copy_corrections,
+    "pruned_fact": _PRUNED_ANEW,
+    "pruned_entity": _PRUNED_ANEW,
+    "pruned_name": _PRUNED_ANEW,
+    "former_place": _PRUNED_ANEW,
+    "restatement": Dropped("A derived fact is credited to one subject."),
     "assessment": Dropped("Its reasons are for the facts as they were. Only the score goes on."),
     "mark": Dropped("They are a random sample of the source, and not of what is made from it."),
     "spending": Dropped("The sources were billed, and a sum over runs would count them twice."),

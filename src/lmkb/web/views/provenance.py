@@ -3,6 +3,7 @@
 from lmkb.conflicts.search import conflicts_by_fact
 from lmkb.core.errors import NotFound
 from lmkb.store import notes, scores
+from lmkb.store.corrections.reading import note_on
 from lmkb.store.evidence import evidence_of
 from lmkb.store.journal import Journal
 from lmkb.web.views.reader import RunReader, View
@@ -17,6 +18,7 @@ def fact(reader: RunReader, id: int) -> View:
     replies = filter(None, [found[0].reply, *(origin.reply for origin in origins)])
     return {
         "fact": found[0],
+        "note": note_on(run, found[0].triple),
         "assessment": next(iter(scores.assessments_of(run, found)), None),
         "stale_scores": None if found[0].score is None else scores.staleness(run),
         "conflicts": (reader.cached(conflicts_by_fact) or {}).get(id, []),
