@@ -6,7 +6,7 @@ import pytest
 import lmkb
 from lmkb.crawler.plan import plan_crawl
 from tests.support.cli import refusal
-from tests.support.servers import Model, asked
+from tests.support.servers import Model, asked, completion
 
 KNOWN = {
     "Ada Lovelace": {
@@ -26,13 +26,15 @@ KNOWN = {
 
 def script(body):
     *_, question = asked(body).split("\n\n")
+    if question.endswith("child: Byron King; Anne Blunt;"):
+        return " Ralph King; Anne Blunt"
     if found := re.search(r"Subject: (.*)\n(?:.*\n)?(.*):$", question):
         return " " + KNOWN.get(found[1], {}).get(found[2], "unknown")
     if question.endswith("algorithm:"):
         return " written for, purpose, Purpose"
     if "Topic:" in question:
         return " no" if question.endswith("London:") else " yes"
-    return " product"
+    return " unknown" if question.endswith(";") else " product"
 
 
 @pytest.fixture
@@ -72,6 +74,19 @@ def test_a_seed_is_asked_more_than_other_subjects(model):
     assert set(facts("London")) == {("instanceOf", "capital city"), ("country", "England")}
     lmkb.crawl("London", "run.db", force=True, **model.settings)
     assert ("river", "Thames") in facts("London")
+
+
+def test_a_seeds_list_is_followed_up_while_the_model_is_fairly_sure():
+    def sure(body):
+        text = " unknown" if asked(body).endswith("Ralph King;") else script(body)
+        return completion(text, logprobs={"tokens": [text], "token_logprobs": [-0.1]})
+
+    with Model(sure) as model:
+        options = {"replies": "questions", "completion": True, "logprobs": True, "max_depth": 1}
+        lmkb.crawl("Ada Lovelace", "run.db", **options, **model.settings)
+    children = [name for predicate, name in facts("Ada Lovelace") if predicate == "child"]
+    assert children == ["Byron King", "Anne Blunt", "Ralph King"]
+    assert "child" not in lmkb.show("run.db", "Ada Lovelace").abstentions
 
 
 def test_the_model_proposes_the_predicates_of_a_class_that_is_not_listed(model):

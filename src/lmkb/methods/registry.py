@@ -38,7 +38,7 @@ class MethodSpec:
 _JSON = ReplyForm("lmkb.methods.gptkb:Gptkb", prompts="gptkb")
 _LINES = ReplyForm("lmkb.methods.lines:Lines", prompts="lines")
 _QUESTIONS = ReplyForm(
-    "lmkb.methods.questions:Questions", prompts="questions", floor=0.35, takes_seeds=True
+    "lmkb.methods.questions:Questions", prompts="questions", floor=0.4, takes_seeds=True
 )
 
 METHODS = {

@@ -24,6 +24,9 @@ _CLASS = Question("type", is_entity=False)
 _OCCUPATION = "occupation"
 _OBJECT_TOKENS, _LIST_TOKENS = 20, 32
 _MOST_PROPOSED = 5
+_MOST_FOLLOW_UPS = 2
+_WORTH_FOLLOWING_UP = 0.1
+"""Not the run's floor, so that a lower floor finds all its replies in the journal."""
 _SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
 
 
@@ -31,7 +34,7 @@ _SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
 class _Found:
     """The reply to one question, and the claims in it."""
 
-    predicate: str
+    question: Question
     reply: Reply
     claims: list[Claim]
     abstained: bool
@@ -76,11 +79,30 @@ class Questions:
         narrower = [
             question
             for each in found
-            if each.predicate == _OCCUPATION and each.claims
+            if each.question.predicate == _OCCUPATION and each.claims
             for question in self._table.questions(each.claims[0].object, for_seed=for_seed)
             if question.predicate not in asked
         ]
-        return found + await self._ask_each(subject, its_class, narrower, ask)
+        found += await self._ask_each(subject, its_class, narrower, ask)
+        if for_seed:
+            lists = [each for each in found if each.question.takes_several]
+            for more in await gather(self._follow_up(subject, its_class, x, ask) for x in lists):
+                found += more
+        return found
+
+    async def _follow_up(
+        self, subject: str, its_class: str, last: _Found, ask: Ask
+    ) -> list[_Found]:
+        """A small model ends a list early, but may know more if it is made to go on."""
+        more: list[_Found] = []
+        so_far: list[str] = []
+        while len(more) < _MOST_FOLLOW_UPS and last.claims:
+            if (last.claims[-1].confidence or 0) < _WORTH_FOLLOWING_UP:
+                break
+            so_far += [claim.object for claim in last.claims]
+            last = await self._ask(subject, its_class, last.question, ask, so_far)
+            more.append(last)
+        return more
 
     async def _proposed(self, its_class: str, ask: Ask) -> list[Question]:
         """The model's own predicates for a class. The journal answers for its later members."""
@@ -99,7 +121,12 @@ class Questions:
         return await gather(self._ask(subject, its_class, each, ask) for each in questions)
 
     async def _ask(
-        self, subject: str, its_class: str | None, question: Question, ask: Ask
+        self,
+        subject: str,
+        its_class: str | None,
+        question: Question,
+        ask: Ask,
+        so_far: Sequence[str] = (),
     ) -> _Found:
         request = self._shots.request(
             "elicit",
@@ -109,22 +136,26 @@ class Questions:
             topic=self._topic,
             classes=", ".join(self._settings.expand_class) or None,
             subject_class=its_class,
+            so_far="".join(f" {name};" for name in so_far),
         )
         if request.completion and not question.takes_several:
-            request = replace(request, stop=(*request.stop, ";"))
+            # A comma may be part of a name, but it parts occupations.
+            separators = (";", ",") if question.predicate == _OCCUPATION else (";",)
+            request = replace(request, stop=(*request.stop, *separators))
         reply = await ask(request)
         objects = items(reply, request, _SEMICOLON)
         predicate = self._class_predicate if question is _CLASS else question.predicate
         claims: dict[str, Claim] = {}
+        repeats = set(map(folded, [subject, *so_far]))
         for name, confidence in zip(objects, confidences(reply, objects), strict=True):
-            if not abstains(name) and folded(name) != folded(subject):
+            if not abstains(name) and folded(name) not in repeats:
                 label = self._label(name, question)
                 claim = Claim(
                     subject, predicate, name, is_entity=label, reply=reply.id, confidence=confidence
                 )
                 claims.setdefault(folded(name), claim)
-        abstained = not claims and any(map(abstains, objects))
-        return _Found(predicate, reply, list(claims.values()), abstained)
+        abstained = not (claims or so_far) and any(map(abstains, objects))
+        return _Found(question, reply, list(claims.values()), abstained)
 
     def _label(self, name: str, question: Question) -> bool | None:
         """With a topic, `classify` has the last word on names."""
@@ -140,7 +171,7 @@ def _answer(found: list[_Found]) -> Answer:
         return refused(first)
     if not claims and first.finish == "length" and not first.text.strip():
         return cut_off(first)
-    abstentions = tuple(each.predicate for each in found if each.abstained)
+    abstentions = tuple(each.question.predicate for each in found if each.abstained)
     return Answer(
         "answered" if claims else "empty", claims, abstentions=abstentions, reply=first.id
     )
