@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from lmkb.core.errors import Limit
+from lmkb.core.iterables import batched
 from lmkb.core.records import Answer
 from lmkb.crawler.filter import SubjectFilter
 from lmkb.methods.settings import CrawlSettings
@@ -206,8 +207,7 @@ class Lockstep(Schedule):
                 yield Expansion(entity.name)
 
     def _groups(self) -> Iterator[WorkItem]:
-        phrases = self._frontier.unlabelled_by_name()
-        while group := list(islice(phrases, _GROUP)):
+        for group in batched(self._frontier.unlabelled_by_name(), _GROUP):
             yield Classification(group)
 
 

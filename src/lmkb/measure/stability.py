@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lmkb.core.errors import InputError
+from lmkb.core.iterables import batched
 from lmkb.measure.compare import Comparison, compare_runs
 from lmkb.measure.ensemble import write_ensemble
 from lmkb.measure.settings import THRESHOLD
@@ -36,7 +37,7 @@ def disjoint_groups(names: list[str], k: int, size: int | None = None) -> list[l
             f"--stability compares two or more groups of {size} runs: "
             f"give at least {2 * size} runs, not {len(names)}."
         )
-    return [names[start : start + size] for start in range(0, len(names) - size + 1, size)]
+    return [group for group in batched(names, size) if len(group) == size]
 
 
 def stability_of(

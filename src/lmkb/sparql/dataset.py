@@ -4,7 +4,6 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,6 +11,7 @@ from pyoxigraph import RdfFormat, Store
 
 from lmkb.core.errors import unwritable
 from lmkb.core.files import cache_folder
+from lmkb.core.iterables import batched
 from lmkb.core.version import __version__
 from lmkb.formats.rdf import Vocabulary, ntriples
 from lmkb.store.files import read_run, stamp_of
@@ -65,9 +65,8 @@ class Dataset:
 
     def _chunks(self) -> Iterator[bytes]:
         with read_run(self.path) as run:
-            lines = ntriples(run, self.vocabulary)
-            while chunk := "".join(islice(lines, _LINES_AT_ONCE)):
-                yield chunk.encode()
+            for lines in batched(ntriples(run, self.vocabulary), _LINES_AT_ONCE):
+                yield "".join(lines).encode()
 
 
 def _digest(*parts: object) -> str:

@@ -10,7 +10,7 @@ from lmkb.measure.tables import Cell, Table
 from lmkb.measure.tabulate import Measure
 from lmkb.studies.result import BaseComparison, SettingRow
 
-_OTHER_CATEGORIES = ("predicates", "classes", "literals")
+OTHER_CATEGORIES = ("predicates", "classes", "literals")
 
 
 def varied_table(variations: Sequence[SettingRow]) -> Table:
@@ -52,7 +52,7 @@ def others_table(variations: Sequence[SettingRow], caveat: str) -> Table:
     rows = [
         [row.name, category.capitalize(), label, *_figures(agreement, category, measures)]
         for row, against in _compared(variations)
-        for category in _OTHER_CATEGORIES
+        for category in OTHER_CATEGORIES
         for label, agreement in _overall(against)
     ]
     header = ["Setting", "Category", "Compared", *(measure.title for measure in measures)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from lmkb.core.iterables import grouped
 from lmkb.studies.design import Group, PlannedRun
 from lmkb.studies.result import CasePrecision
 from lmkb.verification.report import SeedGraph, Verification, average_over_seeds
@@ -10,8 +11,7 @@ from lmkb.verification.report import SeedGraph, Verification, average_over_seeds
 
 def precision_of(group: Group, verified: Mapping[str, Verification]) -> Iterator[CasePrecision]:
     """The precision of each case among a set of graphs, over those that are wholly checked."""
-    for case in dict.fromkeys(planned.case for planned in group.runs):
-        runs = [planned for planned in group.runs if planned.case == case]
+    for case, runs in grouped(group.runs, lambda planned: planned.case).items():
         checks = [(x, verified[x.name]) for x in runs if is_verified(verified.get(x.name))]
         yield CasePrecision(
             group.name,

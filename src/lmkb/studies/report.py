@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from lmkb.core.iterables import grouped
 from lmkb.core.wording import listed
 from lmkb.measure.tables import CONSOLIDATED, Cell, Table
 from lmkb.reports import agreement
@@ -15,7 +16,7 @@ from lmkb.studies.against_base import finding
 from lmkb.studies.inventory import Inventory
 from lmkb.studies.result import BaseComparison, SettingRow, Study
 from lmkb.studies.scores import MOST_PEERS
-from lmkb.studies.tables import HOPS, by_group_and_model, scores_by_group
+from lmkb.studies.tables import HOPS, by_group_and_model
 
 Part = str | Table | Plot | list[Plot]
 Tables = Mapping[str, Table]
@@ -193,7 +194,7 @@ def _ensembles(study: Study, tables: Tables) -> Iterator[Part]:
 
 
 def _scores(study: Study, tables: Tables) -> Iterator[Part]:
-    if not (groups := scores_by_group(study)):
+    if not (groups := grouped(study.scores, lambda each: each.group)):
         return
     yield (
         f"Each fact is scored from 0 to 1 against up to {MOST_PEERS} other runs of its topic, its "

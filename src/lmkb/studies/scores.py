@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from statistics import fmean
 
+from lmkb.core.iterables import grouped
 from lmkb.core.wording import listed
 from lmkb.measure.compare import near_copies_among
 from lmkb.scoring.peers import Peer
@@ -33,11 +34,8 @@ class StudyScores:
 
     def score(self) -> None:
         """Score each run against others of its topic, those of the variations included."""
-        topics: dict[str, list[Group]] = {}
-        for group in self._inventory.design.groups:
-            if group.kind != "graphs":
-                topics.setdefault(group.topic or group.name, []).append(group)
-        for topic, groups in topics.items():
+        compared = (group for group in self._inventory.design.groups if group.kind != "graphs")
+        for topic, groups in grouped(compared, lambda group: group.topic or group.name).items():
             log.info(f"Scoring the runs of {topic}.")
             self._score_topic(groups)
 

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from lmkb.core.iterables import grouped
 from lmkb.measure import tabulate
 from lmkb.measure.metrics import spread
 from lmkb.measure.tables import CONSOLIDATED, Cell, Figure, Table
 from lmkb.studies import against_base
+from lmkb.studies.against_base import OTHER_CATEGORIES
 from lmkb.studies.cases import slug
-from lmkb.studies.result import CasePrecision, RunScore, SettingRow, Study, StudyRun
+from lmkb.studies.result import CasePrecision, SettingRow, Study, StudyRun
 
-_OTHER_CATEGORIES = ("predicates", "classes", "literals")
 _CATEGORIES = ("entities", "literals", "predicates", "classes", "triples")
 HOPS = {1: "one hop", 2: "two hops"}
 
@@ -32,8 +33,8 @@ def tables_of(study: Study) -> dict[str, Table]:
         "table2": _agreement("Table 2: Reproducibility of entities", [*baseline, *topics]),
         "table3": _agreement("Table 3: Robustness of entities", [*bases, *variations]),
         "table4": _yields([row for row in measured if row.kind != "translated"]),
-        "table5": _agreement(f"Table 5: Reproducibility {others}", topics, _OTHER_CATEGORIES),
-        "table6": _agreement(f"Table 6: Robustness {others}", variations, _OTHER_CATEGORIES),
+        "table5": _agreement(f"Table 5: Reproducibility {others}", topics, OTHER_CATEGORIES),
+        "table6": _agreement(f"Table 6: Robustness {others}", variations, OTHER_CATEGORIES),
         "varied": against_base.varied_table(variations),
         "against-base": against_base.main_table(variations, beside),
         "against-base-others": against_base.others_table(variations, beside),
@@ -66,10 +67,7 @@ def plan_table(study: Study) -> Table:
 
 def by_group_and_model(runs: Iterable[StudyRun]) -> dict[tuple[str, str], list[StudyRun]]:
     """The runs, by the name of their group and their model."""
-    groups: dict[tuple[str, str], list[StudyRun]] = {}
-    for run in runs:
-        groups.setdefault((run.group, run.model or "-"), []).append(run)
-    return groups
+    return grouped(runs, lambda run: (run.group, run.model or "-"))
 
 
 def _termination(runs: list[StudyRun]) -> Table:
@@ -141,16 +139,8 @@ def _curves(study: Study, topics: list[SettingRow]) -> Table:
     )
 
 
-def scores_by_group(study: Study) -> dict[str, list[RunScore]]:
-    """The scored runs, by the name of their group."""
-    groups: dict[str, list[RunScore]] = {}
-    for each in study.scores:
-        groups.setdefault(each.group, []).append(each)
-    return groups
-
-
 def _scores(study: Study) -> Table:
-    groups = scores_by_group(study)
+    groups = grouped(study.scores, lambda each: each.group)
     rows: list[list[Cell]] = []
     for group, runs in groups.items():
         facts = sum(run.scored for run in runs)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lmkb.core.iterables import grouped
 from lmkb.core.records import Ending, Fact, Verdict
 from lmkb.core.statistics import Interval, wilson
 from lmkb.measure.metrics import spread
@@ -137,8 +138,8 @@ class VerdictCounter:
             "confidence_band": _band(fact.confidence),
             "support": fact.support,
         }
-        grouped = (self._by[kind][group] for kind, group in groups.items())
-        for counts in (self._all, *grouped, *self._graphs_of.get(fact.asked_subject, ())):
+        of_groups = (self._by[kind][group] for kind, group in groups.items())
+        for counts in (self._all, *of_groups, *self._graphs_of.get(fact.asked_subject, ())):
             counts[verdict] += 1
 
     def result(self, source: str, triples: int, due: int, *, limit: str | None) -> Verification:
@@ -176,9 +177,7 @@ class VerdictCounter:
 
 def average_over_seeds(graphs: Iterable[SeedGraph]) -> list[SeedAverage]:
     """A seed without checked facts counts as 0 facts, and has no precision to average."""
-    by_hops: defaultdict[int, list[SeedGraph]] = defaultdict(list)
-    for graph in graphs:
-        by_hops[graph.hops].append(graph)
+    by_hops = grouped(graphs, lambda graph: graph.hops)
     return [
         SeedAverage(
             hops,

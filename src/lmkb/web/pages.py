@@ -4,6 +4,7 @@ import unicodedata
 from pathlib import Path, PureWindowsPath
 from typing import Any, Protocol
 
+from lmkb.core.iterables import grouped
 from lmkb.core.records import Fact
 from lmkb.core.templating import environment
 from lmkb.core.version import __version__
@@ -25,10 +26,7 @@ def _direction(text: str) -> str:
 
 
 def _by_predicate(facts: list[Fact]) -> dict[str, list[Fact]]:
-    groups: dict[str, list[Fact]] = {}
-    for fact in facts:
-        groups.setdefault(fact.predicate, []).append(fact)
-    return groups
+    return grouped(facts, lambda fact: fact.predicate)
 
 
 CONTENT_SECURITY_POLICY = (

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 
 from lmkb.core.filters import FactFilter
+from lmkb.core.iterables import batched
 from lmkb.formats.rdf.statements import RdfLiteral, Statement, statements
 from lmkb.formats.rdf.vocabulary import TYPE, Vocabulary
 from lmkb.store.run import Run
@@ -69,7 +70,7 @@ def as_jsonld(given: Iterable[Statement], vocabulary: Vocabulary) -> Iterator[st
 def _blocks(given: Iterable[Statement]) -> Iterator[tuple[str, dict[str, list[str | RdfLiteral]]]]:
     """Neighbouring statements about one subject, by predicate."""
     for subject, group in groupby(given, itemgetter(0)):
-        while part := list(islice(group, _STATEMENTS_IN_A_BLOCK)):
+        for part in batched(group, _STATEMENTS_IN_A_BLOCK):
             block: dict[str, list[str | RdfLiteral]] = {}
             for _, predicate, value in part:
                 block.setdefault(predicate, []).append(value)

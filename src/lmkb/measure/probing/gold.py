@@ -11,6 +11,7 @@ from itertools import chain, cycle, islice, zip_longest
 
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike
+from lmkb.core.iterables import grouped
 from lmkb.core.names import folded
 from lmkb.core.wording import counted
 from lmkb.formats.importing.rows import TRIPLE_COLUMNS
@@ -108,9 +109,8 @@ def shuffled(pairs: Iterable[Pair], random_seed: int) -> list[Pair]:
     def rank(*names: str) -> bytes:
         return hashlib.blake2b(repr((random_seed, names)).encode(), digest_size=8).digest()
 
-    by_relation = defaultdict(list)
-    for pair in sorted(pairs, key=lambda pair: rank(pair.subject, pair.relation)):
-        by_relation[pair.relation].append(pair)
+    ranked = sorted(pairs, key=lambda pair: rank(pair.subject, pair.relation))
+    by_relation = grouped(ranked, lambda pair: pair.relation)
     turns = zip_longest(*(by_relation[each] for each in sorted(by_relation, key=rank)))
     return [pair for pair in chain.from_iterable(turns) if pair]
 

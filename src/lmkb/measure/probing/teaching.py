@@ -6,6 +6,7 @@ from itertools import chain
 
 from lmkb.core import progress
 from lmkb.core.errors import InputError
+from lmkb.core.iterables import batched
 from lmkb.core.records import Answer
 from lmkb.core.tasks import gather
 from lmkb.measure.probing.gold import Pair
@@ -26,8 +27,7 @@ async def learn(
     wrong: list[Example] = []
     right: list[Example] = []
     with progress.step("Finding what the model knows", unit="pairs") as advance:
-        for start in range(0, min(len(pairs), _MOST_TRIED), _TRIED_AT_ONCE):
-            group = pairs[start : start + _TRIED_AT_ONCE]
+        for group in batched(pairs[:_MOST_TRIED], _TRIED_AT_ONCE):
             for pair, answer in zip(group, await gather(map(look_up, group)), strict=True):
                 given = tuple(claim.object for claim in answer.claims)
                 verdicts = {is_true(pair, name) for name in given}

@@ -7,6 +7,7 @@ import numpy as np
 
 from lmkb.core import progress
 from lmkb.core.files import cache_folder
+from lmkb.core.iterables import batched
 from lmkb.models.embeddings.encoder import Vectors, encode
 from lmkb.models.embeddings.files import ENGLISH_MODEL, MULTILINGUAL_MODEL, locate
 from lmkb.store.vectors import VectorCache
@@ -42,14 +43,14 @@ class Embedder:
 
     def _vectors(self, texts: list[str]) -> Iterator[tuple[list[str], Vectors]]:
         missing = []
-        for block in _blocks(texts):
+        for block in batched(texts, _BLOCK):
             if known := self._cache.find(block):
                 numbers = np.frombuffer(b"".join(known.values()), "<f4")
                 yield list(known), numbers.reshape(len(known), -1)
             missing += [text for text in block if text not in known]
         if not missing:
             return
-        blocks = _blocks(sorted(missing, key=len))
+        blocks = list(batched(sorted(missing, key=len), _BLOCK))
         with progress.step("Embedding names", len(missing), "names") as advance:
             computed = self._map_blocks(partial(encode, self.name), blocks)
             for block, vectors in zip(blocks, computed, strict=True):
@@ -60,7 +61,3 @@ class Embedder:
     @cached_property
     def _cache(self) -> VectorCache:
         return VectorCache(cache_folder("vectors") / f"{locate(self.name).fingerprint()}.db")
-
-
-def _blocks(texts: list[str]) -> list[list[str]]:
-    return [texts[start : start + _BLOCK] for start in range(0, len(texts), _BLOCK)]

@@ -1,6 +1,5 @@
 """Running a sentence encoder: tokens, the network, pooling."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmkb.core.errors import InputError, LmkbError, needs_extra
+from lmkb.core.iterables import batched, grouped
 from lmkb.core.threads import model_threads
 from lmkb.models.embeddings.files import ModelFiles, locate
 
@@ -62,14 +62,10 @@ class _Encoder:
         trimmed = [text.strip()[:_MAX_CHARACTERS] for text in texts]
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch(trimmed)]
         # Only texts of one length share a batch: no time goes into padding, nor does it leak.
-        by_length = defaultdict(list)
-        for position, tokens in enumerate(ids):
-            by_length[len(tokens)].append(position)
+        by_length = grouped(range(len(ids)), lambda position: len(ids[position]))
         order, pooled = [], []
         for length, positions in by_length.items():
-            size = max(_BATCH_TOKENS // length, 1)
-            for start in range(0, len(positions), size):
-                batch = positions[start : start + size]
+            for batch in batched(positions, max(_BATCH_TOKENS // length, 1)):
                 states = self._network(np.array([ids[each] for each in batch], np.int64))
                 pooled.append(states[:, 0] if self._first_token_only else states.mean(axis=1))
                 order += batch

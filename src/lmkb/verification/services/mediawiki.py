@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from lmkb.core.errors import InputError, RequestFailed
@@ -14,7 +14,6 @@ from lmkb.verification.settings import SourceSettings
 T = TypeVar("T")
 
 PER_MINUTE = 200
-PER_CALL = 50
 _MOST_LAG = 5
 _SECONDS_WITHOUT_MAXLAG = 300
 _MOST_CONTINUATIONS = 100
@@ -92,8 +91,3 @@ def _page(title: str, pages: dict[str, dict[str, Any]], renamed: dict[str, str])
     if title not in pages:
         raise RequestFailed("the reply leaves out a page")
     return pages[title]
-
-
-def in_calls(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    """The ids in groups of as many as one call takes."""
-    return (ids[start : start + PER_CALL] for start in range(0, len(ids), PER_CALL))

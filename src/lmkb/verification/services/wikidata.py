@@ -5,14 +5,16 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, TypedDict
 
 from lmkb.core.errors import RequestFailed
+from lmkb.core.iterables import batched
 from lmkb.core.tasks import for_each
 from lmkb.text import read_name
 from lmkb.verification.services.client import AT_ONCE, Client, Service
-from lmkb.verification.services.mediawiki import call, in_calls, query_pages, wikimedia
+from lmkb.verification.services.mediawiki import call, query_pages, wikimedia
 from lmkb.verification.services.snaks import Snak, read_snaks
 from lmkb.verification.settings import SourceSettings
 
 MOST_NAMESAKES = 10
+_IDS_A_CALL = 50
 _HITS_A_PAGE = 20
 _MOST_PAGES = 3
 _LONGEST_SEARCH = 250
@@ -102,7 +104,8 @@ class Wikidata:
             known.update(fetched := await fetch(some))
             cache.put({f"{kind} {id}": value for id, value in fetched.items()})
 
-        await for_each(in_calls([id for id in known if known[id] is None]), fill, AT_ONCE)
+        missing = [id for id in known if known[id] is None]
+        await for_each(batched(missing, _IDS_A_CALL), fill, AT_ONCE)
         return {id: value for id, value in known.items() if value is not False}
 
     async def _entities(self, ids: Sequence[str], props: str) -> dict[str, Any]:
