@@ -1,7 +1,7 @@
 """How well the score ranks true facts first, on subjects that its weights were not fitted on."""
 
 from benchmarks.harness import Result
-from lmkb.measure.probing.scoring import auroc
+from lmkb.core.statistics import auroc
 
 BEQU_TARGET, BEAR_TARGET = 0.84, 0.90
 

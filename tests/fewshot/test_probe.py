@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import lmkb
-from lmkb.measure.probing.scoring import auroc
+from lmkb.core.statistics import auroc
 from tests.support.cli import cli, refusal
 from tests.support.lmcrawl import Script, offers_dont_know, question
 from tests.support.servers import Model, Response, completion

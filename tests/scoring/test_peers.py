@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import lmkb
-from lmkb.measure.probing.scoring import auroc
+from lmkb.core.statistics import auroc
 from tests.support.cli import cli
 from tests.support.runs import small_run
 from tests.support.scores import ADA, FACTS, PEER, scores_in, table

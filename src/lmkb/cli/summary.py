@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lmkb.cli import output
-from lmkb.core.wording import counted, dollars, listed
+from lmkb.core.wording import counted, dollars, figure, listed
 from lmkb.store.summary import Info, Reason
 
 
@@ -19,7 +19,7 @@ def print_info(info: Info) -> None:
         output.say()
         output.table(
             [
-                (each.depth, each.entities, each.asked, _rate(each.new_per_subject))
+                (each.depth, each.entities, each.asked, figure(each.new_per_subject, ".2f"))
                 for each in info.by_layer
             ],
             ["Depth", "Entities", "Asked", "New per subject"],
@@ -91,10 +91,6 @@ def _ending(info: Info) -> str:
     if info.terminated:
         return "finished: it terminated by itself, with nothing held back or failed"
     return "finished, but not terminated: something was held back, refused or failed"
-
-
-def _rate(rate: float | None) -> str | None:
-    return None if rate is None else f"{rate:.2f}"
 
 
 def _print_reasons(title: str, reasons: list[Reason]) -> None:

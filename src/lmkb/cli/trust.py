@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lmkb.cli import output
 from lmkb.core.records import Triple
 from lmkb.core.statistics import Interval
-from lmkb.core.wording import counted, dollars
+from lmkb.core.wording import counted, dollars, figure
 from lmkb.verification.audit.results import Audit, ErrorRate
 from lmkb.verification.audit.sheet import read_mark
 from lmkb.verification.popularity import Popularity
@@ -66,8 +66,8 @@ def _breakdown(titles: list[str], groups: Sequence[tuple[Sequence[object], Count
             x.supported,
             x.contradicted,
             x.unknown,
-            _percent(x.precision),
-            _range(x.precision_interval),
+            figure(x.precision, ".1%"),
+            f"{x.precision_interval:.1%}",
         )
         for names, x in groups[:_MOST_ROWS]
     )
@@ -139,31 +139,22 @@ def print_audit(result: Audit) -> None:
 
 def print_popularity(result: Popularity) -> None:
     """Print the correlations with popularity."""
-    linear, interval = result.pearson, result.pearson_interval
-    reach = f" (95% interval {interval.low:.2f} to {interval.high:.2f})" if interval else ""
+    reach = f" (95% interval {result.pearson_interval:.2f})" if result.pearson_interval else ""
     output.table(
         [
             ("Entities found", result.found),
             ("Not found", result.not_found),
-            ("Pearson", None if linear is None else f"{linear:.2f}{reach}"),
-            ("Spearman", None if result.spearman is None else f"{result.spearman:.2f}"),
+            ("Pearson", figure(result.pearson, ".2f") + reach),
+            ("Spearman", figure(result.spearman, ".2f")),
         ]
     )
 
 
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
-
-
-def _range(interval: Interval) -> str:
-    return f"{interval.low:.1%} to {interval.high:.1%}"
-
-
 def share_with_interval(share: float | None, interval: Interval, remark: str = "") -> str:
     """A share in per cent, with its interval in brackets."""
-    return "-" if share is None else f"{share:.1%} (95% interval {_range(interval)}){remark}"
+    return "-" if share is None else f"{share:.1%} (95% interval {interval:.1%}){remark}"
 
 
 def _errors(rate: ErrorRate) -> str:
-    figure = f": {_percent(rate.rate)} ({_range(rate.rate_interval)})" if rate.of else ""
-    return f"{rate.errors:,} of {rate.of:,}{figure}"
+    share = f": {rate.rate:.1%} ({rate.rate_interval:.1%})" if rate.of else ""
+    return f"{rate.errors:,} of {rate.of:,}{share}"

@@ -3,7 +3,7 @@
 import math
 import statistics
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
@@ -13,10 +13,20 @@ _FEWEST_OF_A_KIND = 5
 
 
 class Interval(NamedTuple):
-    """A 95% confidence interval. In JSON it is a list of two."""
+    """A 95% confidence interval. In JSON it is a list of two, and in text "low to high"."""
 
     low: float
     high: float
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.low:{spec}} to {self.high:{spec}}"
+
+
+def spread(values: Iterable[float | None]) -> tuple[float | None, float | None]:
+    """The mean and the population standard deviation of the values that are defined."""
+    if known := [value for value in values if value is not None]:
+        return statistics.fmean(known), statistics.pstdev(known)
+    return None, None
 
 
 def wilson(hits: float, total: float) -> Interval:
@@ -95,6 +105,17 @@ def correlation_interval(correlation: float | None, pairs: int) -> Interval | No
         return None
     centre, reach = math.atanh(correlation), _Z / math.sqrt(pairs - 3)
     return Interval(math.tanh(centre - reach), math.tanh(centre + reach))
+
+
+def auroc(figures: Iterable[tuple[float | None, bool]]) -> float | None:
+    """The chance that a true fact has a higher figure than a false one. A tie counts half."""
+    known = [(figure, true) for figure, true in figures if figure is not None]
+    of_true = [figure for figure, true in known if true]
+    of_false = sorted(figure for figure, true in known if not true)
+    if not of_true or not of_false:
+        return None
+    below = [bisect_left(of_false, x) + bisect_right(of_false, x) for x in of_true]
+    return statistics.fmean(below) / 2 / len(of_false)
 
 
 def _ranks(values: Sequence[float]) -> list[float]:

@@ -12,6 +12,11 @@ def dollars(amount: float | None) -> str:
     return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
 
 
+def figure(value: float | None, spec: str) -> str:
+    """A number in a format such as `.1%`, or a dash where there is none."""
+    return "-" if value is None else format(value, spec)
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     """A count with its noun, in the singular or the plural."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

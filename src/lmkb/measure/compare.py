@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import get_args
 
 from lmkb.core import progress
+from lmkb.core.statistics import spread
 from lmkb.measure.closeness import Closeness, Floats, closeness, matched_pct, mean_cosine
 from lmkb.measure.forecast import Forecast, forecast_of
-from lmkb.measure.metrics import jaccard, shared_counts, spread, support_curve
+from lmkb.measure.metrics import jaccard, shared_counts, support_curve
 from lmkb.measure.near_copies import NearCopy, find_near_copies, warning_on
 from lmkb.measure.popularity import Bucket, StatementCounts, by_popularity
 from lmkb.measure.settings import THRESHOLD

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
+from lmkb.core.statistics import spread
 from lmkb.measure.compare import Comparison, Matrix
-from lmkb.measure.metrics import spread
 
 Pairs = Sequence[tuple[int, int]]
 

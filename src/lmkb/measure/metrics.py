@@ -1,16 +1,8 @@
 """The measures of the miniGPTKB paper's appendices B and G. What is undefined is None."""
 
-import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lmkb.store.overlap import Holders
-
-
-def spread(values: Iterable[float | None]) -> tuple[float | None, float | None]:
-    """The mean and the population standard deviation of the values that are defined."""
-    if known := [value for value in values if value is not None]:
-        return statistics.fmean(known), statistics.pstdev(known)
-    return None, None
 
 
 def shared_counts(holders: Holders, runs: int) -> list[list[int]]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
+from lmkb.core.statistics import spread
 from lmkb.measure.closeness import Closeness, matched_pct, mean_cosine
-from lmkb.measure.metrics import jaccard, spread
+from lmkb.measure.metrics import jaccard
 
 StatementCounts = Mapping[str, int | None]
 """Each entity's count of statements. One that is left out, or has None, was not found."""

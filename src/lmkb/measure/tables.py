@@ -86,11 +86,9 @@ def shown(cell: Cell) -> str:
     """A cell as people read it."""
     if isinstance(cell, str):
         return printable(cell)
-    return f"{cell:,}" if isinstance(cell, int) else str(_figure(cell))
-
-
-def _figure(cell: float | Figure | None) -> Figure:
-    return cell if isinstance(cell, Figure) else Figure(cell)
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return str(cell if isinstance(cell, Figure) else Figure(cell))
 
 
 def as_json(table: Table) -> str:

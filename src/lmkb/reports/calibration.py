@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from lmkb.core.statistics import Interval
-from lmkb.measure.tables import Figure, Table
+from lmkb.measure.tables import Table
+from lmkb.measure.tabulate import percentage
 from lmkb.reports.page import Plot, Section, write_report
 from lmkb.reports.plots import reliability_plot
 from lmkb.scoring.labels.applying import Calibration
@@ -36,10 +37,7 @@ def write_calibration(target: Path, name: str, result: Calibration) -> None:
     precision = Table(
         "The share of the run's facts that are true",
         ["By", "Estimate", "95% interval from", "to"],
-        [
-            (source, *(Figure(100 * share, digits=1, unit="%") for share in shares))
-            for source, shares in estimates.items()
-        ],
+        [(source, *map(percentage, shares)) for source, shares in estimates.items()],
         "An unverifiable fact counts as not true.",
     )
     sections = [Section("Reliability", [plot, bands]), Section("Precision", [precision])]

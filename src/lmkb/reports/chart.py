@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 from matplotlib.typing import ColorType
 
-from lmkb.core.names import printable
+from lmkb.core.names import NOT_IN_XML, printable
 from lmkb.reports.style import MATPLOTLIB_STYLE
 
 WIDE, NARROW = 860, 380
@@ -117,7 +117,7 @@ def width_of(labels: Iterable[str]) -> float:
 
 
 def _clean(text: str) -> str:
-    return re.sub("[\ufffe\uffff]", "", printable(text))  # XML cannot hold these two.
+    return NOT_IN_XML.sub("", printable(text))
 
 
 def _for_a_page(svg: str) -> str:

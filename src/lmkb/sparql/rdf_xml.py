@@ -5,10 +5,10 @@ from functools import lru_cache
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
+from lmkb.core.names import NOT_IN_XML
 from lmkb.formats.rdf.vocabulary import RDF
 from lmkb.sparql.results import RdfResult, Term
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SYNTAX = re.compile(
     rf"{re.escape(RDF)}"
     "(?:RDF|Description|ID|about|aboutEach|aboutEachPrefix|bagID|datatype|li|nodeID|parseType|"
@@ -35,7 +35,7 @@ def as_rdf_xml(result: RdfResult) -> str:
 
 def fit_for_xml(text: str) -> str:
     """Markup with U+FFFD for each character that XML cannot hold, and its returns kept."""
-    return _NOT_XML.sub("\ufffd", text).replace("\r", "&#13;")
+    return NOT_IN_XML.sub("\ufffd", text).replace("\r", "&#13;")
 
 
 def _reference(node: Term, attribute: str) -> str:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from lmkb.core.iterables import grouped
+from lmkb.core.statistics import spread
 from lmkb.measure import tabulate
-from lmkb.measure.metrics import spread
 from lmkb.measure.tables import CONSOLIDATED, Cell, Figure, Table
 from lmkb.studies import against_base
 from lmkb.studies.against_base import OTHER_CATEGORIES

@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 
 from lmkb.core.iterables import grouped
 from lmkb.core.records import Ending, Fact, Verdict
-from lmkb.core.statistics import Interval, wilson
-from lmkb.measure.metrics import spread
+from lmkb.core.statistics import Interval, spread, wilson
 from lmkb.store.run import Run
 from lmkb.store.summary import layers_of
 

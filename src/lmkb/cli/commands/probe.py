@@ -105,4 +105,4 @@ def _checks(score: "VariantScore") -> tuple[object, ...]:
 
 
 def _share(share: float, interval: "Interval") -> str:
-    return f"{share:.2f} ({interval.low:.2f} to {interval.high:.2f})"
+    return f"{share:.2f} ({interval:.2f})"

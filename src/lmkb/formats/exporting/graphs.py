@@ -10,6 +10,7 @@ from typing import TextIO
 
 from lmkb.core.errors import InputError, unwritable
 from lmkb.core.files import whole_file
+from lmkb.core.names import NOT_IN_XML
 from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.rdf.statements import Statement, reified, statements
 from lmkb.formats.rdf.syntax import as_jsonld, as_ntriples, as_turtle
@@ -21,13 +22,12 @@ from lmkb.store.exporting import Node, nodes
 Syntax = Callable[[Iterable[Statement], Vocabulary], Iterator[str]]
 
 _XML_SPECIAL = re.compile('[&<>"\r]')
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NUMBER_TYPES: dict[type, str] = {int: "int", float: "double"}
 
 
 def xml_text(value: object) -> str:
     """XML 1.0 has no way to spell most control characters, so they become U+FFFD."""
-    text = _NOT_IN_XML.sub("\ufffd", str(value))
+    text = NOT_IN_XML.sub("\ufffd", str(value))
     return _XML_SPECIAL.sub(lambda found: f"&#{ord(found[0])};", text)
 
 
@@ -60,7 +60,7 @@ def _id(name: str) -> str:
 
 def _exact(name: str) -> str | None:
     """A name that XML cannot spell is also given in percent-encoding, for the import."""
-    return encoded(name) if _NOT_IN_XML.search(name) else None
+    return encoded(name) if NOT_IN_XML.search(name) else None
 
 
 def write_graphml(selection: Selection, file: TextIO) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmkb.core.records import Answer
-from lmkb.core.statistics import Interval, wilson
+from lmkb.core.statistics import Interval, auroc, wilson
 from lmkb.measure.probing.gold import Pair
 from lmkb.text import supports
 
@@ -93,17 +93,6 @@ def score_variant(
         decoys=_inventions(decoys) if decoys else None,
         by_relation={relation: _score(by_relation[relation]) for relation in sorted(by_relation)},
     )
-
-
-def auroc(figures: Iterable[tuple[float | None, bool]]) -> float | None:
-    """The chance that a true fact has a higher figure than a false one. A tie counts half."""
-    known = [(figure, true) for figure, true in figures if figure is not None]
-    of_true = [figure for figure, true in known if true]
-    of_false = np.sort([figure for figure, true in known if not true])
-    if not of_true or not of_false.size:
-        return None
-    below = of_false.searchsorted(of_true, "left") + of_false.searchsorted(of_true, "right")
-    return float(below.mean() / 2 / of_false.size)
 
 
 def _count(pair: Pair, answer: Answer) -> _Counts:

@@ -8,8 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from lmkb.core.statistics import Interval, wilson
-from lmkb.measure.probing.scoring import auroc
+from lmkb.core.statistics import Interval, auroc, wilson
 from lmkb.scoring.labels.ranking import Labelled
 
 _PRIOR = np.array([0.0, 1.0])
