@@ -70,7 +70,8 @@ def test_no_source_overrules_the_user_and_an_undo_brings_the_verdict_back(runs):
 def test_an_added_fact_is_certain_is_no_label_and_makes_a_promise_stale(runs):
     rows = [*sorted(triples_of(UR)), PORT]
     Path("labels.csv").write_text(
-        "subject,predicate,object,mark\n" + "".join(f"{','.join(row)},true\n" for row in rows)
+        "subject,predicate,object,mark\n"
+        + "".join(f"{','.join(row)},{row[2] != '2094 BC'}\n" for row in rows)
     )
     lmkb.score("a.db", peer="b.db", labels="labels.csv")
     lmkb.export("a.db", "sure.csv", precision=0.5)

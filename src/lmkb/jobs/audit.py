@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,9 @@ from lmkb.core.records import Fact, Triple
 from lmkb.core.statistics import prediction_powered
 from lmkb.core.wording import counted
 from lmkb.formats.open import files_of, open_run
+from lmkb.store.corrections.reading import all_corrections
 from lmkb.store.marks import SampleScores, scores_of_sample
+from lmkb.store.run import Run
 from lmkb.verification.audit.results import Audit, RunAudit, audit_of, difference_of
 from lmkb.verification.audit.sheet import Sheet, key_of, read_mark, read_sheet
 from lmkb.verification.sample import sample_of
@@ -55,8 +58,12 @@ def audit(
         raise InputError("An audit takes one run, or two to compare: give one or two.")
     name = sheet or "-".join(sorted(path.resolve().stem for path in paths)) + ".audit.csv"
     target = check_output(name, force=True, sources=files_of(*paths))
-    found = _open_sheet(target, sample, random_seed)
-    samples = [_draw(path, found) for path in paths]
+    with ExitStack() as stack:
+        opened = [stack.enter_context(open_run(path)) for path in paths]
+        # After corrections the old seed would draw the old sample again, less its false facts.
+        default_seed = sum(len(all_corrections(run)) for run in opened)
+        found = _open_sheet(target, sample, random_seed, default_seed)
+        samples = [_draw(path, run, found) for path, run in zip(paths, opened, strict=True)]
     # In the order of their keys, the rows of two runs are shuffled together.
     triples = dict(
         sorted((key, fact.triple) for each in samples for key, fact in each.facts.items())
@@ -64,7 +71,7 @@ def audit(
     if strangers := found.marks.keys() - triples:
         raise InputError(
             f"{len(strangers):,} rows of {found.path} are not in this sample: give the runs that "
-            "it was drawn from, as they were then, or name another --sheet."
+            "it was drawn from, as they were then, or name another --sheet and --random-seed."
         )
     missing = len(triples) - len(found.marks)
     if missing and (sample or not found.marks):
@@ -85,11 +92,15 @@ def audit(
     )
 
 
-def _open_sheet(path: Path, sample: int | None, random_seed: int | None) -> Sheet:
+def _open_sheet(
+    path: Path, sample: int | None, random_seed: int | None, default_seed: int
+) -> Sheet:
     size = None if sample is None else read("sample", whole(1, MAX_SAMPLE), sample)
     random_seed = None if random_seed is None else read("random_seed", whole(0), random_seed)
     if not path.exists():
-        return Sheet(path, size or DEFAULT_SAMPLE, random_seed or 0)
+        return Sheet(
+            path, size or DEFAULT_SAMPLE, default_seed if random_seed is None else random_seed
+        )
     sheet = read_sheet(path)
     if random_seed not in (None, sheet.random_seed) or (size and size < sheet.size):
         raise InputError(
@@ -100,12 +111,11 @@ def _open_sheet(path: Path, sample: int | None, random_seed: int | None) -> Shee
     return sheet
 
 
-def _draw(path: Path, sheet: Sheet) -> _Sample:
-    with open_run(path) as run:
-        if not (facts := sample_of(run, min(sheet.size, MAX_SAMPLE), sheet.random_seed)):
-            raise InputError(f"{path} has no triples to audit: give a run that has some.")
-        by_key = {key_of(fact.triple, sheet.random_seed): fact for fact in facts}
-        return _Sample(path, by_key, scores_of_sample(run, facts))
+def _draw(path: Path, run: Run, sheet: Sheet) -> _Sample:
+    if not (facts := sample_of(run, min(sheet.size, MAX_SAMPLE), sheet.random_seed)):
+        raise InputError(f"{path} has no triples to audit: give a run that has some.")
+    by_key = {key_of(fact.triple, sheet.random_seed): fact for fact in facts}
+    return _Sample(path, by_key, scores_of_sample(run, facts))
 
 
 def _sum_up(sample: _Sample, sheet: Sheet) -> RunAudit:

@@ -36,6 +36,8 @@ class LabelBasis(TypedDict):
     file: str
     doubts: list[str]
     """Signs that they are no random sample."""
+    flaws: list[str]
+    """Those of the doubts that rule out a promise."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -53,7 +53,9 @@ def audit(
     random_seed: Annotated[
         int | None,
         typer.Option(
-            metavar="N", help="Another number draws other facts. By default, as in the sheet, or 0."
+            metavar="N",
+            help="Another number draws other facts. By default, as in the sheet, or the number of "
+            "corrections, which is 0 at first.",
         ),
     ] = None,
     ask: Annotated[

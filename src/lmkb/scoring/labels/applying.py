@@ -8,7 +8,7 @@ from lmkb.core.corrections import CERTAIN
 from lmkb.core.statistics import Interval, prediction_powered, wilson
 from lmkb.core.wording import counted
 from lmkb.scoring.labels.calibration import Reliability, fit_curve, reliability_of
-from lmkb.scoring.labels.randomness import doubts_about, warn_of_doubts
+from lmkb.scoring.labels.randomness import doubts_about, flaws_of, warn_of_doubts
 from lmkb.scoring.labels.ranking import ranking_of
 from lmkb.scoring.labels.reading import Labels
 from lmkb.scoring.scorer import histogram_of
@@ -49,8 +49,9 @@ def calibrate(run: Run, labels: Labels) -> tuple[Calibration, list[int]]:
     file = str(labels.path.absolute())
     marks.save_marks(run, labels.marks)
     ranking = ranking_of(run)
-    doubts = list(doubts_about(labels, ranking, marks.fact_number_range(run)))
-    run.meta = replace(run.meta, labels=LabelBasis(file=file, doubts=doubts))
+    flaws = list(flaws_of(labels, ranking, run))
+    doubts = [*flaws, *doubts_about(labels, run)]
+    run.meta = replace(run.meta, labels=LabelBasis(file=file, doubts=doubts, flaws=flaws))
     curve = fit_curve(ranking.labels)
     chances = {score: curve.chance(score) for score in ranking.scores} | {CERTAIN: CERTAIN}
     marks.calibrate_scores(run, chances.__getitem__)

@@ -7,6 +7,7 @@ from lmkb.core.filters import FactFilter
 from lmkb.scoring.basis import what_changed
 from lmkb.scoring.labels.randomness import warn_of_doubts
 from lmkb.scoring.labels.ranking import ranking_of
+from lmkb.scoring.labels.reading import NEW_SAMPLE
 from lmkb.scoring.labels.threshold import CONFIDENCE, largest_top
 from lmkb.store import marks
 from lmkb.store.run import Run
@@ -56,8 +57,14 @@ def promise_for(run: Run, precision: float, where: FactFilter) -> Promise:
             "Only some facts were verified, and those may be the labelled ones, so no promise "
             "can go with --verdict: leave it out, or verify the whole run."
         )
-    warn_of_doubts(basis["doubts"])
     ranking = ranking_of(run, where)
+    # Where every fact has its label, it does not matter how they were chosen.
+    if basis["flaws"] and len(ranking.labels) < ranking.facts:
+        raise CannotPromise(
+            f"{basis['flaws'][0]} A promise needs a random sample, so nothing was written: "
+            f"{NEW_SAMPLE}."
+        )
+    warn_of_doubts(basis["doubts"])
     if not ranking.facts:
         raise CannotPromise("No fact passes the other filters: loosen them.")
     if not (top := largest_top(ranking, precision)):

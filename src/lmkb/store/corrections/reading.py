@@ -56,6 +56,17 @@ def is_pruned_fact(run: Run, triple: Triple) -> bool:
     return run.db.execute(query, triple).fetchone() is not None
 
 
+def is_ruled_out(run: Run, triple: Triple) -> bool:
+    """Whether corrections bar a fact, even one that a derived run never took from its source."""
+    query = f"SELECT 1 FROM correction WHERE {IS_CORRECTION}"
+    return (
+        is_pruned_fact(run, triple)
+        or run.db.execute(query, ("remove", *triple)).fetchone() is not None
+        or is_banned(run, triple.subject)
+        or is_banned(run, triple.object)
+    )
+
+
 def count_pruned(run: Run) -> tuple[int, int]:
     """How many facts and how many entities corrections keep out."""
     facts, entities = run.db.execute(
