@@ -54,8 +54,8 @@ def import_without(triples):
 def test_a_table_is_refused_while_a_false_label_is_removed(truth):
     remove(false_among(truth, label_table(truth))[:1])
     assert "taken out 1 labelled fact" in refused("labels.csv")
-    cli("consolidate", "run.db", "-o", "derived.db", "--lexical")
-    assert "taken out 1 labelled fact" in refused("labels.csv", "derived.db")
+    cli("consolidate", "run.db", "-o", "derived", "--lexical")
+    assert "taken out 1 labelled fact" in refused("labels.csv", "derived/run.db")
     cli("correct", "run.db", "fixes.csv", "--undo")
     assert promise("labels.csv").doubts == []
 
