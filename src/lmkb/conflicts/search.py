@@ -8,6 +8,7 @@ from lmkb.conflicts.conflict import Conflict
 from lmkb.conflicts.cycles import cycles
 from lmkb.conflicts.one_value import rival_values, several_values
 from lmkb.conflicts.orders import Graph
+from lmkb.conflicts.relations import senses_of
 from lmkb.conflicts.vocabulary import ORDERS, Declaration
 from lmkb.store.run import Run
 
@@ -41,6 +42,15 @@ def find_conflicts(*runs: Run, declared: Sequence[Declaration] = ()) -> Iterator
                 yield from impossible_parents(graph)
     if len(backgrounds) > 1:
         yield from rival_values(backgrounds, all_reversed)
+
+
+def known_to_take_one(run: Run) -> dict[str, bool]:
+    """Whether a predicate takes one value, for those of the run whose wording settles that."""
+    return {
+        wording: sense.relation.one != "never" and not sense.is_inverse
+        for wording, (sense, *_) in senses_of(run, ()).items()
+        if sense.relation.one != "learnt"
+    }
 
 
 def conflicts_by_fact(run: Run) -> dict[int, list[Conflict]] | None:

@@ -43,7 +43,8 @@ def format_of(path: Path) -> str:
                 raise InputError(f"{path} is gzipped, which only text may be: unpack it first.")
             return name
     named = SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix, "")
-    named = named if named in READERS else DEFAULT_FORMAT
+    if named not in READERS or (FORMATS[named].signatures and FORMATS[named].content_decides):
+        named = DEFAULT_FORMAT
     if FORMATS[named].signatures:
         raise InputError(
             f"{path} is not a run, nor a {named} file: check that it is the right one."

@@ -157,6 +157,12 @@ class ExportSettings(FactFilter):
         f"{', '.join(EXPORTERS)}. By default, what the output's extension says.",
         "Format",
     )
+    wide: bool = option(
+        False,
+        SWITCH,
+        "A row for each subject and a column for each predicate.",
+        "Format",
+    )
     provenance: bool = option(
         False, SWITCH, "Add each fact's depth, support, confidence, verdict and origin.", "Format"
     )

@@ -57,6 +57,7 @@ class FileFormat:
 _IN, _OUT, _TABLES = "lmkb.formats.importing", "lmkb.formats.exporting", "lmkb.formats.tables"
 _COLUMNS = ("columns", "predicate", "raw")
 _PROVENANCE = ("provenance", "reply_text")
+_TABLE = (*_PROVENANCE, "wide")
 _RDF = (*_PROVENANCE, "base_iri")
 _DELIMITED = TableReader(
     f"{_TABLES}.delimited:read_delimited", (*_COLUMNS, "header", "separator", "encoding"), True
@@ -69,24 +70,26 @@ FORMATS = {
     "csv": FileFormat(
         (".csv",),
         _DELIMITED,
-        Exporter(f"{_OUT}.tables:write_csv", (*_PROVENANCE, "raw")),
+        Exporter(f"{_OUT}.tables:write_csv", (*_TABLE, "raw")),
         content_decides=True,
     ),
     "tsv": FileFormat(
         (".tsv", ".tab"),
         _DELIMITED,
-        Exporter(f"{_OUT}.tables:write_tsv", (*_PROVENANCE, "raw")),
+        Exporter(f"{_OUT}.tables:write_tsv", (*_TABLE, "raw")),
         content_decides=True,
     ),
     "excel": FileFormat(
-        (),  # Many programs name their CSV files .xls, so only the content counts.
+        (".xlsx",),
         TableReader(f"{_TABLES}.workbook:read_workbook", (*_COLUMNS, "header", "sheet"), True),
+        Exporter(f"{_OUT}.workbook:write_workbook", _TABLE, "file"),
         signatures=(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+        content_decides=True,  # Many programs give their CSV files the name of a workbook.
     ),
     "jsonl": FileFormat(
         (".jsonl", ".ndjson"),
         TableReader(f"{_TABLES}.records:read_json", (*_COLUMNS, "table", "encoding")),
-        Exporter(f"{_OUT}.tables:write_jsonl", _PROVENANCE),
+        Exporter(f"{_OUT}.tables:write_jsonl", _TABLE),
         opening=r"""\{\s*["'}]|\[\s*[\[{\]]|\[\s*"[^\n]*\],?\s*(\n|\Z)""",
     ),
     "sparql-json": FileFormat(
@@ -97,7 +100,7 @@ FORMATS = {
     "parquet": FileFormat(
         (".parquet",),
         TableReader(f"{_TABLES}.records:read_parquet", _COLUMNS),
-        Exporter(f"{_OUT}.tables:write_parquet", _PROVENANCE, "file"),
+        Exporter(f"{_OUT}.tables:write_parquet", _TABLE, "file"),
         signatures=(b"PAR1\x15",),
     ),
     "sqlite": FileFormat(

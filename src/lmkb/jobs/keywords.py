@@ -102,6 +102,7 @@ class ExportKeywords(FilterKeywords, total=False):
 
     precision: float | None
     format: str | None
+    wide: bool | None
     provenance: bool | None
     reply_text: bool | None
     raw: bool | None

@@ -1,8 +1,9 @@
 """Reading a schema's file. A mistake is named with its key and the nearest valid word."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from lmkb.core.errors import suggestion
 from lmkb.core.files import PathLike, read_toml
@@ -28,7 +29,12 @@ _TYPES_ELSEWHERE = {
 
 def read_schema(path: PathLike) -> Schema:
     """The schema in a TOML file."""
-    top = TomlTable(Path(path), "", read_toml(path)).with_known_keys(("classes", "predicates"))
+    return schema_in(read_toml(path), Path(path))
+
+
+def schema_in(tables: Mapping[str, Any], file: Path) -> Schema:
+    """The schema in some tables that a file holds."""
+    top = TomlTable(file, "", tables).with_known_keys(("classes", "predicates"))
     class_tables = top.named_tables("classes", _keys(Class))
     predicate_tables = top.named_tables("predicates", _keys(Predicate))
     if not predicate_tables:

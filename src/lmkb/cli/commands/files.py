@@ -9,7 +9,7 @@ import lmkb
 from lmkb.cli import output
 from lmkb.cli.options import Force, Json, OutputRun, RunPath, with_options
 from lmkb.core.errors import CannotPromise, InputError
-from lmkb.core.wording import counted, dollars
+from lmkb.core.wording import counted, dollars, listed
 from lmkb.formats.options import ExportSettings, ImportSettings
 from lmkb.models.settings import ModelSettings
 
@@ -64,15 +64,24 @@ def export(
     if json:
         output.say_json(made)
         return
+    say = output.say if made.output else output.note
     if made.output:
-        output.say(f"Wrote {counted(made.triples, 'triple')} to {made.output} as {made.format}.")
+        size = counted(made.triples, "triple")
+        if made.wide:
+            size = f"{counted(made.wide.rows, 'row')} of {counted(made.wide.columns, 'column')}"
+        output.say(f"Wrote {size} to {made.output} as {made.format}.")
         if (start_page := made.output / "index.html").is_file():
             output.say(f"Open {start_page} in a browser.")
+    if made.wide and made.wide.rivals:
+        where = listed([f"{name} {n:,}" for name, n in made.wide.rivals_by_predicate.items()])
+        say(f"Took the best of rival values in {counted(made.wide.rivals, 'cell')}: {where}.")
+    if made.wide and made.wide.lists:
+        say(f"These columns list all of a subject's values: {listed(made.wide.lists)}.")
     if made.promise:
         from lmkb.cli.labels import promise_lines
 
         for line in promise_lines(made.promise):
-            (output.say if made.output else output.note)(line)
+            say(line)
 
 
 @with_options(ModelSettings, without=["logprobs", "completion"])

@@ -42,7 +42,8 @@ class Selection:
             if settings.reply_text:
                 self.extra_columns["reply_text"] = str
             self.extra_columns |= {name: each.type for name, each in ANNOTATIONS.items()}
-        self.columns = dict.fromkeys(Triple._fields, str) | self.extra_columns
+        self.columns: dict[str, Any] = dict.fromkeys(Triple._fields, str) | self.extra_columns
+        """The type of each column, such as `int` or `list[int]`."""
         self._advance = advance
         self._sources = run.meta.sources
         self._reply_text = lru_cache(16)(self._read_reply)

@@ -1,13 +1,14 @@
-"""Exports with a row for each fact."""
+"""Exports that are tables."""
 
 import json
 import re
 import sqlite3
 from contextlib import closing
+from datetime import date
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, get_args
 
 from lmkb.core.errors import needs_extra
 from lmkb.formats.exporting.selection import Selection
@@ -16,14 +17,14 @@ from lmkb.formats.tables.records import EXACT
 from lmkb.formats.tables.writing import needs_protection
 from lmkb.store import exporting
 
-_ROWS_IN_A_GROUP = 20_000
+_ROWS_IN_A_GROUP, _CELLS_IN_A_GROUP = 20_000, 1_000_000
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _NODE_TYPES = {True: "instance", False: "literal", None: "undefined"}
 _SQL_TYPES: dict[type, str] = {int: "INTEGER", float: "REAL"}
 
 
 def write_csv(selection: Selection, file: TextIO, separator: str = ",") -> None:
-    """Write a header and a row for each fact."""
+    """Write a header and then the rows."""
     raw = selection.settings.raw
     writer = TableWriter(file, list(selection.columns), separator=separator, raw=raw)
     for row in selection.rows():
@@ -34,11 +35,11 @@ write_tsv = partial(write_csv, separator="\t")
 
 
 def write_jsonl(selection: Selection, file: TextIO) -> None:
-    """Write a JSON object on a line for each fact."""
-    encode = json.JSONEncoder(ensure_ascii=False).encode
+    """Write a JSON object on a line for each row."""
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     for row in selection.rows(flat=False):
         record = dict(zip(selection.columns, row, strict=True))
-        if needs_protection(row[:3]):
+        if not selection.settings.wide and needs_protection(row[:3]):
             record[EXACT] = True
         file.write(_LINE_BREAKS.sub(lambda x: f"\\u{ord(x[0]):04x}", encode(record)) + "\n")
 
@@ -48,13 +49,24 @@ def write_parquet(selection: Selection, path: Path) -> None:
     with needs_extra("parquet", "Writing Parquet"):
         import pyarrow as pa
         from pyarrow.parquet import ParquetWriter
-    types = {str: pa.string(), int: pa.int64(), float: pa.float64(), list: pa.list_(pa.string())}
-    fields = {name: types[kind] for name, kind in selection.columns.items()}
-    if "originals" in fields:
+    types = {
+        str: pa.string(),
+        int: pa.int64(),
+        float: pa.float64(),
+        bool: pa.bool_(),
+        date: pa.date32(),
+        list: pa.list_(pa.string()),
+    }
+    fields = {
+        name: pa.list_(types[inner[0]]) if (inner := get_args(kind)) else types[kind]
+        for name, kind in selection.columns.items()
+    }
+    if "originals" in selection.extra_columns:
         fields["originals"] = pa.list_(types[list])
     schema, rows = pa.schema(fields, metadata={EXACT: "true"}), selection.rows(flat=False)
+    size = min(_ROWS_IN_A_GROUP, _CELLS_IN_A_GROUP // len(fields) + 1)
     with ParquetWriter(path, schema, compression="zstd") as file:
-        while group := list(islice(rows, _ROWS_IN_A_GROUP)):
+        while group := list(islice(rows, size)):
             file.write_table(pa.table([*map(list, zip(*group, strict=True))], schema=schema))
 
 

@@ -12,6 +12,7 @@ from lmkb.core.progress import step
 from lmkb.core.records import ANNOTATIONS, Entity
 from lmkb.core.wording import counted, listed
 from lmkb.formats.detect import readable
+from lmkb.formats.exporting.graphs import PROPERTY_KEY
 from lmkb.formats.importing.rows import TRIPLE_COLUMNS, add_row
 from lmkb.formats.importing.target import ImportTarget
 from lmkb.formats.options import UnclearInput
@@ -86,6 +87,8 @@ class _Graph:
         data = {}
         for each in element.iterfind("{*}data"):
             key = each.get("key", "")
+            if self._is_export and key.startswith(PROPERTY_KEY):
+                continue  # The edges say the same.
             if not len(each):
                 data[self._keys.get(key) or key_of(key)] = each.text or ""
             for label in ("NodeLabel", "EdgeLabel"):  # yEd's, inside its drawing.

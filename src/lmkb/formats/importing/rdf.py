@@ -1,6 +1,7 @@
 """RDF: lmkb's own exports, which come back exactly, and anybody else's."""
 
 import io
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -18,6 +19,7 @@ from lmkb.formats.rdf import blanks
 from lmkb.formats.rdf import vocabulary as terms
 from lmkb.formats.rdf.vocabulary import Vocabulary
 from lmkb.formats.tables.text import encoding_of_file
+from lmkb.schemas.reading import schema_in
 
 with needs_extra("rdf", "Reading RDF"):
     from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
@@ -123,25 +125,71 @@ def _read_export(
         terms.LANGUAGE: "language",
         vocabulary.iri("term", "classPredicate"): "class_predicate",
     }
+    has_wordings = _gather_wordings(target.scratch, vocabulary)
     for subject, predicate, value, language in statements:
         other = name_of(value) if language is None else None
         text = storable(other[1] if other else value)
         if subject == vocabulary.base and predicate in settings:
             stated: dict[str, Any] = {settings[predicate]: text}
             target.run.meta = replace(target.run.meta, **stated)
+        elif subject == vocabulary.base and predicate == vocabulary.iri("term", "schema"):
+            _keep_schema(value, target)
         elif this := name_of(subject):
             name = storable(this[1])
             if relation := name_of(predicate):
-                target.add_fact(Claim(name, storable(relation[1]), text))
-                target.add_label(text, is_entity=bool(other))
+                stored = _wordings(target, subject, predicate, value) if has_wordings else []
+                for each in stored or [text]:
+                    target.add_fact(Claim(name, storable(relation[1]), each))
+                    target.add_label(each, is_entity=bool(other))
             else:
                 _add_note(target, name, predicate, text)
+    _label_entities(vocabulary, target)
+
+
+def _label_entities(vocabulary: Vocabulary, target: ImportTarget) -> None:
     query = "SELECT subject FROM statement WHERE predicate = ? ORDER BY 1"
     for (subject,) in target.scratch.execute(query, (terms.LABEL,)):
-        if (this := name_of(subject)) and this[0] == "entity":
+        if (this := vocabulary.name_of(subject)) and this[0] == "entity":
             name = storable(this[1])
             if not target.run.count_facts(object=name):  # Else its facts have labelled it.
                 target.add_label(name, is_entity=True)
+
+
+def _gather_wordings(db: sqlite3.Connection, vocabulary: Vocabulary) -> bool:
+    """Index the texts of the typed values that say more than their literals, if there are any."""
+    db.execute("DROP TABLE IF EXISTS wording")
+    db.execute(
+        """CREATE TABLE wording AS
+           SELECT DISTINCT s.value AS subject, p.value AS predicate, o.value, t.value AS text
+           FROM statement t
+           CROSS JOIN statement s ON s.subject = t.subject AND s.predicate = :rdf || 'subject'
+           CROSS JOIN statement p ON p.subject = t.subject AND p.predicate = :rdf || 'predicate'
+           CROSS JOIN statement o ON o.subject = t.subject AND o.predicate = :rdf || 'object'
+           WHERE t.predicate = :text""",
+        {"rdf": terms.RDF, "text": vocabulary.iri("term", "text")},
+    )
+    db.execute("CREATE INDEX by_statement ON wording (subject, predicate, value, text)")
+    return db.execute("SELECT 1 FROM wording").fetchone() is not None
+
+
+def _wordings(target: ImportTarget, subject: str, predicate: str, value: str) -> list[str]:
+    """One literal may stand for several facts, such as 5 EUR and 5 USD."""
+    query = "SELECT text FROM wording WHERE subject = ? AND predicate = ? AND value = ? ORDER BY 1"
+    return [
+        storable(text) for (text,) in target.scratch.execute(query, (subject, predicate, value))
+    ]
+
+
+def _keep_schema(text: str, target: ImportTarget) -> None:
+    try:
+        schema = schema_in(dict(json.loads(text)), target.source)
+    except (ValueError, TypeError, RecursionError, InputError):
+        target.notes.append(
+            f"The schema in {target.source.name} cannot be read, so the run has none: "
+            "give it one with lmkb conform."
+        )
+    else:
+        target.run.meta = replace(target.run.meta, schema=schema.as_tables())
 
 
 def _add_note(target: ImportTarget, name: str, predicate: str, value: str) -> bool:

@@ -8,7 +8,8 @@ from operator import itemgetter
 
 from lmkb.core.filters import FactFilter
 from lmkb.core.iterables import batched
-from lmkb.formats.rdf.statements import RdfLiteral, Statement, statements
+from lmkb.formats.rdf.statements import statements
+from lmkb.formats.rdf.terms import RdfLiteral, Statement
 from lmkb.formats.rdf.vocabulary import TYPE, Vocabulary
 from lmkb.store.run import Run
 

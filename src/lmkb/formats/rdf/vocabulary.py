@@ -21,6 +21,7 @@ WIKIDATA = "http://www.wikidata.org/entity/"
 
 TYPE, LABEL, ALIAS = f"{RDF}type", f"{RDFS}label", f"{SKOS}altLabel"
 SAME_AS, SUBCLASS_OF = f"{OWL}sameAs", f"{RDFS}subClassOf"
+DOMAIN, RANGE, COMMENT = f"{RDFS}domain", f"{RDFS}range", f"{RDFS}comment"
 LANGUAGE = f"{DCT}language"
 CONFORMS_TO, THIS_MAPPING = f"{DCT}conformsTo", "urn:lmkb:rdf:1"
 """The base IRI is said to conform to this mapping, by which import knows an export."""

@@ -51,7 +51,8 @@ class TableWriter:
         self._special = re.compile(f'[{separator}"\r\n\t]|;\\s*[-+=@]|^\ufeff')
         plain = f'\\w(?:[^{separator}"\r\n\t;]*+(?<!\\s))'
         self._plain_row = re.compile(separator.join([plain] * len(header)))
-        file.write(separator.join(map(self._quoted_if_needed, header)) + "\n")
+        names = header if raw else map(escaped, header)
+        file.write(separator.join(map(self._quoted_if_needed, names)) + "\n")
 
     def write(self, row: Sequence[object]) -> None:
         """Write one row."""

@@ -28,7 +28,10 @@ def examples(reader: RunReader, vocabulary: Vocabulary) -> Iterator[tuple[str, s
             f"Members of {largest}",
             f"SELECT ?member WHERE {{\n  ?member a {short(iri('class', largest))}\n}}\nLIMIT 100",
         )
-        yield "The largest classes", _ranking("class", "?member a ?class", "members")
+        membership = "?member a ?class"
+        if run.meta.schema:  # Its declarations and typed values have classes of RDF's own.
+            membership += "\n  FILTER STRSTARTS(STR(?class), STR(c:))"
+        yield "The largest classes", _ranking("class", membership, "members")
     for common, _ in reader.cached(browse.predicate_sizes)[:2]:
         if common != run.class_predicate:
             pattern = f"?subject {short(iri('predicate', common))} ?object"
