@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from lmkb.consolidation.graph import Cluster, Graph, Space
-from lmkb.consolidation.neighbours import Embed, close_pairs
+from lmkb.consolidation.neighbours import close_pairs
 from lmkb.consolidation.overlap import with_a_double
 from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.same_predicate import weigh_predicates
 from lmkb.consolidation.same_thing import weigh_things
 from lmkb.consolidation.vetoes import states_alias
+from lmkb.models.embeddings.embedder import Embed
 
 Names = tuple[str, str]
 Weigh = Callable[[Cluster, Cluster], Proposal | None]

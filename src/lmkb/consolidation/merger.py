@@ -10,11 +10,11 @@ from itertools import chain
 from lmkb.consolidation.evidence import Candidates
 from lmkb.consolidation.graph import Cluster, Graph
 from lmkb.consolidation.judge import MergeJudge
-from lmkb.consolidation.neighbours import Embed
 from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.qualifiers import by_additions
 from lmkb.consolidation.spelling import by_spelling
 from lmkb.consolidation.vetoes import veto
+from lmkb.models.embeddings.embedder import Embed
 
 
 def settle(graph: Graph, embed: Embed | None) -> list[Proposal]:

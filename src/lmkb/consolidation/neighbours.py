@@ -1,15 +1,13 @@
 """Names whose embeddings are close."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lmkb.core.errors import needs_extra
-
-Vectors = NDArray[np.float32]
-Embed = Callable[[Sequence[str]], Vectors]
+from lmkb.models.embeddings.embedder import Embed
+from lmkb.models.embeddings.encoder import Vectors
 
 _NEIGHBOURS = 16
 _EXACT_UP_TO = 4_000

@@ -12,7 +12,6 @@ from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.judge import MergeJudge
 from lmkb.consolidation.ledger import new_merges
 from lmkb.consolidation.merger import decide, settle
-from lmkb.consolidation.neighbours import Embed
 from lmkb.consolidation.outputs import Outputs
 from lmkb.consolidation.pool import pool
 from lmkb.consolidation.proposal import Proposal
@@ -22,7 +21,7 @@ from lmkb.core.records import Ending
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import open_run
 from lmkb.formats.tables import write_table
-from lmkb.models.embeddings.embedder import Embedder, default_model
+from lmkb.models.embeddings.embedder import Embed, Embedder, default_model
 from lmkb.models.meter import Spent
 from lmkb.models.session import open_model
 from lmkb.models.settings import ModelSettings

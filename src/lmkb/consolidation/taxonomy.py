@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from lmkb.consolidation.graph import Cluster, Graph
 from lmkb.consolidation.judge import MergeJudge
 from lmkb.consolidation.language import Words
-from lmkb.consolidation.neighbours import Embed, close_pairs
+from lmkb.consolidation.neighbours import close_pairs
 from lmkb.consolidation.wording import head_of, in_singular
+from lmkb.models.embeddings.embedder import Embed
 from lmkb.store.notes import all_subclasses
 from lmkb.store.run import Run
 

@@ -1,16 +1,16 @@
 """How near each name of one run comes to the names of another, by the cosine of their vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmkb.core import progress
+from lmkb.models.embeddings.embedder import Embed
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]
-Embed = Callable[[Sequence[str]], Floats]
 Closeness = dict[tuple[int, int], Floats]
 """For runs i and j, by position: the cosine of each name of i with its nearest name in j."""
 

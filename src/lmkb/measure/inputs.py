@@ -72,7 +72,7 @@ def embedder_for(
             import tokenizers  # noqa: F401  (before the model is downloaded for nothing)
         yield Embedder(name)
         return
-    from lmkb.models.cluster import connect
+    from lmkb.models.cluster.connection import connect
 
     with connect(settings.cluster) as map_blocks:
         yield Embedder(name, map_blocks)

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass
 
 from lmkb.store.journal import Entry, pack, unpack
 from lmkb.store.run import Run
+from lmkb.store.sql import read_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +78,7 @@ def open_batches(run: Run, model: str) -> list[Batch]:
 
 def count_open_batches(run: Run) -> int:
     """The number of open batches, of all models."""
-    return int(run.db.execute("SELECT count(*) FROM batch").fetchone()[0])
+    return read_number(run.db, "SELECT count(*) FROM batch")
 
 
 def _requests(lines: bytes) -> list[PendingRequest]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from lmkb.core.records import Entity, Fact, State
 from lmkb.store.run import NAME_ID, Run
+from lmkb.store.sql import all_of, read_number
 
 Kind = Literal["entity", "class", "predicate", "literal"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -153,7 +154,7 @@ def entities_in(
     tests = {"state = ?": state, "reason = ?": reason}
     given = {test: value for test, value in tests.items() if value is not None}
     query = f"""SELECT text FROM (
-                    SELECT id FROM entity WHERE {" AND ".join(given) or "TRUE"}
+                    SELECT id FROM entity WHERE {all_of(given)}
                     ORDER BY {"depth, id" if state else "id"} LIMIT ? OFFSET ?)
                 CROSS JOIN name USING (id)"""
     names = run.db.execute(query, [*given.values(), limit, offset]).fetchall()
@@ -194,7 +195,7 @@ def entity_names(run: Run) -> Iterator[str]:
 
 def last_name(run: Run) -> int:
     """Names are numbered as they arrive, and never removed."""
-    return int(run.db.execute("SELECT coalesce(max(id), 0) FROM name").fetchone()[0])
+    return read_number(run.db, "SELECT coalesce(max(id), 0) FROM name")
 
 
 def names_between(run: Run, first: int, last: int, *, prominent: bool) -> list[tuple[int, str]]:

@@ -10,6 +10,7 @@ from lmkb.core.annotations import agreed_verdict
 from lmkb.core.names import storable
 from lmkb.core.records import Verdict
 from lmkb.store.run import Run
+from lmkb.store.sql import read_number
 from lmkb.store.writer import insertion
 
 _PAGE = 1000
@@ -135,4 +136,4 @@ def set_verdict(run: Run, fact: int, verdicts: Sequence[str | None]) -> None:
 def _method_id(run: Run, source: str, method: str) -> int:
     run.db.execute(insertion("checked_against", "source", "method"), (source, method))
     query = "SELECT id FROM checked_against WHERE source = ? AND method = ?"
-    return int(run.db.execute(query, (source, method)).fetchone()[0])
+    return read_number(run.db, query, source, method)

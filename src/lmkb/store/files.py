@@ -17,6 +17,7 @@ from lmkb.core.version import __version__
 from lmkb.store import schema
 from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
+from lmkb.store.sql import error_code
 
 log = logging.getLogger(__name__)
 
@@ -189,7 +190,7 @@ def _refuse_if_open_under_another_name(file: Path) -> None:
                 with closing(_connect(file, "mode=rw", alone=True)) as db:
                     db.execute("BEGIN EXCLUSIVE")
             except sqlite3.OperationalError as error:
-                if _code(error) == sqlite3.SQLITE_BUSY:
+                if error_code(error) == sqlite3.SQLITE_BUSY:
                     raise in_use(file) from None
                 raise
 
@@ -198,7 +199,7 @@ def _connect_to_read(file: Path) -> sqlite3.Connection:
     try:
         return _connect(file, "mode=ro")
     except sqlite3.OperationalError as error:
-        if _code(error) not in _NO_ACCESS:
+        if error_code(error) not in _NO_ACCESS:
             raise
     # In a read-only folder SQLite cannot make its own files. As they are missing, nobody writes.
     if beside(file, "-wal").exists():
@@ -244,13 +245,9 @@ def _check_version(db: sqlite3.Connection, file: Path) -> None:
 
 def pause_for(error: BaseException, file: Path) -> Paused | None:
     """The pause that an error calls for, if it is the disk's fault."""
-    if _code(error) in _DISK_ERRORS:
+    if error_code(error) in _DISK_ERRORS:
         return Paused(f"The disk is full or failing under {file}: make room.")
     return None
-
-
-def _code(error: BaseException) -> int:
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 @contextmanager
@@ -261,7 +258,7 @@ def explained(file: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if pause := pause_for(error, file):
             raise pause from None
-        code = _code(error)
+        code = error_code(error)
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise InputError(f"{file} is damaged ({error}): restore it from a copy.") from None
         if code == sqlite3.SQLITE_BUSY:

@@ -1,13 +1,13 @@
 """Finding what a user typed among a run's names, or else the nearest ones."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TypeVar
 
 from lmkb.core.errors import NotFound
 from lmkb.core.filters import FactFilter
+from lmkb.core.iterables import batched
 from lmkb.core.names import canonical, folded, storable
 from lmkb.store import browse, notes
 from lmkb.store.corrections.reading import is_banned, is_pruned
@@ -50,7 +50,7 @@ def find_term(run: Run, typed: str, kind: browse.Kind) -> str:
     names = [each.name for each in sizes]
     commonest = ", ".join(map(repr, names[:_NEAR_MATCHES]))
     remedy = f"the commonest are {commonest}." if names else "it has none at all."
-    raise _not_found(run, f"no {kind} {typed!r}", nearest(iter(names), typed), remedy)
+    raise _not_found(run, f"no {kind} {typed!r}", nearest(names, typed), remedy)
 
 
 def with_class_found(run: Run, where: Filter) -> Filter:
@@ -58,13 +58,13 @@ def with_class_found(run: Run, where: Filter) -> Filter:
     return replace(where, class_=find_term(run, where.class_, "class")) if where.class_ else where
 
 
-def nearest(names: Iterator[str], name: str) -> list[str]:
+def nearest(names: Iterable[str], name: str) -> list[str]:
     """The few names that are most like this one, or that hold it."""
     from rapidfuzz import fuzz, process
 
     wanted = folded(name)
     scored: list[tuple[float, str]] = []
-    while block := list(islice(names, _NAMES_AT_ONCE)):
+    for block in batched(names, _NAMES_AT_ONCE):
         spellings = list(map(folded, block))
         alike = process.extract(wanted, spellings, scorer=fuzz.ratio, score_cutoff=_NEAR_ENOUGH)
         holding = [index for index, each in enumerate(spellings) if wanted and wanted in each]

@@ -12,6 +12,7 @@ from lmkb.store.corrections.reading import is_banned
 from lmkb.store.corrections.replies import corrected, note_restatement
 from lmkb.store.journal import Journal
 from lmkb.store.run import NAME_ID, Run
+from lmkb.store.sql import read_number
 from lmkb.store.writer import OBJECTS_OF, Writer
 
 _PAGE = 50_000
@@ -66,7 +67,7 @@ class Frontier:
         """How many subjects have an outcome."""
         query = """SELECT count(*) FROM entity
                    WHERE state IN ('answered', 'empty', 'refused', 'failed')"""
-        return int(self._db.execute(query).fetchone()[0])
+        return read_number(self._db, query)
 
     def shallowest(self, below: float, count: int) -> list[Entity]:
         """The waiting entities short of a depth: the shallowest, and of those the closest."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from lmkb.core.records import Entity
 from lmkb.store.run import NAME_ID, Run
+from lmkb.store.sql import read_number
 
 _NEIGHBOURS = 100
 _LAST_CHARACTER = "\U0010ffff"
@@ -61,7 +62,7 @@ class GraphQueries:
     def children(self, subject: str) -> int:
         """The number of entities that a subject brought into the run."""
         query = f"SELECT count(DISTINCT f.object) FROM {_SPEAKER} WHERE EXISTS ({_CHILD})"
-        return self._number(query, subject)
+        return read_number(self._db, query, subject)
 
     def mentions_entity_within(self, subject: str, depth: int) -> bool:
         """Whether a subject's facts name an entity at this depth or less."""
@@ -80,7 +81,7 @@ class GraphQueries:
         """How many of these names are entities."""
         query = """SELECT count(*) FROM json_each(?) CROSS JOIN name ON text = value
                    CROSS JOIN entity ON entity.id = name.id"""
-        return self._number(query, json.dumps(names))
+        return read_number(self._db, query, json.dumps(names))
 
     def asked_neighbours(self, name: str, prefix: str) -> list[str]:
         """Asked subjects that begin with the prefix and sort next to the name."""
@@ -89,12 +90,9 @@ class GraphQueries:
 
     def waiting(self) -> int:
         """The number of entities that wait to be asked."""
-        return self._number("SELECT count(*) FROM entity WHERE state = 'waiting'")
+        return read_number(self._db, "SELECT count(*) FROM entity WHERE state = 'waiting'")
 
     def layers_asked(self) -> int:
         """The number of layers down to the deepest answered subject."""
         query = "SELECT coalesce(max(depth) + 1, 0) FROM entity WHERE state = 'answered'"
-        return self._number(query)
-
-    def _number(self, query: str, *values: str) -> int:
-        return int(self._db.execute(query, values).fetchone()[0])
+        return read_number(self._db, query)

@@ -12,6 +12,7 @@ from lmkb.core.errors import InputError
 from lmkb.core.exchange import Message, Purpose, Reply, Request, Token, Usage
 from lmkb.core.names import storable
 from lmkb.store.run import Run
+from lmkb.store.sql import read_number
 
 MAX_UNPACKED_BYTES = 256 * 2**20
 
@@ -102,7 +103,7 @@ class Journal:
         )
         if not added.rowcount:  # Another process that shares the cache was first.
             query = "SELECT id FROM reply WHERE key = ?"
-            return int(self._db.execute(query, (entry.key,)).fetchone()[0])
+            return read_number(self._db, query, entry.key)
         return added.lastrowid or 0
 
     def has_answers(self) -> bool:
@@ -201,7 +202,7 @@ class Journal:
             "INSERT OR IGNORE INTO prompt (digest, json) VALUES (?, ?)", (digest, prompt)
         )
         query = "SELECT id FROM prompt WHERE digest = ?"
-        return int(self._db.execute(query, (digest,)).fetchone()[0])
+        return read_number(self._db, query, digest)
 
 
 def pack(text: str) -> bytes:

@@ -24,9 +24,7 @@ class Listing:
     def __iter__(self) -> Iterator[Fact]:
         limit = -1 if self._query.limit is None else self._query.limit
         best_first = _any_fact_has(self._run, "score")
-        return self._run.facts(
-            self._query, limit=limit, offset=0, best_first=best_first, **self._match
-        )
+        return self._run.facts(self._query, limit=limit, best_first=best_first, **self._match)
 
     def total(self) -> int:
         """How many there are without the limit."""

@@ -9,6 +9,7 @@ from lmkb.core.records import Fact
 from lmkb.store.corrections.reading import count_models_facts
 from lmkb.store.run import Run, conditions
 from lmkb.store.scores import assessments_of
+from lmkb.store.sql import all_of
 
 _SCORED_FACTS = """assessment a JOIN fact f ON f.id = a.fact
                    LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)"""
@@ -53,7 +54,7 @@ def drop_reasons(run: Run, signal: str) -> None:
 def raw_score_counts(run: Run, where: FactFilter | None = None) -> dict[float, int]:
     """How many of the facts that pass a filter have each raw score."""
     tests = conditions(where)
-    query = f"SELECT raw_score, count(*) FROM {_SCORED_FACTS} WHERE {_all(tests)} GROUP BY 1"
+    query = f"SELECT raw_score, count(*) FROM {_SCORED_FACTS} WHERE {all_of(tests)} GROUP BY 1"
     return dict(run.db.execute(query, list(tests.values())))
 
 
@@ -61,7 +62,7 @@ def marked_scores(run: Run, where: FactFilter | None = None) -> list[tuple[float
     """The raw score and the mark of each labelled fact that passes a filter."""
     tests = conditions(where)
     query = f"""SELECT raw_score, mark FROM {_SCORED_FACTS} JOIN mark m ON m.fact = f.id
-                WHERE {_all(tests)} ORDER BY f.id"""
+                WHERE {all_of(tests)} ORDER BY f.id"""
     return run.db.execute(query, list(tests.values())).fetchall()
 
 
@@ -72,10 +73,6 @@ def scores_of_sample(run: Run, sample: Iterable[Fact]) -> SampleScores | None:
     if scored < run.count("triples"):
         return None
     return SampleScores({each.fact: each.raw_score for each in assessments_of(run, sample)}, mean)
-
-
-def _all(tests: Iterable[str]) -> str:
-    return " AND ".join(tests) or "TRUE"
 
 
 def fact_number_range(run: Run) -> range:

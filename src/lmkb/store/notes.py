@@ -7,18 +7,14 @@ from lmkb.core.records import ANNOTATIONS, Origin, Rejected, Triple
 from lmkb.store.corrections.reading import not_banned, not_pruned
 from lmkb.store.merges import Kind
 from lmkb.store.run import NAME_ID, Run
+from lmkb.store.sql import text_of
 
-
-def _text(column: str) -> str:
-    return f"(SELECT text FROM name WHERE id = {column})"
-
-
-_TRIPLE = ", ".join(map(_text, Triple._fields))
+_TRIPLE = ", ".join(map(text_of, Triple._fields))
 _REJECTED = f"SELECT {_TRIPLE}, reason, {', '.join(ANNOTATIONS)}, reply FROM rejected"
 _WAS_ADDED = """EXISTS (SELECT 1 FROM correction WHERE action = 'add'
     AND (subject, predicate, object) = (r.subject, r.predicate, r.object))"""
 _TAKEN_OUT = f"""
-    SELECT {", ".join(_text(f"f.{name}") for name in Triple._fields)},
+    SELECT {", ".join(text_of(f"f.{name}") for name in Triple._fields)},
            iif(action = 'ban', 'the user banned its object', 'the user removed it')
            || coalesce(': ' || note, ''), {", ".join(f"f.{name}" for name in ANNOTATIONS)}, reply
     FROM pruned_fact f CROSS JOIN correction c
@@ -27,7 +23,7 @@ _TAKEN_OUT = f"""
 
 
 def _related(run: Run, table: str, given: str, wanted: str, name: str) -> list[str]:
-    query = f"SELECT {_text(wanted)} FROM {table} WHERE {given} = {NAME_ID} ORDER BY 1"
+    query = f"SELECT {text_of(wanted)} FROM {table} WHERE {given} = {NAME_ID} ORDER BY 1"
     return [text for (text,) in run.db.execute(query, (name,))]
 
 
@@ -56,25 +52,25 @@ def abstentions_of(run: Run, subject: str) -> list[str]:
 
 def all_aliases(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of a name and an alias."""
-    query = f"SELECT {_text('name')}, {_text('alias')} FROM alias WHERE {not_pruned('name')}"
+    query = f"SELECT {text_of('name')}, {text_of('alias')} FROM alias WHERE {not_pruned('name')}"
     return run.db.execute(query)
 
 
 def all_abstentions(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of a subject and a predicate."""
-    pairs = f"SELECT {_text('subject')}, {_text('predicate')} FROM abstention"
+    pairs = f"SELECT {text_of('subject')}, {text_of('predicate')} FROM abstention"
     return run.db.execute(f"{pairs} WHERE {not_pruned('subject')}")
 
 
 def all_subclasses(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of a class and its parent."""
-    pairs = f"SELECT {_text('class')}, {_text('parent')} FROM subclass"
+    pairs = f"SELECT {text_of('class')}, {text_of('parent')} FROM subclass"
     return run.db.execute(f"{pairs} WHERE {not_banned('class')} AND {not_banned('parent')}")
 
 
 def all_links(run: Run) -> Iterator[tuple[str, str]]:
     """Pairs of an entity and its Wikidata item, in order of name."""
-    query = f"SELECT {_text('name')}, item FROM link WHERE {not_pruned('name')} ORDER BY 1"
+    query = f"SELECT {text_of('name')}, item FROM link WHERE {not_pruned('name')} ORDER BY 1"
     return run.db.execute(query)
 
 

@@ -11,6 +11,7 @@ from lmkb.core.filters import ANNOTATION_FILTERS, FactFilter
 from lmkb.core.lock import is_being_written
 from lmkb.core.records import ANNOTATIONS, Ending, Entity, Fact, State
 from lmkb.store.metadata import Metadata
+from lmkb.store.sql import all_of
 
 Category = Literal["entities", "literals", "predicates", "classes"]
 
@@ -169,13 +170,10 @@ class Run:
         row = self.db.execute(f"{_ENTITIES} WHERE n.text = ?", (name,)).fetchone()
         return Entity(*row) if row else None
 
-    def entities(
-        self, state: State | None = None, *, limit: int = -1, offset: int = 0
-    ) -> Iterator[Entity]:
+    def entities(self, state: State | None = None) -> Iterator[Entity]:
         """All entities as they were found, or those in one state, shallowest first."""
         which = "WHERE e.state = ? ORDER BY e.depth, e.id" if state else "ORDER BY e.id"
-        values = [*([state] if state else []), limit, offset]
-        rows = self.db.execute(f"{_ENTITIES} {which} LIMIT ? OFFSET ?", values)
+        rows = self.db.execute(f"{_ENTITIES} {which}", [state] if state else [])
         return (Entity(*row) for row in rows)
 
     def path_to(self, name: str) -> list[str]:
@@ -192,7 +190,6 @@ class Run:
         where: FactFilter | None = None,
         *,
         limit: int = -1,
-        offset: int = 0,
         best_first: bool = False,
         **match: str | int,
     ) -> Iterator[Fact]:
@@ -206,13 +203,13 @@ class Run:
         order = order if match else "s.text, f.id"
         if best_first:
             order = f"f.score DESC, {order}"
-        query += f" ORDER BY {order} LIMIT ? OFFSET ?"
-        for row in self.db.execute(query, [*tests.values(), limit, offset]):
+        query += f" ORDER BY {order} LIMIT ?"
+        for row in self.db.execute(query, [*tests.values(), limit]):
             yield Fact(row[0], row[1], row[2], row[3], bool(row[4]), *row[5:])
 
     def count_facts(self, where: FactFilter | None = None, /, **match: str) -> int:
         """How many facts pass the filter, and have this `subject`, `predicate` or `object`."""
         tests = _tests(where, match)
         asked = "LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)" if where else ""
-        query = f"SELECT count(*) FROM fact f {asked} WHERE {' AND '.join(tests) or 'TRUE'}"
+        query = f"SELECT count(*) FROM fact f {asked} WHERE {all_of(tests)}"
         return int(self.db.execute(query, list(tests.values())).fetchone()[0])

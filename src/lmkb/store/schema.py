@@ -5,6 +5,8 @@ from contextlib import closing
 from functools import cache
 from importlib.resources import files
 
+from lmkb.store.sql import read_number
+
 APPLICATION_ID = int.from_bytes(b"lmkb")
 MIGRATIONS = ("format1", "format2")
 """Folders of SQL files. A released folder never changes: a change is the next folder.
@@ -16,7 +18,7 @@ is what `emulate_migrations` shows to those who only read.
 
 def version_of(db: sqlite3.Connection) -> int:
     """The format of a database, which is 0 for an empty one."""
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
+    return read_number(db, "PRAGMA user_version")
 
 
 def migrate(db: sqlite3.Connection) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from lmkb.core.records import Fact
 from lmkb.store.run import NAME_ID, Run
+from lmkb.store.sql import read_number
 
 log = logging.getLogger(__name__)
 
@@ -136,7 +137,7 @@ def predicate_use(run: Run) -> PredicateUse:
 
 def most_support(run: Run) -> int:
     """The most votes that any fact has, or 0 where there was no vote."""
-    return int(run.db.execute("SELECT coalesce(max(support), 0) FROM fact").fetchone()[0])
+    return read_number(run.db, "SELECT coalesce(max(support), 0) FROM fact")
 
 
 def first_objects(run: Run) -> dict[str, str]:
@@ -150,7 +151,7 @@ def first_objects(run: Run) -> dict[str, str]:
 def count_pairs(run: Run) -> int:
     """The number of different pairs of a subject and a predicate."""
     query = "SELECT count(*) FROM (SELECT DISTINCT subject, predicate FROM fact)"
-    return int(run.db.execute(query).fetchone()[0])
+    return read_number(run.db, query)
 
 
 def statements_about(run: Run, subject: str) -> list[tuple[str, str]]:

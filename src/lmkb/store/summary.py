@@ -3,17 +3,18 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from lmkb.core.exchange import CRAWL_PURPOSES
-from lmkb.core.records import Ending, State
+from lmkb.core.records import Ending, Outcome, State
 from lmkb.store.batches import count_open_batches
 from lmkb.store.importing import UNKNOWN_ENDING
 from lmkb.store.journal import Journal, Spending
 from lmkb.store.run import Run
+from lmkb.store.sql import read_number
 
 _EXAMPLES = 3
-_ASKED: tuple[State, ...] = ("answered", "empty", "refused", "failed")
+_ASKED: tuple[State, ...] = get_args(Outcome)
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ def summarise(run: Run) -> Info:
     cost = _total_cost(spending)
     crawl_cost = _total_cost(Journal(run).spending(CRAWL_PURPOSES))
     asked = sum(states[state] for state in _ASKED)
-    unlabelled = _number(run, "SELECT count(*) FROM pending")
+    unlabelled = read_number(run.db, "SELECT count(*) FROM pending")
     loose_ends = unlabelled + states["held_back"] + states["failed"] + states["refused"]
     if run.can_resume:
         loose_ends += states["waiting"]  # A correction may have put them there since it ended.
@@ -162,7 +163,7 @@ def summarise(run: Run) -> Info:
         failed_by_reason=_reasons(run, "failed"),
         requests=sum(bill.requests for bill in spending),
         open_batches=count_open_batches(run),
-        repaired=_number(run, "SELECT count(*) FROM reply WHERE repaired"),
+        repaired=read_number(run.db, "SELECT count(*) FROM reply WHERE repaired"),
         input_tokens=sum(bill.usage.input_tokens for bill in spending),
         output_tokens=sum(bill.usage.output_tokens for bill in spending),
         cached_tokens=sum(bill.usage.cached_tokens for bill in spending),
@@ -190,8 +191,8 @@ def summarise(run: Run) -> Info:
 
 def count_frontier(run: Run) -> int:
     """How many entities wait to be asked, and objects to be labelled."""
-    waiting = _number(run, "SELECT count(*) FROM entity WHERE state = 'waiting'")
-    return waiting + _number(run, "SELECT count(*) FROM pending WHERE state != 'failed'")
+    waiting = read_number(run.db, "SELECT count(*) FROM entity WHERE state = 'waiting'")
+    return waiting + read_number(run.db, "SELECT count(*) FROM pending WHERE state != 'failed'")
 
 
 def layers_of(run: Run) -> list[Layer]:
@@ -221,7 +222,7 @@ def _census(run: Run) -> tuple[Counter[str], list[Layer]]:
         if depth is not None:
             by_depth[depth][state] += count
     # In lockstep, a layer's entities all arrive after it has been asked and classified.
-    more_to_come = _number(run, "SELECT EXISTS (SELECT 1 FROM pending WHERE state != 'failed')")
+    more_to_come = run.db.execute("SELECT 1 FROM pending WHERE state != 'failed'").fetchone()
     layers = []
     for depth, counts in sorted(by_depth.items()):
         asked = sum(counts[state] for state in _ASKED)
@@ -247,7 +248,3 @@ def _reasons(run: Run, state: State) -> list[Reason]:
         )
         for reason, count in counts.fetchall()
     ]
-
-
-def _number(run: Run, query: str) -> int:
-    return int(run.db.execute(query).fetchone()[0])

@@ -8,12 +8,9 @@ from typing import Any
 from lmkb.core.records import Claim
 from lmkb.store.corrections.reading import IS_TRIPLE
 from lmkb.store.run import NAME_ID, Run
+from lmkb.store.sql import text_of
 
 _PASSES = "asked IN (SELECT id FROM entity) AND coalesce(confidence, 0) >= :floor"
-
-
-def _text(column: str) -> str:
-    return f"(SELECT text FROM name WHERE id = {column})"
 
 
 def mark(run: Run, asked: str, position: int, claim: Claim) -> None:
@@ -40,8 +37,8 @@ def take_out(run: Run, floor: float) -> Iterator[tuple[str, list[Claim]]]:
     )
     run.db.execute(f"DELETE FROM rejected WHERE {_PASSES}", {"floor": floor})
     rows = run.db.execute(
-        f"""SELECT {_text("asked")}, {_text("subject")}, {_text("predicate")}, {_text("object")},
-                   {_text("stated")}, is_entity, reply, support, confidence
+        f"""SELECT {text_of("asked")}, {text_of("subject")}, {text_of("predicate")},
+                   {text_of("object")}, {text_of("stated")}, is_entity, reply, support, confidence
             FROM passing ORDER BY asked, position"""
     )
     for asked, group in groupby(rows, key=itemgetter(0)):

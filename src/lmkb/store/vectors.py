@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from lmkb.store.sql import error_code
+
 log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 60
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -46,7 +48,7 @@ class VectorCache:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+            if error_code(error) in _DAMAGE:
                 self._path.unlink(missing_ok=True)
             else:
                 log.warning(f"Cannot use the cache {self._path} ({error}): going on without it.")

@@ -17,10 +17,10 @@ OBJECTS_OF = """SELECT object FROM fact WHERE subject = :id AND asked IS NULL
 _REMEMBERED_NAMES = 50_000
 
 
-def insertion(table: str, *columns: str, on_conflict: str = "IGNORE") -> str:
-    """SQL that inserts a row whose values are given as parameters."""
+def insertion(table: str, *columns: str) -> str:
+    """SQL that inserts a row whose values are given as parameters, unless it is there."""
     places = ", ".join("?" for _ in columns)
-    return f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({places})"
+    return f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES ({places})"
 
 
 _CLAIM = (*Triple._fields, "reply")

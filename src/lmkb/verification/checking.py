@@ -2,13 +2,12 @@
 
 import logging
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
 
 from lmkb.core import progress
 from lmkb.core.errors import Limit, LimitReached, Paused, RequestFailed
+from lmkb.core.iterables import batched, grouped
 from lmkb.core.records import Fact, Verdict
 from lmkb.core.tasks import for_each, heed_ctrl_c
 from lmkb.store.corrections.reading import count_models_facts
@@ -86,11 +85,9 @@ class Checker:
 
     def _groups(self, sample: Sequence[Fact] | None) -> Iterator[list[Subject]]:
         """The subjects with facts to check, some at a time."""
-        sampled: defaultdict[str, list[Fact]] = defaultdict(list)
-        for fact in sample or ():
-            sampled[fact.subject].append(fact)
-        names = subjects_of(self._run) if sample is None else iter(sampled)
-        while some := list(islice(names, _SUBJECTS_AT_ONCE)):
+        sampled = grouped(sample or (), lambda fact: fact.subject)
+        names = subjects_of(self._run) if sample is None else sampled
+        for some in batched(names, _SUBJECTS_AT_ONCE):
             due = {name: sampled.get(name) or list(self._run.facts(subject=name)) for name in some}
             unchecked = {name: self._unchecked(facts) for name, facts in due.items()}
             yield [self._subject(name, facts) for name, facts in unchecked.items() if facts]

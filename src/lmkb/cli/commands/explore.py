@@ -1,7 +1,6 @@
 """Commands that browse and query runs."""
 
 import os
-import re
 import signal
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,7 +13,7 @@ from lmkb.cli.options import Json, RunPath, RunPaths, with_options
 from lmkb.cli.tables import TableFormat, chosen_form, print_tables
 from lmkb.core.encodings import encoding_of, guess_note
 from lmkb.core.files import read_text
-from lmkb.core.names import printable
+from lmkb.core.names import printable, without_controls
 from lmkb.sparql.settings import QuerySettings
 from lmkb.web.settings import ServeSettings
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from lmkb.jobs.query import QueryResult
 
 _QUERY_FILES = (".rq", ".sparql", ".txt")
-_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @with_options(ServeSettings)
@@ -55,7 +53,7 @@ def query(
     elif form == "csv":
         _print_csv(result)
     elif form == "text" and result.ntriples is not None:
-        _print_ntriples(result.ntriples)
+        print(without_controls(result.ntriples), end="")
     else:
         _print_table(result, form, QuerySettings.of(settings).base_iri)
     if result.boolean is None and not result.rows:
@@ -86,11 +84,6 @@ def _print_csv(result: "QueryResult") -> None:
     writer = TableWriter(sys.stdout, result.variables)
     for row in result.rows:
         writer.write([None if cell is None else shown(_spelt(cell)) for cell in row.values()])
-
-
-def _print_ntriples(text: str) -> None:
-    # What a terminal would obey is escaped in RDF's own way, so that the lines stay valid.
-    print(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04X}", text), end="")
 
 
 def _print_table(result: "QueryResult", form: str, base_iri: str) -> None:

@@ -9,6 +9,8 @@ from typing import Any
 from lmkb.core.errors import InputError
 from lmkb.core.names import storable
 from lmkb.formats.tables.columns import Row, TableRequest, headings_of
+from lmkb.formats.tables.writing import quoted
+from lmkb.store.sql import error_code
 
 
 class Database:
@@ -36,14 +38,10 @@ class Database:
         if not (present := self.columns(table)):
             return iter(())
         cells = [
-            f"CAST({_quoted(name)} AS TEXT)" if name.lower() in present else "NULL"
+            f"CAST({quoted(name)} AS TEXT)" if name.lower() in present else "NULL"
             for name in wanted
         ]
-        return self.db.execute(f"SELECT {', '.join(cells)} FROM {_quoted(table)} NOT INDEXED")
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+        return self.db.execute(f"SELECT {', '.join(cells)} FROM {quoted(table)} NOT INDEXED")
 
 
 @contextmanager
@@ -54,7 +52,7 @@ def open_database(file: Path) -> Iterator[Database]:
         with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{access}", uri=True)) as db:
             yield Database(db)
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        if error_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             raise
         raise InputError(f"{file} is damaged ({error}): restore it from a copy.") from None
 

@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextma
 from typing import Any
 
 from lmkb.core.errors import InputError, Paused, needs_extra
-from lmkb.core.options import CLUSTER, read
 from lmkb.core.threads import model_threads
 
 log = logging.getLogger(__name__)
@@ -55,10 +54,6 @@ async def wait_for_a_worker(client: Any, address: str) -> None:
 @contextmanager
 def connect(address: str) -> Iterator[MapBlocks]:
     """A function that maps blocks of work over the cluster, and yields the results in order."""
-    address = read("cluster", CLUSTER, address)
-    if address is None:
-        yield map
-        return
     with ExitStack() as stack:
         target = address
         if workers := _local_workers(address):

@@ -12,6 +12,7 @@ from lmkb.models.embeddings.encoder import Vectors, encode
 from lmkb.models.embeddings.files import ENGLISH_MODEL, MULTILINGUAL_MODEL, locate
 from lmkb.store.vectors import VectorCache
 
+Embed = Callable[[Sequence[str]], Vectors]
 MapBlocks = Callable[[Callable[[list[str]], Vectors], list[list[str]]], Iterable[Vectors]]
 """Like `map`: it applies a function to each block, here or on a cluster, and keeps the order."""
 

@@ -16,6 +16,7 @@ from lmkb.store.deriving.copier import Copier, Row
 from lmkb.store.deriving.derivation import Rejection
 from lmkb.store.notes import origins_of
 from lmkb.store.run import Run, conditions
+from lmkb.store.sql import all_of
 
 _FACTS = f"""
     SELECT s.text, p.text, o.text, f.id, f.reply + ?,
@@ -75,7 +76,7 @@ def _rows(copier: Copier, run: Run) -> Iterable[Row]:
     """A source's chosen facts. Under a renaming, each row has its new triple put before it."""
     tests = conditions(copier.derivation.where)
     order = "s.text" if copier.derivation.min_votes else "s.text, f.id"
-    query = _FACTS.format(tests=" AND ".join(tests) or "TRUE", order=order)
+    query = _FACTS.format(tests=all_of(tests), order=order)
     rows = run.db.execute(query, [copier.reply(run, 0), *tests.values()])
     return _renamed(copier, rows) if copier.derivation.renaming else rows
 
