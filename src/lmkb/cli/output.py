@@ -76,7 +76,7 @@ def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: 
     lines = [list(map(printable, header)), *body] if header else body
     columns = list(zip(*lines, strict=True))
     widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in columns]
-    numeric = [all(map(_NUMBER.fullmatch, column[bool(header) :])) for column in columns]
+    numeric = [all(map(_NUMBER.fullmatch, each[1:] if header else each)) for each in columns]
     printed = 0
     for line in chain(lines, later):
         cells = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lmkb.cli import output
 from lmkb.core.wording import counted, dollars, figure, listed
-from lmkb.store.summary import Info, Reason
+from lmkb.store.summary import Info, ReasonCount
 
 
 def trend(shrinking: bool | None) -> str:
@@ -93,7 +93,7 @@ def _ending(info: Info) -> str:
     return "finished, but not terminated: something was held back, refused or failed"
 
 
-def _print_reasons(title: str, reasons: list[Reason]) -> None:
+def _print_reasons(title: str, reasons: list[ReasonCount]) -> None:
     if reasons:
         output.say()
         rows = [(each.count, each.reason, "; ".join(each.examples)) for each in reasons]

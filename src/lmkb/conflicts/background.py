@@ -34,7 +34,7 @@ class Background:
         self.containers = lru_cache(_REMEMBERED)(self._containers)
         self.bc_years = lru_cache(_REMEMBERED)(self._bc_years)
 
-    def cite(self, row: checking.Row) -> CitedFact:
+    def cite(self, row: checking.NumberedTriple) -> CitedFact:
         """A fact of this run, for a conflict."""
         subject, predicate, value, number = row
         return CitedFact(subject, predicate, value, self._path, number)
@@ -58,7 +58,7 @@ class Background:
         dates = [found[0] for found in map(dates_in, texts) if found]
         return sum(map(is_bc, dates)) >= max(_FEWEST_BC_DATES, len(dates) / 2)
 
-    def _facts(self, name: str) -> list[checking.Row]:
+    def _facts(self, name: str) -> list[checking.NumberedTriple]:
         return checking.about(self.run, name, MOST_FACTS)
 
     def _other_names(self, name: str) -> set[str]:

@@ -20,7 +20,7 @@ class Value(NamedTuple):
 
     text: str
     source: Background
-    row: checking.Row
+    row: checking.NumberedTriple
 
     @property
     def fact(self) -> CitedFact:

@@ -10,9 +10,9 @@ from lmkb.consolidation.proposal import Proposal
 from lmkb.core.errors import InputError, suggestion
 from lmkb.core.files import PathLike
 from lmkb.core.names import canonical
+from lmkb.core.records import NameKind
 from lmkb.core.wording import counted
 from lmkb.formats.tables import Column, Row, read_table, write_table
-from lmkb.store.merges import Kind
 
 log = logging.getLogger(__name__)
 
@@ -58,8 +58,10 @@ def _decision(row: Row, place: str) -> Decision:
         raise InputError(f"{place} lacks a name: give two, or remove the line.")
     if word not in _IS_SAME:
         raise InputError(f"{place} has the decision {word!r:.40}: write same or different.")
-    if kind and kind not in get_args(Kind):
-        raise InputError(f"{place} has the kind {kind!r:.40}; {suggestion(kind, get_args(Kind))}")
+    if kind and kind not in get_args(NameKind):
+        raise InputError(
+            f"{place} has the kind {kind!r:.40}; {suggestion(kind, get_args(NameKind))}"
+        )
     return Decision(row["name"], row["canonical"], _IS_SAME[word], kind, place)
 
 

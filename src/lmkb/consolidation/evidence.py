@@ -5,7 +5,7 @@ from functools import partial
 
 from lmkb.consolidation.graph import Cluster, Graph, Space
 from lmkb.consolidation.neighbours import close_pairs
-from lmkb.consolidation.overlap import with_a_double
+from lmkb.consolidation.overlap import with_likely_duplicates
 from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.same_predicate import weigh_predicates
 from lmkb.consolidation.same_thing import weigh_things
@@ -28,11 +28,11 @@ class Candidates:
         self._aliases = _stated_aliases(graph)
         things = [thing for thing in graph.things.clusters() if thing.kind != "literal"]
         # Embedding is the costliest step, and in vain for a name that no evidence could merge.
-        doubled = with_a_double(graph)
+        promising = with_likely_duplicates(graph)
         self._things = [
             *_nested(graph.things, things),
             *sorted(self._aliases),
-            *_close([x for x in things if x in doubled], embed, _LEAST_COSINE_OF_THINGS),
+            *_close([x for x in things if x in promising], embed, _LEAST_COSINE_OF_THINGS),
         ]
         self._predicates = _close(graph.predicates.clusters(), embed, _LEAST_COSINE_OF_PREDICATES)
 
@@ -44,7 +44,7 @@ class Candidates:
 
     def _weigh_things(self, first: Cluster, second: Cluster) -> Proposal | None:
         names = first.name, second.name
-        stated = (names in self._aliases) + (names[::-1] in self._aliases)
+        stated = len(self._aliases & {names, names[::-1]})
         return weigh_things(self.graph, first, second, stated)
 
 

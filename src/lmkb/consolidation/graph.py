@@ -10,7 +10,8 @@ from typing import NamedTuple
 from lmkb.consolidation.language import MIXED, Language, Words
 from lmkb.consolidation.wording import gist, in_singular, without_articles, words
 from lmkb.core.names import canonical
-from lmkb.store.merges import Kind, Merge
+from lmkb.core.records import NameKind
+from lmkb.store.merges import Merge
 from lmkb.text import predicate_words
 
 
@@ -69,7 +70,7 @@ class Cluster:
     """Hashes of its keys under the spelling rules, kept until it changes."""
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> NameKind:
         """What its names are in a run."""
         if self.is_predicate:
             return "predicate"

@@ -17,7 +17,7 @@ from lmkb.consolidation.vetoes import veto
 from lmkb.models.embeddings.embedder import Embed
 
 
-def settle(graph: Graph, embed: Embed | None) -> list[Proposal]:
+def merge_proven(graph: Graph, embed: Embed | None) -> list[Proposal]:
     """Make every merge that is proven, and return the doubtful ones that no veto rules out."""
     doubts: list[Proposal] = []
     while True:
@@ -46,7 +46,7 @@ async def decide(
     while fresh := [doubt for doubt in doubts if doubt[:2] not in asked]:
         asked.update(doubt[:2] for doubt in fresh)
         _apply(graph, _agreed(graph, fresh, await judge.are_same(fresh)), [])
-        doubts = settle(graph, embed)
+        doubts = merge_proven(graph, embed)
     return doubts
 
 

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import permutations
 
-from lmkb.consolidation.conflicts import compare_values
+from lmkb.consolidation.disputes import compare_values
 from lmkb.consolidation.graph import Cluster, Edge, Graph, shared_edges
 
 _MOST_RIVALS = 4
 
 
-def with_a_double(graph: Graph) -> set[Cluster]:
+def with_likely_duplicates(graph: Graph) -> set[Cluster]:
     """The things that share at least two telling facts with one other."""
     holders: defaultdict[tuple[Cluster | None, ...], list[Cluster]] = defaultdict(list)
     for predicate in graph.predicates.clusters():

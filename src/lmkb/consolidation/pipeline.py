@@ -11,13 +11,13 @@ from lmkb.consolidation.decisions import Decision, impose, write_doubts
 from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.judge import MergeJudge
 from lmkb.consolidation.ledger import new_merges
-from lmkb.consolidation.merger import decide, settle
+from lmkb.consolidation.merger import decide, merge_proven
 from lmkb.consolidation.outputs import Outputs
 from lmkb.consolidation.pool import pool
 from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.rewrite import rewrite
 from lmkb.consolidation.taxonomy import Forest, forest_of, place_roots
-from lmkb.core.records import Ending
+from lmkb.core.records import Ending, NameKind
 from lmkb.core.tasks import run_sync
 from lmkb.formats.open import open_run
 from lmkb.formats.tables import write_table
@@ -25,12 +25,12 @@ from lmkb.models.embeddings.embedder import Embed, Embedder, default_model
 from lmkb.models.meter import Spent
 from lmkb.models.session import open_model
 from lmkb.models.settings import ModelSettings
-from lmkb.store.merges import Kind, Merge
+from lmkb.store.merges import Merge
 from lmkb.store.run import Run
 
 log = logging.getLogger(__name__)
 
-_CATEGORIES: dict[Kind, str] = {
+_CATEGORIES: dict[NameKind, str] = {
     "predicate": "predicates",
     "class": "classes",
     "entity": "entities",
@@ -92,7 +92,7 @@ def consolidate_runs(
         languages = (source.meta.language for source in sources)
         embed = None if lexical else Embedder(default_model(languages))
         # Outside the event loop, which would put off Ctrl-C until the next request.
-        doubts = settle(graph, embed)
+        doubts = merge_proven(graph, embed)
         doubts, forest, spent, limit = (
             run_sync(_consult(model, graph, doubts, sources, embed, taxonomy=taxonomy))
             if model

@@ -8,7 +8,7 @@ from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.vetoes import gives_label
 from lmkb.consolidation.wording import head_of, in_singular, words
-from lmkb.text.additions import Addition, Sort, addition_in
+from lmkb.text.additions import Addition, AdditionKind, addition_in
 
 _LEAST_PLACES = 3
 _ALSO_OF_PRODUCTS = ("SE", "SL", "SA", "SAS", "AB", "Limited")
@@ -25,19 +25,19 @@ class _Additions:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.cluster_of = graph.things.cluster_of
-        self.longer: defaultdict[tuple[str, Sort], list[tuple[str, Addition]]] = defaultdict(list)
+        self.longer = defaultdict[tuple[str, AdditionKind], list[tuple[str, Addition]]](list)
         """For a canonical name, the names that add to one of its own."""
         self.places_in: defaultdict[str, set[str]] = defaultdict(set)
         for name, thing in self.cluster_of.items():
             if addition := addition_in(name, thing.language.code):
                 bare = graph.things.canonical(addition.bare)
-                if addition.sort == "place qualifier":
+                if addition.kind == "place qualifier":
                     self.places_in[addition.added].add(bare)
                 if bare in self.cluster_of:
-                    self.longer[bare, addition.sort].append((name, addition))
+                    self.longer[bare, addition.kind].append((name, addition))
 
     def proposals(self) -> Iterator[Proposal]:
-        for (bare_name, sort), longer in sorted(self.longer.items()):
+        for (bare_name, kind), longer in sorted(self.longer.items()):
             # The bare name may stand now for one of several namesakes and now for another.
             ambiguous = len({addition.key for _, addition in longer}) > 1
             for name, addition in sorted(longer):
@@ -45,16 +45,16 @@ class _Additions:
                     overlap = Overlap(self.graph, bare, full)
                     proven = self._confirmed(overlap, addition) and not ambiguous
                     if proven or bare.is_entity or full.is_entity:
-                        yield Proposal(bare, full, sort, proven, Likeness.ADDED_WORDS)
+                        yield Proposal(bare, full, kind, proven, Likeness.ADDED_WORDS)
 
     def _confirmed(self, overlap: Overlap, addition: Addition) -> bool:
-        if addition.sort == "qualifier":
+        if addition.kind == "qualifier":
             return bool(overlap.shared) and self._only_describes(overlap.first, addition.added)
-        if addition.sort == "place qualifier":
+        if addition.kind == "place qualifier":
             return self._lies_in(overlap, addition.added)
         things = overlap.first, overlap.second
         classes = {each for thing in things for each in self.graph.classes_of(thing)}
-        is_firm = addition.sort == "legal form" and any(
+        is_firm = addition.kind == "legal form" and any(
             not each.language.firms.isdisjoint(each.in_singular()) for each in classes
         )
         if addition.added.strip() in _ALSO_OF_PRODUCTS and classes and not is_firm:

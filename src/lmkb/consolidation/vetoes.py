@@ -2,13 +2,13 @@
 
 from itertools import product
 
-from lmkb.consolidation.conflicts import compare_values
+from lmkb.consolidation.disputes import compare_values
 from lmkb.consolidation.graph import Cluster, Edge, Graph, common_language, shared_edges
 from lmkb.consolidation.language import Language, Words
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.wording import gist
 from lmkb.text import joined, numerals
-from lmkb.text.additions import Sort, addition_in, without_legal_form
+from lmkb.text.additions import AdditionKind, addition_in, without_legal_form
 from lmkb.text.values import exact_value
 
 
@@ -51,17 +51,17 @@ def _by_wording(first: Cluster, second: Cluster) -> str | None:
 def _by_additions(first: Cluster, second: Cluster) -> str | None:
     """Namesakes must not meet through the bare name: Mercury (planet) and Mercury (element)."""
     ours, theirs = _additions(first), _additions(second)
-    for sort in sorted(ours.keys() & theirs.keys()):
-        if ours[sort].isdisjoint(theirs[sort]):
-            return f"different {sort}s"
+    for kind in sorted(ours.keys() & theirs.keys()):
+        if ours[kind].isdisjoint(theirs[kind]):
+            return f"different {kind}s"
     return None
 
 
-def _additions(thing: Cluster) -> dict[Sort, set[str]]:
-    found: dict[Sort, set[str]] = {}
+def _additions(thing: Cluster) -> dict[AdditionKind, set[str]]:
+    found: dict[AdditionKind, set[str]] = {}
     for name in thing.uses:
         if addition := addition_in(name, thing.language.code):
-            found.setdefault(addition.sort, set()).add(addition.key)
+            found.setdefault(addition.kind, set()).add(addition.key)
     return found
 
 

@@ -9,6 +9,7 @@ from lmkb.core.options import choice, number, whole
 Outcome = Literal["answered", "empty", "refused", "failed"]
 State = Literal["waiting", "held_back", Outcome]
 Ending = Literal["finished", "limit", "runaway", "paused", "interrupted", "running"]
+NameKind = Literal["predicate", "class", "entity", "literal"]
 Verdict = Literal["supported", "contradicted", "unknown"]
 Addition = Literal["user-added", "user-confirmed"]
 

@@ -11,7 +11,7 @@ from lmkb.core.options import flag, split
 from lmkb.formats.open import files_of
 from lmkb.jobs.keywords import CompareKeywords
 from lmkb.measure.compare import Comparison, compare_runs, near_copies_warning
-from lmkb.measure.inputs import embedder_for, open_runs, several
+from lmkb.measure.inputs import embedder_for, open_runs, two_or_more
 from lmkb.measure.settings import SimilaritySettings
 from lmkb.verification.settings import SourceSettings
 
@@ -32,7 +32,7 @@ def compare(
     The settings are `lexical`, `embedding_model`, `threshold` and `cluster`, and those that
     say how Wikidata is reached, such as `contact`.
     """
-    paths = several(runs, "compare")
+    paths = two_or_more(runs, "compare")
     measures, reach = split(settings, SimilaritySettings, SourceSettings)
     similarity, source = SimilaritySettings.of(measures), SourceSettings.of(reach)
     if reach and popularity is None:

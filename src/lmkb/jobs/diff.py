@@ -8,7 +8,7 @@ from lmkb.core.files import PathLike
 from lmkb.core.options import read, text
 from lmkb.measure.compare import any_consolidated
 from lmkb.measure.diff import OneSided, SharedTriples, one_sided, shared_triples
-from lmkb.measure.inputs import open_runs, several
+from lmkb.measure.inputs import open_runs, two_or_more
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def diff(runs: Iterable[PathLike], *, entity: str | None = None) -> Difference:
 
     With `entity`, count the triples about it that each pair of any number of runs shares.
     """
-    paths = several(runs, "diff")
+    paths = two_or_more(runs, "diff")
     name = None if entity is None else read("entity", text(), entity)
     if name is None and len(paths) > 2:
         raise InputError("diff explains two runs at a time: give two, or add --entity NAME.")

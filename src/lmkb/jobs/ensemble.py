@@ -15,7 +15,7 @@ from lmkb.formats.open import check_run_output
 from lmkb.jobs.keywords import SimilarityKeywords
 from lmkb.measure.compare import any_consolidated, near_copies_among, triple_holders
 from lmkb.measure.ensemble import write_ensemble
-from lmkb.measure.inputs import embedder_for, open_runs, several
+from lmkb.measure.inputs import embedder_for, open_runs, two_or_more
 from lmkb.measure.metrics import elbow, support_curve
 from lmkb.measure.near_copies import warning_on
 from lmkb.measure.settings import SimilaritySettings
@@ -63,7 +63,7 @@ def ensemble(
 
     `stability` also compares the ensembles of disjoint groups, with the settings of `compare`.
     """
-    paths, similarity = several(runs, "ensemble"), SimilaritySettings.of(settings)
+    paths, similarity = two_or_more(runs, "ensemble"), SimilaritySettings.of(settings)
     given_k = None if k is None else read("k", whole(1), k)
     size = None if group_size is None else read("group_size", whole(2), group_size)
     if given_k and given_k > len(paths):

@@ -22,7 +22,7 @@ Matrix = list[list[float | None]]
 
 
 @dataclass(frozen=True)
-class Scores:
+class CategoryFigures:
     """Means over the runs, or over the pairs of runs for which a measure is defined."""
 
     yields: list[int]
@@ -53,7 +53,7 @@ class Comparison:
     """Names were merged in some run, so the figures are not the paper's measure."""
     embedding_model: str | None
     threshold: float | None
-    categories: dict[str, Scores]
+    categories: dict[str, CategoryFigures]
     curve: list[int]
     """The triples in at least 1, 2, … runs."""
     popularity: list[Bucket] | None
@@ -131,7 +131,7 @@ def _holders(runs: Sequence[Run], category: Category) -> Holders:
         return holders(runs, category, advance)
 
 
-def _scores(held: Holders, runs: int, near: Closeness, threshold: float) -> Scores:
+def _scores(held: Holders, runs: int, near: Closeness, threshold: float) -> CategoryFigures:
     shared = shared_counts(held, runs)
     yields = [shared[at][at] for at in range(runs)]
     mean, std = spread(yields)
@@ -141,7 +141,7 @@ def _scores(held: Holders, runs: int, near: Closeness, threshold: float) -> Scor
     ]
     cosines = _both_ways(near, runs, mean_cosine, 1.0)
     matches = _both_ways(near, runs, lambda each: matched_pct(each, threshold), 100.0)
-    return Scores(
+    return CategoryFigures(
         yields,
         mean,
         std,

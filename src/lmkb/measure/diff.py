@@ -13,7 +13,7 @@ from lmkb.measure.metrics import shared_counts
 from lmkb.store.overlap import label_of
 from lmkb.store.run import Run
 
-Reason = Literal[
+AbsenceReason = Literal[
     "missing parent",
     "missing predicate",
     "fuzzy match",
@@ -23,13 +23,13 @@ Reason = Literal[
     "no answer",
     "no parent",
 ]
-Explanation = tuple[Reason, str | None, str]
+Explanation = tuple[AbsenceReason, str | None, str]
 Links = Mapping[str, str | None]
 """An entity's parents, shallowest first, each with the predicate that leads from it. There is
 none where the model, asked about the parent, spoke of the entity instead."""
 
 # By the parent's state in the other run. What asking would still mend comes first.
-_UNASKED: dict[str, tuple[Reason, str]] = {
+_UNASKED: dict[str, tuple[AbsenceReason, str]] = {
     "waiting": ("not yet asked", "still waits"),
     "held_back": ("held back", "was held back"),
     "failed": ("no answer", "failed"),
@@ -42,7 +42,7 @@ class Absence:
     """Why a run lacks an entity."""
 
     entity: str
-    reason: Reason
+    reason: AbsenceReason
     related: str | None
     """The parent, or the lookalike, that the reason rests on."""
     detail: str
@@ -54,7 +54,7 @@ class OneSided:
 
     run: str
     other: str
-    reasons: dict[Reason, int]
+    reasons: dict[AbsenceReason, int]
     absences: list[Absence]
 
 
@@ -91,7 +91,8 @@ def one_sided(runs: Mapping[str, Run], name: str, other: str, only: str | None =
             absences.append(Absence(entity, *_explain(entity, own, theirs, lookalikes)))
             advance(1)
     counts = Counter(absence.reason for absence in absences)
-    return OneSided(name, other, {reason: counts[reason] for reason in get_args(Reason)}, absences)
+    reasons = {reason: counts[reason] for reason in get_args(AbsenceReason)}
+    return OneSided(name, other, reasons, absences)
 
 
 def shared_triples(runs: Mapping[str, Run], entity: str) -> SharedTriples:

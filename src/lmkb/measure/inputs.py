@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 MAX_RUNS = 200
 
 
-def several(runs: Iterable[PathLike], job: str) -> list[Path]:
+def two_or_more(runs: Iterable[PathLike], job: str) -> list[Path]:
     """The paths of two or more runs. `job` is named in the message if there are not."""
     if not 2 <= len(paths := paths_of(runs)) <= MAX_RUNS:
         raise InputError(f"{job} takes from 2 to {MAX_RUNS} runs, not {len(paths)}.")

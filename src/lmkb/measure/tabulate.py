@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from lmkb.measure.compare import Comparison, Matrix, Scores
+from lmkb.measure.compare import CategoryFigures, Comparison, Matrix
 from lmkb.measure.diff import OneSided, SharedTriples
 from lmkb.measure.popularity import Bucket
 from lmkb.measure.stability import Stability
@@ -31,11 +31,11 @@ class Measure(NamedTuple):
         """A value of this measure as a cell."""
         return Figure(value, std, self.digits, self.unit)
 
-    def of(self, scores: Scores | Bucket) -> Figure:
+    def of(self, scores: CategoryFigures | Bucket) -> Figure:
         """This measure's mean and spread as a cell."""
         return self.figure(getattr(scores, self.key), getattr(scores, f"{self.key}_std"))
 
-    def pairwise(self, scores: Scores) -> Matrix:
+    def pairwise(self, scores: CategoryFigures) -> Matrix:
         """This measure for each pair of runs."""
         matrix: Matrix = getattr(scores, f"{self.key}_matrix")
         return matrix
@@ -59,7 +59,7 @@ def caveat_of(result: Measurement) -> str:
     return CONSOLIDATED if result.consolidated else ""
 
 
-def yield_of(scores: Scores | Bucket) -> Figure:
+def yield_of(scores: CategoryFigures | Bucket) -> Figure:
     """The mean yield and its spread as a cell."""
     return Figure(scores.yield_mean, scores.yield_std, digits=2)
 

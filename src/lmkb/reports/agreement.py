@@ -5,7 +5,7 @@ from itertools import combinations
 
 from lmkb.core.wording import counted
 from lmkb.measure import tabulate
-from lmkb.measure.compare import Comparison, Scores
+from lmkb.measure.compare import CategoryFigures, Comparison
 from lmkb.measure.metrics import elbow
 from lmkb.measure.popularity import BUCKETS
 from lmkb.measure.tabulate import Measure, measures_of
@@ -146,7 +146,7 @@ def popularity_section(comparison: Comparison) -> Section | None:
     return Section("Popularity", [POPULARITY_LEGEND, tabulate.popularity_table(comparison), plots])
 
 
-def _yield_sentence(category: str, scores: Scores) -> str:
+def _yield_sentence(category: str, scores: CategoryFigures) -> str:
     least, most = min(scores.yields), max(scores.yields)
     if least == most:
         return f"Every run has the same count of {category}: {most:,}."
@@ -156,7 +156,7 @@ def _yield_sentence(category: str, scores: Scores) -> str:
 
 
 def _heat_plot(
-    title: str, runs: Sequence[str], category: str, scores: Scores, measure: Measure
+    title: str, runs: Sequence[str], category: str, scores: CategoryFigures, measure: Measure
 ) -> Plot:
     matrix, mean = measure.pairwise(scores), measure.of(scores).value or 0
     sentence = _MEANINGS[measure.key].format(

@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterator
 from itertools import compress
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
-from lmkb.core.records import Entity, Fact, State
+from lmkb.core.records import Entity, Fact, NameKind, State
 from lmkb.store.run import NAME_ID, Run
 from lmkb.store.sql import all_of, read_number
 
-Kind = Literal["entity", "class", "predicate", "literal"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[NameKind, ...] = ("entity", "class", "predicate", "literal")
+"""In the order in which a search ranks them."""
 
 _HUB_CANDIDATES = 2_000
 _MOST_SORTED = 5_000
@@ -23,7 +23,7 @@ _PARTS = f"""
 """
 
 
-class Tally(NamedTuple):
+class NameCount(NamedTuple):
     """A name with a number of facts."""
 
     name: str
@@ -34,26 +34,26 @@ class Match(NamedTuple):
     """A name that a search found."""
 
     name: str
-    kind: Kind
+    kind: NameKind
     alias: str | None
     """The other name by which it was found."""
     facts: int
     """How many it is the subject of."""
 
 
-def class_sizes(run: Run) -> list[Tally]:
+def class_sizes(run: Run) -> list[NameCount]:
     """Each class with the number of its members, largest first."""
     query = f"""SELECT text, members FROM name JOIN (
                     SELECT object AS id, count(*) AS members FROM fact
                     WHERE predicate = {NAME_ID} GROUP BY object) USING (id)
                 ORDER BY members DESC, text"""
-    return [Tally(*row) for row in run.db.execute(query, (run.class_predicate,))]
+    return [NameCount(*row) for row in run.db.execute(query, (run.class_predicate,))]
 
 
-def predicate_sizes(run: Run) -> list[Tally]:
+def predicate_sizes(run: Run) -> list[NameCount]:
     """Each predicate with its number of facts, largest first."""
     query = "SELECT text, facts FROM predicate CROSS JOIN name USING (id) ORDER BY facts DESC, text"
-    return [Tally(*row) for row in run.db.execute(query)]
+    return [NameCount(*row) for row in run.db.execute(query)]
 
 
 def predicate_size(run: Run, name: str) -> int | None:
@@ -62,12 +62,12 @@ def predicate_size(run: Run, name: str) -> int | None:
     return int(row[0]) if row else None
 
 
-def hubs(run: Run) -> list[Tally]:
+def hubs(run: Run) -> list[NameCount]:
     """The entities that were found first, by their number of facts."""
     query = """SELECT text, (SELECT count(*) FROM fact WHERE subject = name.id) AS facts
                FROM (SELECT id FROM entity ORDER BY id LIMIT ?) CROSS JOIN name USING (id)
                WHERE facts ORDER BY facts DESC, text"""
-    return [Tally(*row) for row in run.db.execute(query, (_HUB_CANDIDATES,))]
+    return [NameCount(*row) for row in run.db.execute(query, (_HUB_CANDIDATES,))]
 
 
 def has_taxonomy(run: Run) -> bool:
@@ -161,7 +161,7 @@ def entities_in(
     return [entity for (name,) in names if (entity := run.entity(name))]
 
 
-def kinds_of(run: Run, name: str) -> list[Kind]:
+def kinds_of(run: Run, name: str) -> list[NameKind]:
     """The parts that a name plays in the graph. The subject of a fact counts as an entity."""
     rows = run.db.execute(
         f"SELECT {_PARTS} FROM name n WHERE text = ?", (run.class_predicate, name)
@@ -169,7 +169,7 @@ def kinds_of(run: Run, name: str) -> list[Kind]:
     return [kind for parts in rows for kind in _kinds(*parts)]
 
 
-def _kinds(is_entity: int, is_class: int, is_predicate: int, is_object: int) -> list[Kind]:
+def _kinds(is_entity: int, is_class: int, is_predicate: int, is_object: int) -> list[NameKind]:
     plays = is_entity, is_class, is_predicate, is_object and not (is_entity or is_class)
     return list(compress(KINDS, plays))
 

@@ -14,7 +14,7 @@ _TRIPLES = """
 _BY_FACT = _TRIPLES.format(tables="fact f CROSS JOIN name s ON s.id = f.subject")
 _BY_SUBJECT = _TRIPLES.format(tables="name s CROSS JOIN fact f ON f.subject = s.id")
 
-Row = tuple[str, str, str, int]
+NumberedTriple = tuple[str, str, str, int]
 """A fact's subject, predicate, object and number."""
 
 
@@ -39,13 +39,13 @@ def predicates(run: Run) -> list[str]:
     return [text for (text,) in run.db.execute(query)]
 
 
-def by_subject(run: Run, wordings: Collection[str]) -> Iterator[Row]:
+def by_subject(run: Run, wordings: Collection[str]) -> Iterator[NumberedTriple]:
     """The facts with these predicates, in order of the subject's name."""
     query = f"{_BY_SUBJECT} WHERE +f.predicate IN {_GIVEN} ORDER BY s.text, f.id"
     return run.db.execute(query, (_listed(wordings),)) if wordings else iter(())
 
 
-def by_object(run: Run, wordings: Collection[str]) -> Iterator[Row]:
+def by_object(run: Run, wordings: Collection[str]) -> Iterator[NumberedTriple]:
     """The facts with these predicates, in order of the object's name."""
     query = f"{_BY_FACT} WHERE f.predicate IN {_GIVEN} ORDER BY o.text, f.id"
     return run.db.execute(query, (_listed(wordings),))
@@ -60,15 +60,15 @@ def links(run: Run, wordings: Collection[str]) -> Iterator[Link]:
     return map(Link._make, run.db.execute(query, (_listed(wordings),)))
 
 
-def about(run: Run, subject: str, limit: int) -> list[Row]:
+def about(run: Run, subject: str, limit: int) -> list[NumberedTriple]:
     """Up to `limit` facts of one subject."""
     query = f"{_BY_FACT} WHERE f.subject = {NAME_ID} LIMIT ?"
     return run.db.execute(query, (subject, limit)).fetchall()
 
 
-def numbered(run: Run, fact: int) -> Row:
+def numbered(run: Run, fact: int) -> NumberedTriple:
     """The fact with this number."""
-    row: Row = run.db.execute(f"{_BY_FACT} WHERE f.id = ?", (fact,)).fetchone()
+    row: NumberedTriple = run.db.execute(f"{_BY_FACT} WHERE f.id = ?", (fact,)).fetchone()
     return row
 
 

@@ -71,7 +71,7 @@ def read_run(path: PathLike) -> Iterator[Run]:
 def write_run(path: PathLike) -> Iterator[Run]:
     """Open a run file as its one writer. Work is kept from each `commit`, and at a clean exit."""
     file = _existing_run(path)
-    with held(file):
+    with locked(file):
         _refuse_if_open_under_another_name(file)
         clear_drafts(file.resolve().parent)
         with writing(file) as run:
@@ -81,7 +81,7 @@ def write_run(path: PathLike) -> Iterator[Run]:
 @contextmanager
 def create_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """Make a run file that grows in place, as a crawl's does."""
-    with held(target):
+    with locked(target):
         with replacing(target, force=force) as db:
             begin_run(Run(target, db), meta)
         with writing(target) as run:
@@ -91,7 +91,7 @@ def create_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
 @contextmanager
 def build_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
     """Make a run file that appears only once it is complete, as a derived run does."""
-    with held(target), replacing(target, force=force) as db:
+    with locked(target), replacing(target, force=force) as db:
         begin_run(run := Run(target, db), meta)
         yield run
         run.commit()
@@ -100,7 +100,7 @@ def build_run(target: Path, meta: Metadata, *, force: bool) -> Iterator[Run]:
 @contextmanager
 def copy_run(source: Run, target: Path, *, force: bool) -> Iterator[Run]:
     """Copy a run, and open the copy for writing."""
-    with held(target):
+    with locked(target):
         with replacing(target, force=force) as db:
             source.db.backup(db)
         with writing(target) as run:
@@ -116,7 +116,7 @@ def begin_run(run: Run, meta: Metadata) -> None:
 
 
 @contextmanager
-def held(file: Path) -> Iterator[None]:
+def locked(file: Path) -> Iterator[None]:
     """Be a run's one writer."""
     try:
         with sole_writer(file):
@@ -127,7 +127,7 @@ def held(file: Path) -> Iterator[None]:
 
 @contextmanager
 def replacing(target: Path, *, force: bool) -> Iterator[sqlite3.Connection]:
-    """An empty database that takes the place of a `held` file if all goes well."""
+    """An empty database that takes the place of a `locked` file if all goes well."""
     check_output(target, force=force, locked=True)
     with (
         whole_file(target, locked=True) as draft,
@@ -140,7 +140,7 @@ def replacing(target: Path, *, force: bool) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def writing(file: Path) -> Iterator[Run]:
-    """Open a `held` run file for writing."""
+    """Open a `locked` run file for writing."""
     with explained(file), closing(_connect(file, "mode=rw")) as db:
         _check_version(db, file)
         schema.migrate(db)

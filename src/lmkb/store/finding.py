@@ -9,6 +9,7 @@ from lmkb.core.errors import NotFound
 from lmkb.core.filters import FactFilter
 from lmkb.core.iterables import batched
 from lmkb.core.names import canonical, folded, storable
+from lmkb.core.records import NameKind
 from lmkb.store import browse, notes
 from lmkb.store.corrections.reading import is_banned, is_pruned
 from lmkb.store.run import Run
@@ -41,7 +42,7 @@ def find_name(run: Run, typed: str) -> str:
     raise _not_found(run, f"nothing named {name!r}", near, "lmkb info shows its seeds.")
 
 
-def find_term(run: Run, typed: str, kind: browse.Kind) -> str:
+def find_term(run: Run, typed: str, kind: NameKind) -> str:
     """The predicate or class with this name or alias."""
     for name in (typed, *notes.names_with_alias(run, typed)):
         if kind in browse.kinds_of(run, name):

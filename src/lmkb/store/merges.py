@@ -1,19 +1,18 @@
 """What a consolidation decided."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
+from lmkb.core.records import NameKind
 from lmkb.store.corrections.reading import not_pruned
 from lmkb.store.run import Run
 from lmkb.store.writer import insertion
-
-Kind = Literal["predicate", "class", "entity", "literal"]
 
 
 class Merge(NamedTuple):
     """A name that gave way to another."""
 
-    kind: Kind
+    kind: NameKind
     name: str
     canonical: str
     reason: str
@@ -43,7 +42,7 @@ def stated_aliases(run: Run) -> Iterator[tuple[str, str]]:
         f"""SELECT n.text, a.text
             FROM alias JOIN name n ON n.id = alias.name JOIN name a ON a.id = alias.alias
             WHERE {not_pruned("n.id")}
-            AND NOT EXISTS (SELECT 1 FROM merged m WHERE kind IN {get_args(Kind)}
+            AND NOT EXISTS (SELECT 1 FROM merged m WHERE kind IN {get_args(NameKind)}
                             AND m.name = a.text AND canonical = n.text)"""
     )
 

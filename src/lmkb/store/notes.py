@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from lmkb.core.records import ANNOTATIONS, Origin, Rejected, Triple
+from lmkb.core.records import ANNOTATIONS, NameKind, Origin, Rejected, Triple
 from lmkb.store.corrections.reading import not_banned, not_pruned
-from lmkb.store.merges import Kind
 from lmkb.store.run import NAME_ID, Run
 from lmkb.store.sql import text_of
 
@@ -33,7 +32,7 @@ def aliases_of(run: Run, name: str, *, as_predicate: bool = False) -> list[str]:
         f"""SELECT text FROM alias a JOIN name n ON n.id = a.alias
             WHERE a.name = {NAME_ID} AND coalesce((
                 SELECT max((kind = 'predicate') = ?) FROM merged m
-                WHERE kind IN {get_args(Kind)} AND m.name = n.text AND canonical = ?), 1)
+                WHERE kind IN {get_args(NameKind)} AND m.name = n.text AND canonical = ?), 1)
             ORDER BY 1""",
         (name, as_predicate, name),
     )

@@ -10,7 +10,7 @@ from lmkb.core.drafts import draft_for
 from lmkb.core.files import check_replaceable
 from lmkb.core.lock import logs_of
 from lmkb.store.batches import count_open_batches
-from lmkb.store.files import begin_run, held, is_run_file, read_run, replacing, writing
+from lmkb.store.files import begin_run, is_run_file, locked, read_run, replacing, writing
 from lmkb.store.journal import Journal
 from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
@@ -20,7 +20,7 @@ from lmkb.store.run import Run
 def replace_run(target: Path, meta: Metadata) -> Iterator[Run]:
     """Yield a run that is in memory until then, so that not even a kill costs the earlier file."""
     check_replaceable(target)
-    with held(target), ExitStack() as stack:
+    with locked(target), ExitStack() as stack:
         run = Run(target, cast(sqlite3.Connection, _MovingDatabase(target, stack)))
         begin_run(run, meta)
         yield run

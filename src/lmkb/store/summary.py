@@ -32,7 +32,7 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Reason:
+class ReasonCount:
     """Why some entities were held back or failed."""
 
     reason: str
@@ -67,8 +67,8 @@ class Info:
     by_layer: list[Layer]
     shrinking: bool | None
     """Whether the frontier is shrinking; None where it is too early to say or nothing waits."""
-    held_back_by_reason: list[Reason]
-    failed_by_reason: list[Reason]
+    held_back_by_reason: list[ReasonCount]
+    failed_by_reason: list[ReasonCount]
     requests: int
     open_batches: int
     repaired: int
@@ -232,7 +232,7 @@ def _census(run: Run) -> tuple[Counter[str], list[Layer]]:
     return states, layers
 
 
-def _reasons(run: Run, state: State) -> list[Reason]:
+def _reasons(run: Run, state: State) -> list[ReasonCount]:
     counts = run.db.execute(
         """SELECT reason, count(*) FROM entity WHERE state = ?
            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20""",
@@ -241,7 +241,7 @@ def _reasons(run: Run, state: State) -> list[Reason]:
     examples = """SELECT text FROM entity JOIN name USING (id)
                   WHERE state = ? AND reason IS ? ORDER BY depth LIMIT ?"""
     return [
-        Reason(
+        ReasonCount(
             reason or "unknown",
             count,
             [name for (name,) in run.db.execute(examples, (state, reason, _EXAMPLES))],

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from lmkb.text.tokenising import joined, vocabulary, words
 
-Sort = Literal["legal form", "title", "qualifier", "place qualifier"]
+AdditionKind = Literal["legal form", "title", "qualifier", "place qualifier"]
 
 _HONORIFICS = vocabulary("dr prof professor mr mrs ms sir dame")
 TITLES = _HONORIFICS | vocabulary(
@@ -28,7 +28,7 @@ _LONG_FORMS = {"incorporated": "inc", "corporation": "corp", "limited": "ltd"}
 class Addition(NamedTuple):
     """A name in two parts."""
 
-    sort: Sort
+    kind: AdditionKind
     bare: str
     added: str
 
@@ -58,7 +58,7 @@ def addition_in(name: str, language: str = "en") -> Addition | None:
 def without_legal_form(name: str) -> str:
     """Siemens for Siemens AG."""
     addition = addition_in(name)
-    return addition.bare if addition and addition.sort == "legal form" else name
+    return addition.bare if addition and addition.kind == "legal form" else name
 
 
 def without_title(name: str) -> str:

@@ -138,7 +138,7 @@ def optional_words(noun: str) -> frozenset[str]:
 
 def _without_additions(text: str, language: str, noun: str) -> tuple[str, set[str]]:
     addition = addition_in(text, language)
-    if addition and addition.sort in ("legal form", "title"):
+    if addition and addition.kind in ("legal form", "title"):
         return addition.bare, {addition.key}
     if len(parts := text.split()) > 1:
         for word, rest in ((parts[-1], parts[:-1]), (parts[0], parts[1:])):

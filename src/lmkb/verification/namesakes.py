@@ -31,7 +31,7 @@ def choose(candidates: Sequence[T], fits: Iterable[Fit]) -> T | None:
     return candidate if best.hits or best.misses < _MISSES_TO_REJECT else None
 
 
-def unplaced(candidates: Sequence[object], thing: str) -> str:
+def why_none_fits(candidates: Sequence[object], thing: str) -> str:
     """Why `choose` chose none."""
     if len(candidates) > 1:
         return f"The run's facts do not single out one of the {len(candidates)} {thing}s so named."

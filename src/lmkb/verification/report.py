@@ -130,7 +130,8 @@ class VerdictCounter:
 
     def add(self, fact: Fact, verdict: Verdict, model_labelled: bool) -> None:
         """Count one fact's verdict."""
-        self.model_labelled += model_labelled
+        if model_labelled:
+            self.model_labelled += 1
         groups = {
             "depth": fact.depth,
             "predicate": fact.predicate,

@@ -45,7 +45,7 @@ class Finding:
     """The Wikidata item that the subject was linked to."""
 
 
-Report = Callable[[Fact, Finding], None]
+OnFinding = Callable[[Fact, Finding], None]
 
 
 class Source(Protocol):
@@ -57,7 +57,7 @@ class Source(Protocol):
     def method(self) -> Mapping[str, Any]:
         """Whatever else decides its verdicts. Stored verdicts stand while this stays the same."""
 
-    async def check(self, subjects: Sequence[Subject], report: Report) -> None:
+    async def check(self, subjects: Sequence[Subject], report: OnFinding) -> None:
         """Report each unchecked fact, except those whose evidence could not be fetched."""
 
 

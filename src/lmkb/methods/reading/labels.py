@@ -22,7 +22,7 @@ _SAME_PHRASE = 88
 _OTHER_PHRASE = 70
 """Similarities in percent: a misspelt row must be near one phrase and far from all others."""
 
-Row = tuple[str, bool]
+LabelledPhrase = tuple[str, bool]
 
 
 def read_labels(text: str, phrases: Sequence[str], *, cut_off: bool) -> dict[str, bool]:
@@ -49,7 +49,7 @@ def read_labels(text: str, phrases: Sequence[str], *, cut_off: bool) -> dict[str
     return {phrase: labels[line] for phrase, line in lines.items() if line in labels}
 
 
-def _rows(values: list[Any]) -> list[Row]:
+def _rows(values: list[Any]) -> list[LabelledPhrase]:
     try:
         rows = [(row["phrase"], row["is_ne"]) for row in values[0]["phrases"]]
         if len(values) == 1 and all(type(p) is str and type(label) is bool for p, label in rows):

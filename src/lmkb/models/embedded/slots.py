@@ -20,6 +20,8 @@ _MOST_SAVED = 16
 
 @dataclass
 class _Slot:
+    """A place for one request in the server, which keeps the prompt that it read last."""
+
     number: int
     prompt: str = ""
     """The last that it was given."""

@@ -13,7 +13,7 @@ from lmkb.store.overlap import mentions
 from lmkb.store.run import Run
 from lmkb.store.writer import Writer, insertion
 
-Row = tuple[Any, ...]
+SqlRow = tuple[Any, ...]
 
 
 class Copier:
@@ -38,14 +38,14 @@ class Copier:
         return not self.derivation.is_selective or mentions(self.target, name)
 
     def by_name(
-        self, rows_of: Callable[[Run], Iterable[Row]]
-    ) -> Iterator[tuple[str, dict[int, list[Row]]]]:
+        self, rows_of: Callable[[Run], Iterable[SqlRow]]
+    ) -> Iterator[tuple[str, dict[int, list[SqlRow]]]]:
         """Each name, with the rows that begin with it in each source, by the source's position.
 
         Rows come in order of their old names. If those have changed, they are sorted on disk.
         """
 
-        def groups(source: int, run: Run) -> Iterator[tuple[str, int, list[Row]]]:
+        def groups(source: int, run: Run) -> Iterator[tuple[str, int, list[SqlRow]]]:
             rows = _sorted_on_disk(rows_of(run)) if self.derivation.renaming else rows_of(run)
             return ((name, source, list(group)) for name, group in groupby(rows, itemgetter(0)))
 
@@ -54,7 +54,7 @@ class Copier:
             yield name, {source: rows for _, source, rows in found}
 
 
-def _sorted_on_disk(rows: Iterable[Row]) -> Iterator[Row]:
+def _sorted_on_disk(rows: Iterable[SqlRow]) -> Iterator[SqlRow]:
     rest = iter(rows)
     if first := next(rest, None):
         columns = [f"c{number}" for number in range(len(first))]

@@ -12,7 +12,7 @@ from lmkb.core.annotations import agreed_verdict
 from lmkb.core.records import ANNOTATIONS, Claim, Origin, Triple
 from lmkb.store import evidence
 from lmkb.store.corrections.reading import all_corrections
-from lmkb.store.deriving.copier import Copier, Row
+from lmkb.store.deriving.copier import Copier, SqlRow
 from lmkb.store.deriving.derivation import Rejection
 from lmkb.store.notes import origins_of
 from lmkb.store.run import Run, conditions
@@ -72,7 +72,7 @@ def _added_by_the_user(copier: Copier) -> set[Triple]:
     return {copier.renaming.each_name(x.triple()) for x in corrections if x.action == "add"}
 
 
-def _rows(copier: Copier, run: Run) -> Iterable[Row]:
+def _rows(copier: Copier, run: Run) -> Iterable[SqlRow]:
     """A source's chosen facts. Under a renaming, each row has its new triple put before it."""
     tests = conditions(copier.derivation.where)
     order = "s.text" if copier.derivation.min_votes else "s.text, f.id"
@@ -81,7 +81,7 @@ def _rows(copier: Copier, run: Run) -> Iterable[Row]:
     return _renamed(copier, rows) if copier.derivation.renaming else rows
 
 
-def _renamed(copier: Copier, rows: Iterable[Row]) -> Iterator[Row]:
+def _renamed(copier: Copier, rows: Iterable[SqlRow]) -> Iterator[SqlRow]:
     for row in rows:
         old = Triple(*row[:3])
         if isinstance(new := copier.renaming.triple(old), Rejection):
@@ -92,7 +92,7 @@ def _renamed(copier: Copier, rows: Iterable[Row]) -> Iterator[Row]:
             yield new + row
 
 
-def _original(copier: Copier, triple: Triple, position: int, row: Row) -> _Original:
+def _original(copier: Copier, triple: Triple, position: int, row: SqlRow) -> _Original:
     if copier.derivation.renaming:
         triple, row = Triple(*row[3:6]), row[3:]
     return _Original(position, triple, row[3], row[4], row[5], row[6], row[7:])

@@ -7,7 +7,7 @@ from statistics import multimode
 
 from lmkb.core.records import Entity
 from lmkb.store import merges, notes
-from lmkb.store.deriving.copier import Copier, Row
+from lmkb.store.deriving.copier import Copier, SqlRow
 from lmkb.store.merges import Apart, has_name
 from lmkb.store.run import Run
 
@@ -104,7 +104,7 @@ def copy_aliases(copier: Copier, run: Run) -> None:
 def copy_links(copier: Copier) -> None:
     """An entity gets the Wikidata item that most sources give it, and none if they are tied."""
 
-    def links(run: Run) -> Iterator[Row]:
+    def links(run: Run) -> Iterator[SqlRow]:
         return ((copier.renaming.name(name), item) for name, item in notes.all_links(run))
 
     for name, rows_by_source in copier.by_name(links):

@@ -88,9 +88,9 @@ def _dates(value: Any) -> list[str]:
 
 
 def _from_julian(year: int, month: int, day: int) -> datetime.date:
-    year -= month < 3  # The calendars drift apart at the end of February.
-    drift = year // 100 - year // 400 - 2
-    return datetime.date(year + (month < 3), month, 1) + datetime.timedelta(day - 1 + drift)
+    since_march = year - 1 if month < 3 else year  # The calendars drift at the end of February.
+    drift = since_march // 100 - since_march // 400 - 2
+    return datetime.date(year, month, 1) + datetime.timedelta(day - 1 + drift)
 
 
 def _ordinal(number: int) -> str:

@@ -12,8 +12,8 @@ from lmkb.store.lookups import Index
 from lmkb.store.notes import aliases_of, all_aliases
 from lmkb.store.run import Run
 from lmkb.text import name_key, read_name, same_predicate
-from lmkb.verification.namesakes import choose, unplaced
-from lmkb.verification.source import Finding, Report, Subject
+from lmkb.verification.namesakes import choose, why_none_fits
+from lmkb.verification.source import Finding, OnFinding, Subject
 from lmkb.verification.statements import Statement, StatementMatcher
 
 _CONTAINING = ("country", "state", "region", "province", "located in", "part of", "capital of")
@@ -41,7 +41,7 @@ class FileSource:
         """Remove the scratch index of names."""
         self._index.close()
 
-    async def check(self, subjects: Sequence[Subject], report: Report) -> None:
+    async def check(self, subjects: Sequence[Subject], report: OnFinding) -> None:
         for subject in subjects:
             candidates = self._candidates(subject)
             chosen = self._choose(subject, candidates)
@@ -50,7 +50,7 @@ class FileSource:
                 if chosen:
                     report(assertion.fact, self._matcher.check(assertion, chosen[0], stated))
                 else:
-                    report(assertion.fact, Finding("unknown", unplaced(candidates, "subject")))
+                    report(assertion.fact, Finding("unknown", why_none_fits(candidates, "subject")))
 
     def _keys(self) -> Iterator[tuple[str, str]]:
         run, language = self._run, self._matcher.language

@@ -12,7 +12,7 @@ from lmkb.verification.passages import Passage, PassageMatcher
 from lmkb.verification.services.client import AT_ONCE, Client
 from lmkb.verification.services.engines import ENGINES, SearchEngine, Searcher, search_service
 from lmkb.verification.settings import VerifySettings
-from lmkb.verification.source import Assertion, Finding, Prepared, Report, Subject, connected
+from lmkb.verification.source import Assertion, Finding, OnFinding, Prepared, Subject, connected
 
 
 def prepare(settings: VerifySettings, language: str) -> Prepared:
@@ -42,7 +42,7 @@ class SearchSource:
         self._searcher = Searcher(client, engine, matcher.language, may_store=may_store)
         self._matcher = matcher
 
-    async def check(self, subjects: Sequence[Subject], report: Report) -> None:
+    async def check(self, subjects: Sequence[Subject], report: OnFinding) -> None:
         queries: defaultdict[str, list[Assertion]] = defaultdict(list)
         for subject in subjects:
             for each in subject.unchecked:

@@ -10,12 +10,12 @@ from lmkb.core.errors import RequestFailed
 from lmkb.core.tasks import for_each
 from lmkb.text import same_predicate
 from lmkb.text.predicates import has_one_name
-from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, unplaced
+from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, why_none_fits
 from lmkb.verification.services.client import AT_ONCE, Client
 from lmkb.verification.services.snaks import Snak
 from lmkb.verification.services.wikidata import Item, Wikidata, wikidata
 from lmkb.verification.settings import VerifySettings
-from lmkb.verification.source import Assertion, Finding, Prepared, Report, Subject, connected
+from lmkb.verification.source import Assertion, Finding, OnFinding, Prepared, Subject, connected
 from lmkb.verification.statements import Statement, StatementMatcher
 
 _CONTAINING = ("P131", "P17")
@@ -41,7 +41,7 @@ class WikidataSource:
         self._matcher = matcher
         self._for_judge = for_judge
 
-    async def check(self, subjects: Sequence[Subject], report: Report) -> None:
+    async def check(self, subjects: Sequence[Subject], report: OnFinding) -> None:
         """Each step serves all the subjects at once, so that calls are full."""
         ids: dict[str, list[str]] = {}
 
@@ -78,12 +78,12 @@ class WikidataSource:
         return {id: item["names"] for id, item in found.items()}
 
     async def _check(
-        self, subject: Subject, found: list[Item], names: dict[str, list[str]], report: Report
+        self, subject: Subject, found: list[Item], names: dict[str, list[str]], report: OnFinding
     ) -> None:
         fits = (self._fit(subject, each, names) for each in found)
         if not (item := found[0] if subject.item and found else choose(found, fits)):
             for assertion in subject.unchecked:
-                report(assertion.fact, Finding("unknown", unplaced(found, "item")))
+                report(assertion.fact, Finding("unknown", why_none_fits(found, "item")))
             return
         snaks = item["snaks"] if self._for_judge else _about(item, subject.unchecked, names)
         names |= await self._names(snak["item"] for snak in snaks if snak["item"] not in names)

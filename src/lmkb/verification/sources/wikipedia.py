@@ -10,12 +10,12 @@ from typing import NamedTuple
 from lmkb.core.errors import RequestFailed
 from lmkb.core.tasks import for_each, heed_ctrl_c
 from lmkb.text import read_name, same_predicate, without_brackets
-from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, unplaced
+from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, why_none_fits
 from lmkb.verification.passages import Passage, PassageMatcher, closeness, sentences
 from lmkb.verification.services.client import AT_ONCE, Client
 from lmkb.verification.services.wikipedia import Article, Wikipedia, wikipedia
 from lmkb.verification.settings import VerifySettings
-from lmkb.verification.source import Assertion, Finding, Prepared, Report, Subject, connected
+from lmkb.verification.source import Assertion, Finding, OnFinding, Prepared, Subject, connected
 
 _MOST_NAMESAKES = 4
 _SHOWN_TO_JUDGE = 5
@@ -54,12 +54,12 @@ class WikipediaSource:
         self._wikipedia = Wikipedia(client)
         self._matcher = matcher
 
-    async def check(self, subjects: Sequence[Subject], report: Report) -> None:
+    async def check(self, subjects: Sequence[Subject], report: OnFinding) -> None:
         async def check_one(subject: Subject) -> None:
             with suppress(RequestFailed):
                 found = await self._candidates(subject)
                 chosen = choose(found, (self._fit(subject, each) for each in found))
-                nothing = Finding("unknown", unplaced(found, "article"))
+                nothing = Finding("unknown", why_none_fits(found, "article"))
                 for each in subject.unchecked:
                     report(each.fact, self._finding(each, chosen) if chosen else nothing)
             await heed_ctrl_c()

@@ -8,6 +8,7 @@ from typing import Any
 
 from lmkb.core import progress
 from lmkb.core.filters import FactFilter
+from lmkb.core.records import NameKind
 from lmkb.formats.exporting.selection import Selection
 from lmkb.store import browse, notes
 from lmkb.store.narrow import narrowed
@@ -66,7 +67,7 @@ class _SiteWriter:
                     catalogue.write(f"{json.dumps([name, kind, slug(name), size, alias])},\n")
             catalogue.write("]);\n")
 
-    def _write_named_pages(self) -> Iterator[tuple[str, browse.Kind, int]]:
+    def _write_named_pages(self) -> Iterator[tuple[str, NameKind, int]]:
         """Write the page of each entity, class and predicate, yielding its name, kind and size."""
         run, hierarchy = self._reader.run, self._reader.cached(vocabulary.Hierarchy)
         with progress.step("Writing pages", run.count("entities"), "entities") as advance:

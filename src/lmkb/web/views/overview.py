@@ -22,9 +22,9 @@ def overview(reader: RunReader) -> View:
         "info": reader.cached(summarise),
         "seeds": _seeds(reader),
         "verdicts": reader.cached(verdict_counts),
-        "top_entities": tallies(reader.cached(browse.hubs)[:_TOP]),
-        "top_classes": tallies(reader.cached(browse.class_sizes)[:_TOP]),
-        "top_predicates": tallies(reader.cached(browse.predicate_sizes)[:_TOP]),
+        "top_entities": name_counts(reader.cached(browse.hubs)[:_TOP]),
+        "top_classes": name_counts(reader.cached(browse.class_sizes)[:_TOP]),
+        "top_predicates": name_counts(reader.cached(browse.predicate_sizes)[:_TOP]),
     }
 
 
@@ -32,7 +32,7 @@ def _seeds(reader: RunReader) -> list[str]:
     return [seed for seed in reader.run.meta.seeds if reader.run.entity(seed)]
 
 
-def tallies(rows: list[browse.Tally]) -> list[View]:
+def name_counts(rows: list[browse.NameCount]) -> list[View]:
     """Names with their counts, as a view holds them."""
     return [row._asdict() for row in rows]
 

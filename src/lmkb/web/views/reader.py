@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from lmkb.core.errors import NotFound
 from lmkb.core.names import canonical
+from lmkb.core.records import NameKind
 from lmkb.store import browse, notes
 from lmkb.store.run import Run
 
@@ -30,7 +31,7 @@ class RunReader:
         result: T = self.cache[key]
         return result
 
-    def resolve(self, name: str, *kinds: browse.Kind) -> str | None:
+    def resolve(self, name: str, *kinds: NameKind) -> str | None:
         """The name under which the run holds something of these kinds, following aliases."""
         tidy = canonical(name)
         for candidate in (name, tidy, *notes.names_with_alias(self.run, tidy)):

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from lmkb.core.errors import NotFound
 from lmkb.store import browse, notes
 from lmkb.store.run import Run
-from lmkb.web.views.overview import tallies
+from lmkb.web.views.overview import name_counts
 from lmkb.web.views.reader import PAGE_SIZE, Paging, RunReader, View
 
 _MOST_TREE_NODES = 1_500
@@ -59,7 +59,7 @@ def classes(reader: RunReader, page: int = 1) -> View:
     """A page of the classes, the largest first."""
     sizes = reader.cached(browse.class_sizes)
     paging = Paging.of(page, len(sizes))
-    return {"classes": tallies(paging.cut(sizes)), "paging": paging}
+    return {"classes": name_counts(paging.cut(sizes)), "paging": paging}
 
 
 def taxonomy(reader: RunReader, name: str | None = None, page: int = 1) -> View:
@@ -100,7 +100,7 @@ def predicates(reader: RunReader, page: int = 1) -> View:
     """A page of the predicates, the most used first."""
     sizes = reader.cached(browse.predicate_sizes)
     paging = Paging.of(page, len(sizes))
-    return {"predicates": tallies(paging.cut(sizes)), "paging": paging}
+    return {"predicates": name_counts(paging.cut(sizes)), "paging": paging}
 
 
 def predicate(reader: RunReader, name: str, page: int = 1) -> View:
