@@ -85,9 +85,9 @@ def test_corrections_are_listed_and_written_as_the_table_that_is_read(ur):
     ],
 )
 def test_a_name_that_the_run_lacks_gets_the_nearest_and_changes_nothing(ur, flags, hint):
-    before = knowledge(ur)
+    before = ur.read_bytes()
     assert hint in cli("correct", ur, "--ban", "Mars", *flags, status=1).err
-    assert (knowledge(ur), lmkb.correct(ur).corrections) == (before, [])
+    assert ur.read_bytes() == before
 
 
 @pytest.mark.parametrize(

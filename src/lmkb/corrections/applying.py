@@ -18,14 +18,11 @@ from lmkb.store.run import Run
 log = logging.getLogger(__name__)
 
 
-def apply(run: Run, given: Sequence[Given]) -> Change:
-    """Make corrections. To add a fact takes back its removal, and the other way round."""
+def check_compatible(run: Run, given: Sequence[Given]) -> None:
+    """Refuse corrections that cannot stand together, or with those that the run has."""
     check_consistent(given)
-    new = [each.correction for each in given]
-    opposites = {_opposite(each) for each in new if each.action != "ban"}
-    earlier = all_corrections(run)
-    replaced = [each for each in earlier if each in opposites]
-    standing = [*(each for each in earlier if each not in opposites), *new]
+    new, replaced = [each.correction for each in given], set(_replaced(run, given))
+    standing = [*(each for each in all_corrections(run) if each not in replaced), *new]
     for added, ban in contradictions(standing):
         old, now = (ban, added) if added in new else (added, ban)
         raise InputError(
@@ -33,9 +30,12 @@ def apply(run: Run, given: Sequence[Given]) -> Change:
             "take that back first with lmkb correct --undo."
         )
     _check_a_seed_is_left(run.meta.seeds, standing)
-    for each in replaced:
-        log.info(f"This takes back {each}.")
-    return edit(run, make=new, undo=replaced)
+
+
+def apply(run: Run, given: Sequence[Given]) -> Change:
+    """Make corrections. To add a fact takes back its removal, and the other way round."""
+    check_compatible(run, given)
+    return edit(run, make=[each.correction for each in given], undo=_replaced(run, given))
 
 
 def for_crawl(file: PathLike | None, seeds: Sequence[str] = ()) -> list[Given]:
@@ -68,8 +68,13 @@ def _was_met(run: Run, correction: Correction) -> bool:
     return applies_to(run, correction)
 
 
-def _opposite(correction: Correction) -> Correction:
-    return replace(correction, action="remove" if correction.action == "add" else "add")
+def _replaced(run: Run, given: Sequence[Given]) -> list[Correction]:
+    opposites = {
+        replace(each, action="remove" if each.action == "add" else "add")
+        for each, _ in given
+        if each.action != "ban"
+    }
+    return [each for each in all_corrections(run) if each in opposites]
 
 
 def _check_a_seed_is_left(seeds: Sequence[str], corrections: Sequence[Correction]) -> None:

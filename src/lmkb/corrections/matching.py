@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lmkb.core.corrections import Correction
 from lmkb.core.errors import NotFound
+from lmkb.core.names import canonical
 from lmkb.core.records import Triple
 from lmkb.corrections.table import Given
 from lmkb.store import notes
@@ -74,6 +75,8 @@ def _has_fact(run: Run, triple: Triple) -> bool:
 
 def _spelling(run: Run, name: str, *, as_predicate: bool = False) -> str:
     if has_name(run, name, as_predicate=as_predicate) or is_pruned(run, name):
+        return name  # An imported name may have spaces around it.
+    if has_name(run, name := canonical(name), as_predicate=as_predicate) or is_pruned(run, name):
         return name
     owners = notes.names_with_alias(run, name)
     owners = [each for each in owners if has_name(run, each, as_predicate=as_predicate)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast, get_args
 from lmkb.core.corrections import Action, Correction, contradictions
 from lmkb.core.errors import InputError, suggestion
 from lmkb.core.files import PathLike
-from lmkb.core.names import canonical
+from lmkb.core.names import canonical, storable
 from lmkb.formats.tables import Column, Row, read_table, write_table
 
 MOST_CORRECTIONS = 100_000
@@ -82,7 +82,7 @@ def named_corrections(action: Action, given: Any, note: str | None) -> list[Give
         is_whole = isinstance(names, list | tuple) and len(names) == size
         if not is_whole or not all(isinstance(name, str) and canonical(name) for name in names):
             raise InputError(f"--{action} takes {wanted} as text, not {names!r:.80}.")
-        subject, predicate, name = [*map(canonical, names), None, None][:3]
+        subject, predicate, name = [*map(storable, names), None, None][:3]
         found.append(Given(Correction(action, str(subject), predicate, name, note)))
     return found
 

@@ -10,7 +10,7 @@ from lmkb.core.corrections import Correction
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output, paths_of
 from lmkb.core.names import canonical
-from lmkb.corrections.applying import apply
+from lmkb.corrections.applying import apply, check_compatible
 from lmkb.corrections.matching import check_found, check_made, in_runs_words
 from lmkb.corrections.table import (
     SUFFIXES,
@@ -86,12 +86,14 @@ def correct(
     path = Path(run).expanduser()
     table = None if output is None else _check_table(output, [path, *paths_of(file or ())], force)
     given += [] if file is None else read_corrections(file)
-    if given and path.is_file() and not os.access(path, os.W_OK):
-        raise InputError(f"{path} is read-only: correct a copy of it.")
+    given = given and _checked(path, given, undo=undo)
     with write_run(path) if given else read_run(path) as opened:
-        before = all_corrections(opened)
-        change = _change(opened, given, undo=undo) if given else Change(0, 0, 0, 0, 0)
+        before, change = all_corrections(opened), Change(0, 0, 0, 0, 0)
+        if given:
+            change = _take_back(opened, given) if undo else apply(opened, given)
         after = all_corrections(opened)
+        if opened.meta.labels and after != before:
+            log.info("A promise of precision holds only for the facts as they were labelled.")
         if table:
             write_corrections(table, after)
         pruned_facts, pruned_entities = count_pruned(opened)
@@ -117,26 +119,29 @@ def _check_table(output: PathLike, inputs: list[Path], force: bool) -> Path:
     return check_output(output, force=force, sources=inputs)
 
 
-def _change(run: Run, typed: list[Given], *, undo: bool) -> Change:
-    made = set(all_corrections(run))
-    given = [
-        Given(each if each in made else in_runs_words(run, each), place) for each, place in typed
-    ]
-    if not undo:
-        check_found(run, given)
-        change = apply(run, given)
-    else:
-        check_made(run, given)
-        named = list(dict.fromkeys(each.correction for each in given))
-        if any(each.action != "add" and is_inherited(run, each) for each in named):
-            log.warning(
-                f"{run.path} lacks what corrections took out of the run that it was made from: "
-                "undo them there, and make this run again."
-            )
-        change = edit(run, undo=named)
-    if run.meta.labels and set(all_corrections(run)) != made:
-        log.info("A promise of precision holds only for the facts as they were when labelled.")
-    return change
+def _checked(path: Path, typed: list[Given], *, undo: bool) -> list[Given]:
+    """The corrections in the run's words. This only reads, so a refusal leaves every byte."""
+    with read_run(path) as run:
+        made = set(all_corrections(run))
+        given = [Given(x if x in made else in_runs_words(run, x), place) for x, place in typed]
+        if undo:
+            check_made(run, given)
+        else:
+            check_compatible(run, given)
+            check_found(run, given)
+    if not os.access(path, os.W_OK):
+        raise InputError(f"{path} is read-only: correct a copy of it.")
+    return given
+
+
+def _take_back(run: Run, given: list[Given]) -> Change:
+    named = list(dict.fromkeys(each.correction for each in given))
+    if any(each.action != "add" and is_inherited(run, each) for each in named):
+        log.warning(
+            f"{run.path} lacks what corrections took out of the run that it was made from: "
+            "undo them there, and make this run again."
+        )
+    return edit(run, undo=named)
 
 
 def _without(corrections: list[Correction], others: list[Correction]) -> list[Correction]:
