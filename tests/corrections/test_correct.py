@@ -1,5 +1,6 @@
 """`lmkb correct` on one run."""
 
+import random
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import lmkb
 from lmkb.store.files import write_run
 from lmkb.store.writer import Writer
 from tests.support.cli import cli, refusal
-from tests.support.corrections import UR, depths, knowledge, table
+from tests.support.corrections import UR, depths, knowledge, random_corrections, random_world, table
 from tests.support.runs import small_run, triples, triples_of
 
 MOONS = {"Mars", "Phobos", "Deimos"}
@@ -119,6 +120,28 @@ def test_corrections_overlap_in_any_order(ur):
     assert triples(ur) == {fact for fact in triples_of(UR) if "Deimos" not in fact}
     lmkb.correct(ur, ban="Mars", add=("Ur", "sees", "Phobos"))
     assert (depths(ur)["Phobos"], "Mars" in depths(ur)) == (1, False)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_at_a_time_is_as_all_at_once_and_undoing_in_any_order_restores(seed):
+    chance = random.Random(seed)
+    world = random_world(chance)  # The seed does not lead to all of it.
+    stepwise, at_once = (small_run(Path(name), world) for name in ("steps.db", "once.db"))
+    before, rows = (
+        knowledge(stepwise),
+        list(dict.fromkeys(random_corrections(chance, world, at_once))),
+    )
+    lmkb.correct(at_once, table(*rows))
+    for row in chance.sample(rows, len(rows)):
+        lmkb.correct(stepwise, table(row))
+    assert (triples(stepwise), depths(stepwise)) == (triples(at_once), depths(at_once))
+    for row in chance.sample(rows, len(rows)):
+        lmkb.correct(stepwise, table(row), undo=True)
+    assert knowledge(stepwise) == before
+
+
+def test_an_empty_table_is_named(ur):
+    assert "fixes.csv holds no corrections" in cli("correct", ur, table()).err
 
 
 def test_without_seeds_only_the_named_facts_leave_with_the_names_that_only_they_had():

@@ -8,34 +8,9 @@ import pytest
 
 import lmkb
 from tests.support.cli import cli, refusal
-from tests.support.corrections import UR, depths, knowledge, table
+from tests.support.corrections import UR, depths, knowledge, random_corrections, random_world, table
 from tests.support.runs import triples, triples_of
 from tests.support.servers import Model, asked, classifies, knowing
-
-
-def random_world(chance):
-    names = [f"Town {letter}" for letter in "ABCDEFGHIJKL"]
-    return {
-        name: [("road", each) for each in chance.sample(names, chance.randint(1, 3))]
-        + [("colour", chance.choice(["red", "green", "blue"]))]
-        for name in names
-    }
-
-
-def random_corrections(chance, world, path):
-    facts, found = sorted(triples(path)), sorted(depths(path))
-    banned = chance.sample(found[1:], min(len(found) - 1, chance.randint(0, 2)))
-    removed = chance.sample(facts, min(len(facts), chance.randint(1, 3)))
-    subjects, objects = ([x for x in names if x not in banned] for names in (found, world))
-    added = [
-        (chance.choice(subjects), chance.choice(["road", "ferry"]), chance.choice(objects))
-        for _ in range(chance.randint(0, 2))
-    ]
-    return [
-        *(("ban", name) for name in banned),
-        *(("remove", *fact) for fact in removed),
-        *(("add", *fact) for fact in added if fact not in removed),
-    ]
 
 
 @pytest.mark.parametrize("seed", range(8))

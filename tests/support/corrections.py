@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from lmkb.store.files import read_run
+from tests.support.runs import triples
 
 UR = {
     "Ur": [("instanceOf", "city"), ("king", "Shulgi"), ("river", "Euphrates"), ("near", "Mars")],
@@ -46,3 +47,28 @@ def depths(path):
 def sql(path, query):
     with closing(sqlite3.connect(path)) as db:
         return db.execute(query).fetchall()
+
+
+def random_world(chance):
+    names = [f"Town {letter}" for letter in "ABCDEFGHIJKL"]
+    return {
+        name: [("road", each) for each in chance.sample(names, chance.randint(1, 3))]
+        + [("colour", chance.choice(["red", "green", "blue"]))]
+        for name in names
+    }
+
+
+def random_corrections(chance, world, path):
+    facts, found = sorted(triples(path)), sorted(depths(path))
+    banned = chance.sample(found[1:], min(len(found) - 1, chance.randint(0, 2)))
+    removed = chance.sample(facts, min(len(facts), chance.randint(1, 3)))
+    subjects, objects = ([x for x in names if x not in banned] for names in (found, world))
+    added = [
+        (chance.choice(subjects), chance.choice(["road", "ferry"]), chance.choice(objects))
+        for _ in range(chance.randint(0, 2))
+    ]
+    return [
+        *(("ban", name) for name in banned),
+        *(("remove", *fact) for fact in removed),
+        *(("add", *fact) for fact in added if fact not in removed),
+    ]

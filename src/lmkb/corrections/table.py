@@ -1,5 +1,6 @@
 """The table of corrections, in and out, and corrections that are given as arguments."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
@@ -10,6 +11,8 @@ from lmkb.core.errors import InputError, suggestion
 from lmkb.core.files import PathLike
 from lmkb.core.names import canonical, storable
 from lmkb.formats.tables import Column, Row, read_table, write_table
+
+log = logging.getLogger(__name__)
 
 MOST_CORRECTIONS = 100_000
 SUFFIXES = (".csv", ".tsv")
@@ -40,6 +43,8 @@ def read_corrections(path: PathLike) -> list[Given]:
             raise InputError(f"{path} has over {MOST_CORRECTIONS:,} corrections: split it.")
         place = f"row {row.line} of {path}"
         given.append(Given(_correction_in(row, place), f" ({place})"))
+    if not given:
+        log.warning(f"{path} holds no corrections.")
     return given
 
 

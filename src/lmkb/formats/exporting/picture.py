@@ -14,6 +14,7 @@ from lmkb.core.errors import InputError, NotFound
 from lmkb.formats.exporting.graphs import xml_text
 from lmkb.formats.exporting.neighbourhood import Branch, neighbourhood
 from lmkb.formats.exporting.selection import Selection
+from lmkb.store.corrections.reading import is_banned
 from lmkb.store.exporting import busiest_subject
 from lmkb.store.run import Run
 
@@ -78,7 +79,8 @@ def write_svg(selection: Selection, file: TextIO) -> None:
 
 def _middle(run: Run, around: str | None) -> str:
     if around is None:
-        if (name := next(iter(run.meta.seeds), None) or busiest_subject(run)) is None:
+        seeds = (seed for seed in run.meta.seeds if not is_banned(run, seed))
+        if (name := next(seeds, None) or busiest_subject(run)) is None:
             raise InputError(f"{run.path} has no facts to draw: give another run.")
         return name
     if not (run.entity(around) or run.count_facts(subject=around) + run.count_facts(object=around)):
