@@ -108,6 +108,14 @@ def _all_rejected(run: Run, info: Info) -> str | None:
             f"--predicate rejected every fact of the seeds{' but their classes' if kept else ''}. "
             f"The model used {_commonest(unwanted)}: name some of those, or leave the flag out."
         )
+    if run.meta.schema:
+        if not rejected or kept.keys() - {run.class_predicate}:
+            return None
+        reason, _ = Counter(claim.reason for claim in rejected).most_common(1)[0]
+        return (
+            f"No fact of the seeds{' but their classes' if kept else ''} was kept, most often "
+            f"because {reason}: lmkb show lists them, each with its reason."
+        )
     if info.topic and kept and not info.unlabelled:
         return (
             f"The crawl ended at the seeds, since --topic {info.topic!r} rejected the object of "

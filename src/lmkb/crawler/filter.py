@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lmkb.core.records import Answer, Entity
 from lmkb.crawler.floor import Floor
 from lmkb.crawler.guards import Guards
-from lmkb.crawler.scope import OTHER_CLASS, Scope
+from lmkb.crawler.scope import OTHER_CLASS, OUTSIDE_SCHEMA, Scope
 from lmkb.methods.settings import CrawlSettings
 from lmkb.store.frontier import Frontier
 
@@ -19,11 +19,17 @@ class SubjectFilter:
         self._scope = Scope(run, settings)
         self._floor = Floor(run, settings)
         self._guards = Guards(run, settings) if settings.guards else None
-        self._watches_growth = bool(settings.topic) and not run.meta.runaway_overruled
+        self._has_topic = bool(settings.topic)
+        self._watches_growth = self._has_topic and not run.meta.runaway_overruled
 
     def record(self, subject: str, answer: Answer) -> None:
         """Store what the scope and the floor keep of an answer."""
-        self._frontier.record(subject, self._floor.applied(self._scope.narrowed(answer)))
+        answer = self._floor.applied(self._scope.narrowed(answer))
+        if self._scope.links and self._has_topic:
+            answer = self._scope.links.open_to_classification(answer)
+        self._frontier.record(subject, answer)
+        if self._scope.links:
+            self._frontier.reconsider_objects(subject, OUTSIDE_SCHEMA)
         if self._scope.limits_classes and self._scope.leads_on(subject):
             self._frontier.reconsider_objects(subject, OTHER_CLASS)
 

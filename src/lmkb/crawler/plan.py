@@ -8,11 +8,14 @@ from typing import Any
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, read_toml
 from lmkb.core.options import PATH, flag
+from lmkb.crawler.schema import given_schema, schema_on_resume
 from lmkb.methods.choice import method_for, prompts_for, resolved
+from lmkb.methods.outline import Outline
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.checks import check_model
 from lmkb.models.endpoint import Endpoint
+from lmkb.schemas.schema import Schema
 from lmkb.store.journal import Journal
 from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
@@ -27,10 +30,11 @@ class CrawlPlan:
     prompts: Prompts
     given: frozenset[str]
     """The settings that the user has just chosen, as opposed to those from the run file."""
+    schema: Schema | None = None
 
     def check(self, run: Run | None = None) -> None:
         """Refuse what cannot work before a file is touched. This also loads the SDK."""
-        method_for(self.settings, self.prompts)
+        method_for(self.settings, self.prompts, schema=self.schema)
         for name in ("classifier_base_url", "classifier_price"):
             if getattr(self.settings, name) and not self.settings.classifier_model:
                 raise InputError(f"{flag(name)} needs its model too: add --classifier-model.")
@@ -71,13 +75,16 @@ class CrawlPlan:
             topic=settings.topic,
             language=settings.language,
             class_predicate=settings.class_predicate,
+            schema=self.schema.as_tables() if self.schema else None,
         )
 
 
 def plan_crawl(seeds: Sequence[str], chosen: Mapping[str, Any]) -> CrawlPlan:
     """The plan of a new crawl with the settings that were chosen."""
     settings = resolved(CrawlSettings.of(chosen))
-    return CrawlPlan(list(seeds), settings, prompts_for(settings), frozenset(chosen))
+    if schema := given_schema(settings):
+        settings = replace(settings, class_predicate=Outline(schema, settings).class_predicate)
+    return CrawlPlan(list(seeds), settings, prompts_for(settings), frozenset(chosen), schema)
 
 
 def plan_resumption(run: Run, seeds: Sequence[str], chosen: Mapping[str, Any]) -> CrawlPlan:
@@ -108,7 +115,8 @@ def plan_resumption(run: Run, seeds: Sequence[str], chosen: Mapping[str, Any]) -
                 f"{flag(name)} shapes the result, so it cannot change within a run "
                 f"(it was {getattr(before, name)!r}): leave it out, or start a new crawl."
             )
-    return CrawlPlan(list(seeds), settings, Prompts(run.meta.prompts), frozenset(chosen))
+    schema = schema_on_resume(run, settings, is_given="schema" in chosen)
+    return CrawlPlan(list(seeds), settings, Prompts(run.meta.prompts), frozenset(chosen), schema)
 
 
 def stored_settings(meta: Metadata) -> dict[str, Any]:

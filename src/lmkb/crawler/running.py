@@ -56,7 +56,7 @@ async def run_crawl(frontier: Frontier, plan: CrawlPlan, pool: Pool | None = Non
             pool = askers[0].pool
         _warn_about(plan.settings)
         stack.callback(asyncio.create_task(_report_progress(run)).cancel)
-        method = method_for(plan.settings, plan.prompts, run.meta.seeds)
+        method = method_for(plan.settings, plan.prompts, run.meta.seeds, plan.schema)
         stop = await CrawlEngine(frontier, plan.settings, method, askers[0], askers[-1]).crawl()
         _record(run, stop)
         return stop

@@ -1,4 +1,4 @@
-"""The user's schema: which predicates are kept, and where a crawl goes on from."""
+"""The user's scope: which predicates are kept, and where a crawl goes on from."""
 
 import fnmatch
 import re
@@ -6,24 +6,30 @@ from dataclasses import replace
 
 from lmkb.core.names import folded
 from lmkb.core.records import Answer, Entity
+from lmkb.crawler.links import Links
 from lmkb.methods.settings import CrawlSettings
+from lmkb.schemas.schema import schema_of
 from lmkb.store.run import Run
 from lmkb.text.tokenising import joined, split_camel_case, words
 
 NEVER_EXPAND = "never-expand"
 OTHER_CLASS = "other-class"
+OUTSIDE_SCHEMA = "outside-schema"
 OTHER_PREDICATE = "its predicate is not in --predicate"
 REASONS = {
     NEVER_EXPAND: "It matches --never-expand.",
     OTHER_CLASS: "Only entities outside --expand-class lead to it.",
+    OUTSIDE_SCHEMA: "No predicate leads to it whose type in the schema is a class.",
 }
 
 
 class Scope:
-    """What --predicate, --expand-class and --never-expand allow."""
+    """What --schema, --predicate, --expand-class and --never-expand allow."""
 
     def __init__(self, run: Run, settings: CrawlSettings) -> None:
         self._run = run
+        schema = schema_of(run)
+        self.links = Links(run, schema) if schema else None
         wanted = (run.class_predicate, *settings.predicate) if settings.predicate else ()
         self._predicates = {_key(name): name for name in wanted}
         self._classes = [_spaced(name) for name in settings.expand_class]
@@ -52,6 +58,8 @@ class Scope:
         """A key of `REASONS` if the entity lies outside, or else None."""
         if self._never and self._never.match(folded(entity.name)):
             return NEVER_EXPAND
+        if self.links and entity.depth != 0 and not self.links.lead_to(entity.name):
+            return OUTSIDE_SCHEMA
         if self._classes:
             parents = (fact.asked_subject for fact in self._run.facts(object=entity.name))
             if not any(map(self.leads_on, parents)):

@@ -62,6 +62,7 @@ class CrawlKeywords(ProbeKeywords, total=False):
     classifier_price: Sequence[float] | str | None
     lockstep: bool | None
     guards: bool | str | None
+    schema: PathLike | None
     predicate: str | Iterable[str] | None
     expand_class: str | Iterable[str] | None
     never_expand: str | Iterable[str] | None

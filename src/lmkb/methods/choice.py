@@ -6,11 +6,14 @@ from pkgutil import resolve_name
 
 from lmkb.core.languages import CLASS_PREDICATES
 from lmkb.methods.agreement import Agreeing
+from lmkb.methods.conforming import Conforming
 from lmkb.methods.method import Method
+from lmkb.methods.outline import Outline
 from lmkb.methods.prompts import Prompts, load_prompts
 from lmkb.methods.registry import METHODS, ReplyForm
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.registry import provider_of
+from lmkb.schemas.schema import Schema
 
 
 def resolved(settings: CrawlSettings) -> CrawlSettings:
@@ -38,11 +41,22 @@ def prompts_for(settings: CrawlSettings) -> Prompts:
     return prompts
 
 
-def method_for(settings: CrawlSettings, prompts: Prompts, seeds: Collection[str] = ()) -> Method:
+def method_for(
+    settings: CrawlSettings,
+    prompts: Prompts,
+    seeds: Collection[str] = (),
+    schema: Schema | None = None,
+) -> Method:
     """The chosen method, ready to ask about subjects."""
     form = _form(settings)
     make = resolve_name(form.code)
-    method: Method = make(settings, prompts, seeds) if form.takes_seeds else make(settings, prompts)
+    arguments = (settings, prompts, seeds) if form.takes_seeds else (settings, prompts)
+    method: Method
+    if schema:
+        # Before any vote, so that two wordings of one value count as the same.
+        method = Conforming(make(*arguments, outline=Outline(schema, settings)), schema, settings)
+    else:
+        method = make(*arguments)
     if settings.samples > 1:
         return Agreeing(method, settings.samples, settings.agree or 1)
     return method

@@ -8,6 +8,7 @@ from lmkb.core.exchange import Ask, Message, Reply, Request
 from lmkb.core.records import Answer, Claim, Outcome
 from lmkb.methods.confidence import confidences
 from lmkb.methods.method import cut_off, refused
+from lmkb.methods.outline import Outline
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import Reading, names_for, read_facts, read_labels
 from lmkb.methods.settings import CrawlSettings
@@ -23,7 +24,9 @@ _TRIES = 2
 class Gptkb:
     """The method of the GPTKB paper, with full or lean replies."""
 
-    def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
+    def __init__(
+        self, settings: CrawlSettings, prompts: Prompts, outline: Outline | None = None
+    ) -> None:
         self._lean = settings.replies == "lean"
         fact = _LEAN_FACT if self._lean else _TRIPLE
         values = {
@@ -33,11 +36,17 @@ class Gptkb:
             "classes": ", ".join(settings.expand_class) or None,
             "is_ne": "is_ne" if self._lean else None,
         }
-        self._elicit = _instructions(prompts, "elicit", **values, shape=_shape("facts", fact))
         self._classify = _instructions(
             prompts, "classify", **values, shape=_shape("phrases", _LABEL)
         )
-        self._facts, self._labels = table_schema("facts", fact), table_schema("phrases", _LABEL)
+        choices = {}
+        if outline:
+            values["predicates"] = "".join(f"\n- {x}" for x in outline.described_predicates())
+            values["classes"] = outline.described_classes()
+            choices["predicate"] = [outline.class_predicate, *(x.name for x in outline.predicates)]
+        self._elicit = _instructions(prompts, "elicit", **values, shape=_shape("facts", fact))
+        self._facts = table_schema("facts", fact, **choices)
+        self._labels = table_schema("phrases", _LABEL)
 
     async def expand(self, subject: str, ask: Ask) -> Answer:
         messages = self._elicit, Message("user", subject)

@@ -10,9 +10,11 @@ from lmkb.methods.confidence import confidences
 from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.labelling import IS_NAME, ON_TOPIC, evident_literals
 from lmkb.methods.method import cut_off, refused
+from lmkb.methods.outline import Outline
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.settings import CrawlSettings
 from lmkb.methods.wording import WORDS_FOR_UNKNOWN, abstains, as_json, unquoted, whole_lines
+from lmkb.schemas.schema import Predicate
 
 _REPLY_TOKENS = 160
 _TOKENS_A_PREDICATE = 32
@@ -23,9 +25,11 @@ _MOST_PREDICATE_WORDS = 6
 class Lines:
     """The GPTKB method for models that cannot write JSON."""
 
-    def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
+    def __init__(
+        self, settings: CrawlSettings, prompts: Prompts, outline: Outline | None = None
+    ) -> None:
         self._shots = FewShot(settings, prompts)
-        self._topic = settings.topic
+        self._topic, self._outline = settings.topic, outline
         self._class_predicate = settings.class_predicate or "instanceOf"
         self._predicates = list(settings.predicate)
         if self._predicates and settings.expand_class:
@@ -35,6 +39,12 @@ class Lines:
             "predicates": ", ".join(self._predicates),
             "classes": ", ".join(settings.expand_class),
         }
+        if outline:
+            self._predicates = [self._class_predicate, *(each.name for each in outline.predicates)]
+            wishes["predicates"] = ", ".join(
+                [self._class_predicate, *outline.described_predicates()]
+            )
+            wishes["classes"] = outline.described_classes()
         self._scope = "".join(
             prompts.render(f"scope_{name}", **{name: wish}).strip() + "\n\n"
             for name, wish in wishes.items()
@@ -87,7 +97,9 @@ class Lines:
 
     def _grammar(self) -> str:
         """Left alone, a small model stops after three facts or never."""
-        if self._predicates:
+        if self._outline:
+            facts = _facts_of_schema(self._outline)
+        elif self._predicates:
             facts = " ".join(f"({as_json(each)} object){{1,3}}" for each in self._predicates)
         else:
             facts = f"{as_json(self._class_predicate)} object (predicate object){{5,9}}"
@@ -99,6 +111,25 @@ class Lines:
                 r'object ::= ": " [^\n ] [^\n]* "\n"',
             ]
         )
+
+
+def _facts_of_schema(outline: Outline) -> str:
+    """The part of a grammar in which the subject's class decides which predicates follow."""
+
+    def lines(predicates: Sequence[Predicate]) -> str:
+        return " ".join(
+            f"({as_json(each.name)} object){{1,{3 if each.takes_several else 1}}}"
+            for each in predicates
+        )
+
+    def branch(name: str) -> str:
+        first = as_json(f"{outline.class_predicate}: {name}\n")
+        return f"{first} {lines(outline.suiting([name]))}"
+
+    if outline.classes:
+        return " | ".join(map(branch, outline.classes))
+    first = f"{as_json(outline.class_predicate)} object " if outline.needs_class else ""
+    return first + lines(outline.predicates)
 
 
 def _stated(reply: Reply) -> Iterator[tuple[str, str]]:

@@ -12,7 +12,7 @@ class ReplyForm:
     """How a method works with one form of replies."""
 
     code: str
-    """A class that is a `Method`, and is made from the settings and the prompts."""
+    """A class that is a `Method`, and is made from the settings, the prompts and any `outline`."""
     prompts: str
     """A folder in `methods/prompts`."""
     floor: float = 0

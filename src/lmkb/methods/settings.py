@@ -117,6 +117,12 @@ class CrawlSettings(ModelSettings):
         PATH, 'A file of "Don\'t know" examples that were learnt for this model.'
     )
 
+    schema: str | None = option(
+        None,
+        PATH,
+        "Ask for this schema's predicates, and keep and follow only what fits it.",
+        "Scope",
+    )
     predicate: tuple[str, ...] = option(
         (), TEXTS, "Ask for this predicate, and keep no others. Repeatable.", "Scope", fixed=True
     )
@@ -146,6 +152,8 @@ class CrawlSettings(ModelSettings):
             raise InputError(
                 f"--agree {self.agree} needs as many samples: raise --samples or lower --agree."
             )
+        if self.schema and self.predicate:
+            raise InputError("--schema names the predicates itself: leave out --predicate.")
         if self.min_confidence and self.logprobs is False:
             raise InputError("--min-confidence needs log-probabilities: leave out --no-logprobs.")
         for name, spec in self.options().items():

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lmkb.core.exchange import Reply
@@ -29,13 +29,22 @@ _APOLOGY = re.compile(
     r"(I[' ]a?m sorry|Sorry,|Unfortunately,|I (don'?t|do not|can'?t|cannot|couldn't) [a-z]"
     r"|I[' ]a?m not [a-z]|(Don'?t know|Unknown) ?[-–—.,;(] ?[^\d])"
 )
+_MOST_CHOICES, _MOST_LETTERS_OF_CHOICES = 1000, 15_000
 _QUOTED = re.compile(r"""(\*\*|["'`])(.*)\1|“(.*)”""")
 
 
-def table_schema(name: str, fields: Mapping[str, str]) -> dict[str, Any]:
-    """The JSON schema of an object that holds one list of rows, whose fields have these types."""
-    row = _strict_object({field: {"type": kind} for field, kind in fields.items()})
-    return _strict_object({name: {"type": "array", "items": row}})
+def table_schema(name: str, fields: Mapping[str, str], **choices: Sequence[str]) -> dict[str, Any]:
+    """The JSON schema of an object that holds one list of rows, whose fields have these types.
+
+    A field with `choices` is held to them, if OpenAI's strict rules allow such an enum.
+    """
+    row: dict[str, Any] = {field: {"type": kind} for field, kind in fields.items()}
+    for field, words in choices.items():
+        letters = "".join(words)
+        is_small = len(words) <= _MOST_CHOICES and len(letters) <= _MOST_LETTERS_OF_CHOICES
+        if is_small and as_json(letters) == f'"{letters}"':
+            row[field]["enum"] = list(words)
+    return _strict_object({name: {"type": "array", "items": _strict_object(row)}})
 
 
 def _strict_object(properties: dict[str, Any]) -> dict[str, Any]:

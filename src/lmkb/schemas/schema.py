@@ -41,6 +41,13 @@ class Predicate:
         return None if self.type in VALUE_TYPES else self.type
 
     @property
+    def takes_several(self) -> bool:
+        """Whether a subject's values are a list. Figures are not, unless `one` says so."""
+        if self.one is None:
+            return self.type == "text" or self.object_class is not None
+        return not self.one
+
+    @property
     def wordings(self) -> tuple[str, ...]:
         """Its name and its synonyms."""
         return self.name, *self.synonyms

@@ -5,6 +5,7 @@ from pathlib import Path
 from lmkb.core.options import PATH
 from lmkb.crawler.plan import CrawlPlan, stored_settings
 from lmkb.methods.settings import CrawlSettings
+from lmkb.schemas.schema import schema_of
 from lmkb.store.files import is_run_file, read_run
 from lmkb.store.run import Run
 from lmkb.store.summary import Info, summarise
@@ -40,6 +41,8 @@ def _other_setting(crawl: CrawlPlan, run: Run) -> str | None:
             return f"was crawled with {name} {old!r:.80}, and the design now has {new!r:.80}"
     if run.meta.prompts != crawl.prompts:
         return "was crawled with other prompts than the design now has"
+    if schema_of(run) != crawl.schema:
+        return "was crawled with another schema than the design now has"
     return None
 
 

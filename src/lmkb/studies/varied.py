@@ -10,7 +10,7 @@ from lmkb.studies.mismatch import SHAPING
 from lmkb.studies.result import VariedSetting
 
 # Addresses and prices shape no reply, and have no place in a report that may be published.
-_REPORTED = ("seed", *SHAPING, "prompts", "examples", "max_subjects", "max_depth")
+_REPORTED = ("seed", *SHAPING, "prompts", "examples", "schema", "max_subjects", "max_depth")
 
 
 def varied_settings(

@@ -41,11 +41,8 @@ class CellReader:
         """Whether a subject has at most one value. None where the run does not say."""
         if predicate == self._class_predicate:
             return False
-        if (declared := self.predicates.get(predicate)) is None:
-            return None
-        if declared.one is None:
-            return declared.type != "text" and not declared.object_class
-        return declared.one
+        declared = self.predicates.get(predicate)
+        return not declared.takes_several if declared else None
 
 
 def _value(typed: TypedValue, type: str) -> int | float | bool | date | None:

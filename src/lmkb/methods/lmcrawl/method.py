@@ -13,6 +13,7 @@ from lmkb.methods.lmcrawl.questions import Questions, phrases_in
 from lmkb.methods.lmcrawl.variants import Variant
 from lmkb.methods.lmcrawl.votes import Ballot
 from lmkb.methods.method import cut_off, refused
+from lmkb.methods.outline import Outline, hint_for, with_hint
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import without_reasoning
 from lmkb.methods.settings import CrawlSettings
@@ -27,13 +28,21 @@ _LEAST_WORDINGS = 2
 class LMCrawl:
     """Finds a subject's relations, and then asks for the objects of each in several wordings."""
 
-    def __init__(self, settings: CrawlSettings, prompts: Prompts) -> None:
+    def __init__(
+        self, settings: CrawlSettings, prompts: Prompts, outline: Outline | None = None
+    ) -> None:
         self._variant = Variant.of(settings)
         self._questions = Questions(settings, prompts, self._variant)
-        self._settings = settings
+        self._settings, self._outline = settings, outline
+        self._hints: dict[str, str | None] = {}
+        if outline:
+            self._hints = {each.name: hint_for(each) for each in outline.predicates}
+            self._hints[outline.class_predicate] = " or ".join(outline.classes)
 
     async def expand(self, subject: str, ask: Ask) -> Answer:
         names = await self._questions.names(subject, ask)
+        if self._outline:
+            return await self._ask_by_schema(names, self._outline, ask)
         if not (relations := list(self._settings.predicate)):
             requests = self._questions.relations(names)
             replies = await gather(map(ask, requests))
@@ -67,6 +76,25 @@ class LMCrawl:
             relations = [*relations, wanted]
         return list(dict.fromkeys(relations))
 
+    async def _ask_by_schema(self, names: list[str], outline: Outline, ask: Ask) -> Answer:
+        """The class comes first, so that no relation of another class is paid for."""
+        if not outline.needs_class:
+            return await self._ask_for_objects(names, [x.name for x in outline.predicates], ask)
+        first = await self._ask_for_objects(names, [outline.class_predicate], ask)
+        suiting = outline.suiting(claim.object for claim in first.claims)
+        if not suiting or first.outcome in ("refused", "failed"):
+            return first
+        rest = await self._ask_for_objects(names, [each.name for each in suiting], ask)
+        if rest.outcome in ("refused", "failed"):
+            return rest
+        return replace(
+            first,
+            outcome="answered" if first.claims or rest.claims else "empty",
+            claims=first.claims + rest.claims,
+            rejected=first.rejected + rest.rejected,
+            abstentions=first.abstentions + rest.abstentions,
+        )
+
     async def _ask_for_objects(self, names: list[str], relations: list[str], ask: Ask) -> Answer:
         subject = names[0]
         ballots = [Ballot(subject, relation, self._variant) for relation in relations]
@@ -77,7 +105,9 @@ class LMCrawl:
             for name in names
             for ballot, its_wordings in zip(ballots, wordings, strict=True)
             for wording in its_wordings
-            for request in self._questions.objects(name, wording)
+            for request in self._questions.objects(
+                name, with_hint(wording, self._hints.get(ballot.predicate))
+            )
         ]
         replies = await gather(ask(request) for *_, request in questions)
         for (ballot, name, wording, request), reply in zip(questions, replies, strict=True):

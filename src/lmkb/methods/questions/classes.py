@@ -17,6 +17,10 @@ class Question:
     is_entity: bool | None = None
     """What its objects are, where the predicate settles that."""
     takes_several: bool = False
+    hint: str | None = None
+    """What a schema says of it."""
+    choices: tuple[str, ...] = ()
+    """The only answers, for a model that can be held to them."""
 
 
 class ClassTable:

@@ -13,10 +13,11 @@ from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.labelling import IS_NAME, ON_TOPIC, evident_literals
 from lmkb.methods.lmcrawl.questions import in_words, items
 from lmkb.methods.method import cut_off, refused
+from lmkb.methods.outline import Outline, hint_for, with_hint
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.questions.classes import ClassTable, Question
 from lmkb.methods.settings import CrawlSettings
-from lmkb.methods.wording import abstains
+from lmkb.methods.wording import abstains, as_json
 from lmkb.models.registry import provider_of
 from lmkb.text import is_value
 
@@ -43,13 +44,26 @@ class _Found:
 class Questions:
     """Asks for a subject's class, and then for each predicate that suits the class."""
 
-    def __init__(self, settings: CrawlSettings, prompts: Prompts, seeds: Collection[str]) -> None:
+    def __init__(
+        self,
+        settings: CrawlSettings,
+        prompts: Prompts,
+        seeds: Collection[str],
+        outline: Outline | None = None,
+    ) -> None:
         self._shots, self._table = FewShot(settings, prompts), ClassTable(prompts["classes"])
         self._settings, self._seeds = settings, frozenset(seeds)
         self._topic = settings.topic and one_line(settings.topic)
         self._class_predicate = settings.class_predicate or "instanceOf"
+        self._outline, self._class_question = outline, _CLASS
+        self._classes = ", ".join(settings.expand_class) or None
+        if outline:
+            self._class_question = replace(_CLASS, choices=tuple(map(in_words, outline.classes)))
+            self._classes = ", ".join(self._class_question.choices) or None
 
     async def expand(self, subject: str, ask: Ask) -> Answer:
+        if self._outline:
+            return _answer(await self._ask_by_schema(subject, self._outline, ask))
         wanted = self._settings.predicate
         questions = [Question(x, takes_several=True) for x in wanted if x != self._class_predicate]
         if wanted and len(questions) == len(wanted) and not self._settings.expand_class:
@@ -68,6 +82,19 @@ class Questions:
         if self._topic:
             return labels | await ON_TOPIC.run(rest, self._shots, ask, topic=self._topic)
         return labels | await IS_NAME.run(rest, self._shots, ask)
+
+    async def _ask_by_schema(self, subject: str, outline: Outline, ask: Ask) -> list[_Found]:
+        found, classes = [], []
+        if outline.needs_class:
+            first = await self._ask(subject, None, self._class_question, ask)
+            if not first.claims:
+                return [replace(first, abstained=False)]
+            found, classes = [first], [first.claims[0].object]
+        questions = [
+            Question(x.name, x.object_class is not None, x.takes_several, hint_for(x))
+            for x in outline.suiting(classes)
+        ]
+        return found + await self._ask_each(subject, next(iter(classes), None), questions, ask)
 
     async def _ask_what_suits(self, subject: str, its_class: str, ask: Ask) -> list[_Found]:
         """A person's occupation is a second, narrower class."""
@@ -128,13 +155,15 @@ class Questions:
         ask: Ask,
         so_far: Sequence[str] = (),
     ) -> _Found:
+        relation = with_hint(in_words(question.predicate), question.hint)
         request = self._shots.request(
             "elicit",
             "object",
-            {"subject": one_line(subject), "relation": in_words(question.predicate)},
+            {"subject": one_line(subject), "relation": relation},
             tokens=_LIST_TOKENS if question.takes_several else _OBJECT_TOKENS,
+            grammar=_one_of(question.choices) if question.choices else None,
             topic=self._topic,
-            classes=", ".join(self._settings.expand_class) or None,
+            classes=self._classes,
             subject_class=its_class,
             so_far="".join(f" {name};" for name in so_far),
         )
@@ -144,7 +173,8 @@ class Questions:
             request = replace(request, stop=(*request.stop, *separators))
         reply = await ask(request)
         objects = items(reply, request, _SEMICOLON)
-        predicate = self._class_predicate if question is _CLASS else question.predicate
+        is_class = question is self._class_question
+        predicate = self._class_predicate if is_class else question.predicate
         claims: dict[str, Claim] = {}
         repeats = set(map(folded, [subject, *so_far]))
         for name, confidence in zip(objects, confidences(reply, objects), strict=True):
@@ -175,6 +205,12 @@ def _answer(found: list[_Found]) -> Answer:
     return Answer(
         "answered" if claims else "empty", claims, abstentions=abstentions, reply=first.id
     )
+
+
+def _one_of(choices: Sequence[str]) -> str:
+    """A grammar for one of these answers, or for "other"."""
+    answers = " | ".join(as_json(f" {each}") for each in (*choices, "other"))
+    return f'root ::= ({answers}) "\\n"'
 
 
 def _camel_case(phrase: str) -> str:
