@@ -41,7 +41,11 @@ def false_in_sample(truth):
 
 
 def remove(triples):
-    rows = "".join(f"remove,{','.join(triple)}\n" for triple in triples)
+    correct([("remove", *triple) for triple in triples])
+
+
+def correct(corrections):
+    rows = "".join(f"{','.join(row)}\n" for row in corrections)
     Path("fixes.csv").write_text(f"action,subject,predicate,object\n{rows}", "utf-8")
     cli("correct", "run.db", "fixes.csv")
 
@@ -123,3 +127,9 @@ def test_rows_that_were_deleted_from_a_sheet_are_told_with_the_promise(truth):
 def test_a_worse_run_in_the_same_sheet_casts_no_doubt(truth):
     other = table("other.csv", [(f"Village {number}", "is", "wrong") for number in range(200)])
     assert promise(marked_sheet(truth, "run.db", other)).doubts == []
+
+
+def test_many_added_facts_cast_no_doubt(truth):
+    added = [("add", f"Town {number}", "river", "Ouse") for number in range(300)]
+    correct(added)
+    assert promise(marked_sheet(truth)).doubts == []

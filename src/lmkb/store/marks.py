@@ -75,10 +75,18 @@ def scores_of_sample(run: Run, sample: Iterable[Fact]) -> SampleScores | None:
     return SampleScores({each.fact: each.raw_score for each in assessments_of(run, sample)}, mean)
 
 
-def fact_number_range(run: Run) -> range:
-    """Facts are numbered in the order in which they came."""
-    first, last = run.db.execute("SELECT min(id), max(id) FROM fact").fetchone()
-    return range(first, last + 1)
+def _all(tests: Iterable[str]) -> str:
+    return " AND ".join(tests) or "TRUE"
+
+
+def places_of_marked(run: Run) -> list[float]:
+    """How late each labelled fact came among the model's facts, from 0 to 1."""
+    query = """SELECT place FROM (
+                   SELECT id, row_number() OVER (ORDER BY id) AS place
+                   FROM fact WHERE correction IS NULL
+               ) WHERE id IN (SELECT fact FROM mark)"""
+    facts = count_models_facts(run)
+    return [(place - 0.5) / facts for (place,) in run.db.execute(query)]
 
 
 def digest_of_verdicts(run: Run) -> str:

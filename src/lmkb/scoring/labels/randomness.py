@@ -10,7 +10,7 @@ from lmkb.core.wording import counted
 from lmkb.scoring.labels.ranking import Ranking
 from lmkb.scoring.labels.reading import Labels, Sample
 from lmkb.store import marks
-from lmkb.store.corrections.reading import all_corrections
+from lmkb.store.corrections.reading import all_corrections, count_models_facts
 from lmkb.store.run import Run
 from lmkb.verification.sample import draw_key
 
@@ -45,7 +45,9 @@ def flaws_of(labels: Labels, ranking: Ranking, run: Run) -> Iterator[str]:
         )
     elif _ignored_are_worse(labels) and "false" not in labels.marks.values():
         yield _TAKEN_OUT
-    if _is_uneven([ranking.share_above(label.score) for label in ranking.labels]):
+    # What the user has added ranks first, and is never drawn.
+    drawable = count_models_facts(run)
+    if _is_uneven([ranking.facts_below(label.score) / drawable for label in ranking.labels]):
         yield "The labelled facts score higher or lower than a random sample would."
 
 
@@ -56,8 +58,7 @@ def doubts_about(labels: Labels, run: Run) -> Iterator[str]:
             f"The sample has {counted(labels.unmarked, 'row')} without a mark. Skipped facts "
             "flatter the run, so mark them unverifiable."
         )
-    numbers = marks.fact_number_range(run)
-    if _is_uneven([(numbers.index(fact) + 0.5) / len(numbers) for fact in labels.marks]):
+    if _is_uneven(marks.places_of_marked(run)):
         yield "The labelled facts came earlier or later in the run than a random sample would."
     if _ignored_are_worse(labels) and "false" in labels.marks.values():
         yield _TAKEN_OUT

@@ -46,10 +46,10 @@ class Ranking:
         labels = bisect_left(self.labels, True, key=lambda label: label.score < min_score)
         return Top(min_score, self.sizes[at], labels, self._true[labels])
 
-    def share_above(self, score: float) -> float:
-        """The share of the facts that rank above one with this score. A tie counts half."""
+    def facts_below(self, score: float) -> float:
+        """How many facts rank below one with this score. A tie counts half."""
         at = bisect_left(self.scores, True, key=lambda each: each <= score)
-        return (self.sizes[at] - self.counts[score] / 2) / self.facts
+        return self.facts - self.sizes[at] + self.counts[score] / 2
 
     def mean_score(self) -> float:
         """Over all facts, labelled or not."""
