@@ -1,13 +1,16 @@
 import csv
 import io
+import sys
+from pathlib import Path
 
 import pytest
 
 import lmkb
+from lmkb.cli.app import run as run_command
 from lmkb.store.files import write_run
 from lmkb.store.writer import Writer
 from tests.support.cli import cli, refusal
-from tests.support.runs import CURIE, triples, triples_of
+from tests.support.runs import CURIE, small_run, triples, triples_of
 
 
 @pytest.fixture
@@ -102,3 +105,12 @@ def test_export_refuses_a_class_that_the_run_lacks(run, tmp_path):
 def test_an_empty_list_says_so(run):
     assert "No fact passes" in cli("facts", run, "--min-score", 0.5).err
     assert cli("facts", run, "--min-score", 0.5, "--json").json == {"facts": [], "total": 0}
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_csv_has_control_codes_in_a_pipe_but_not_on_a_terminal(is_terminal, monkeypatch):
+    path = small_run(Path("codes.db"), {"Ur": [("p", "a\x1b[2J")]})
+    monkeypatch.setattr(sys, "stdout", out := io.StringIO())
+    out.isatty = lambda: is_terminal
+    assert run_command(["facts", str(path), "--format", "csv"]) == 0
+    assert ("\x1b" in out.getvalue()) != is_terminal

@@ -1,6 +1,5 @@
 """The command that lists facts."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -45,10 +44,11 @@ def facts(
 
 
 def _print_csv(listing: "Listing") -> None:
+    from lmkb.formats.exporting import standard_output
     from lmkb.formats.tables import TableWriter
 
     columns = [*Triple._fields, *ANNOTATIONS]
-    writer = TableWriter(sys.stdout, columns)
+    writer = TableWriter(standard_output(), columns)
     for fact in listing:
         writer.write([getattr(fact, name) for name in columns])
 

@@ -3,6 +3,7 @@
 import io
 import sys
 from pathlib import Path
+from typing import TextIO, cast
 
 from lmkb.core.files import whole_file
 from lmkb.core.names import without_controls
@@ -18,12 +19,16 @@ class _Terminal(io.TextIOBase):
         return len(text)
 
 
+def standard_output() -> TextIO:
+    """Where to print names that a pipe must get whole, but that a terminal must not obey."""
+    return cast(TextIO, _Terminal()) if sys.stdout.isatty() else sys.stdout
+
+
 def write(selection: Selection, exporter: Exporter, target: Path | None) -> None:
     """Write to a path, or without one to standard output."""
     function = exporter.load()
     if target is None:
-        is_shown = sys.stdout.isatty() and not selection.settings.raw
-        function(selection, _Terminal() if is_shown else sys.stdout)
+        function(selection, sys.stdout if selection.settings.raw else standard_output())
     elif exporter.output == "folder":
         function(selection, target)
     elif exporter.output == "file":
