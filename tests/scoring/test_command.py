@@ -155,3 +155,10 @@ def test_scores_in_a_derived_run_do_not_pass_for_fresh(scored, derive):
     assert "carried over" in cli("export", derived, "-o", "-", "--min-score", 0.5).err
     cli("score", derived, "--peer", "peer.csv")
     assert changed(derived) is None
+
+
+def test_scoring_again_names_the_peers_that_it_drops(run):
+    first, second = table("first.csv", PEER), table("second.csv", FACTS)
+    cli("score", run, "--peer", first, "--peer", second)
+    assert "lack signals" not in cli("score", run, "--peer", second, "--peer", first).err
+    assert f"had: add --peer {second.absolute()}." in cli("score", run, "--peer", first).err

@@ -100,6 +100,8 @@ def test_labels_of_something_else_are_refused(truth):
     labels = table("labels.csv", [("A", "b", "c", "true")], "mark")
     assert "No marked row of labels.csv" in refusal("score", "run.db", "--labels", labels)
     assert "mark" in refusal("score", "run.db", "--labels", "facts.csv")
+    labels = table("labels.csv", [("A", "b", "c", "me", "today")], "judge", "date")
+    assert "but none for mark" in refusal("score", "run.db", "--labels", labels)
 
 
 def test_of_a_sheet_of_two_runs_only_the_own_sample_counts(truth):

@@ -1,5 +1,6 @@
 """Printing what labels show: a calibration, and the promise of an export."""
 
+import math
 from collections.abc import Iterator
 
 from lmkb.cli import output
@@ -38,9 +39,10 @@ def promise_lines(promise: Promise) -> Iterator[str]:
         f"With {promise.confidence:.0%} confidence, at least {100 * promise.precision:g}% of these "
         "facts are true."
     )
+    lowest = math.floor(promise.min_score * 1000) / 1000
     yield (
         f"Kept: {promise.kept:,} of {counted(promise.of, 'fact')}, those with a score of "
-        f"{promise.min_score:.3f} or more."
+        f"{lowest:.3f} or more."
     )
     yield (
         f"It rests on {counted(promise.labels, 'label')} from {promise.labels_file}. "

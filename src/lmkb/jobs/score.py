@@ -100,8 +100,7 @@ def score(
             scorer = Scorer(opened, stack.enter_context(open_peers(opened, peer_paths)))
             if not model:
                 scorer.check_usable()
-        if not marked and (earlier := opened.meta.labels):
-            log.warning(f"The new scores are not calibrated: add --labels {earlier['file']}.")
+            _warn_of_losses(opened, peer_paths, reask=reask, has_labels=marked is not None)
         if target:
             opened = stack.enter_context(copy_run(opened, target, force=force))
         asked, calibration = Reasked(), None
@@ -154,11 +153,27 @@ def _check_report(
 
 def _can_keep_scores(run: Run) -> bool:
     """Whether they are fresh. Stale ones are refused if scoring anew would lose their signals."""
-    if (basis := run.meta.scoring) is None:
+    if run.meta.scoring is None:
         return False
-    flags = [f"--peer {shlex.quote(each['path'])}" for each in basis["peers"]]
-    if "reask" in basis["signals"]:
-        flags.append("--reask")
-    if (why := what_changed(run)) and flags:
-        raise InputError(f"{why}: add {' '.join(flags)} to score it anew.")
+    if (why := what_changed(run)) and (flags := _flags_left_out(run, [], reask=False)):
+        raise InputError(f"{why}: add {flags} to score it anew.")
     return why is None
+
+
+def _warn_of_losses(run: Run, peers: list[Path], *, reask: bool, has_labels: bool) -> None:
+    if flags := _flags_left_out(run, peers, reask=reask):
+        log.warning(f"The new scores lack signals that the old ones had: add {flags}.")
+    if not has_labels and (earlier := run.meta.labels):
+        log.warning(f"The new scores are not calibrated: add --labels {earlier['file']}.")
+
+
+def _flags_left_out(run: Run, peers: list[Path], *, reask: bool) -> str:
+    """Those that the run's present scores were made with, as they would be typed."""
+    if (basis := run.meta.scoring) is None:
+        return ""
+    given = {peer.resolve() for peer in peers}
+    earlier = [each["path"] for each in basis["peers"]]
+    flags = [f"--peer {shlex.quote(path)}" for path in earlier if Path(path).resolve() not in given]
+    if "reask" in basis["signals"] and not reask:
+        flags.append("--reask")
+    return " ".join(flags)

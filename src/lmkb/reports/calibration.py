@@ -22,8 +22,9 @@ def write_calibration(target: Path, name: str, result: Calibration) -> None:
         reliability_plot(series, "Score", "Share marked true"),
         "Each dot is a band of labelled facts, scored by a curve that was fitted without them, "
         "and its bar is a 95% interval. Perfect scores would lie on the diagonal. "
-        f"The calibration error is {found.error:.3f}, of which chance alone would give about "
-        f"{found.error_by_chance:.3f}. Before labels it was {found.raw_error:.3f}.",
+        f"The calibration error is {found.error:.3f}, and before labels it was "
+        f"{found.raw_error:.3f}. On so few labels, even perfect scores would show about "
+        f"{found.error_by_chance:.3f}.",
     )
     bands = Table(
         "Bands of labelled facts",

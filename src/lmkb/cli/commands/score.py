@@ -61,3 +61,5 @@ def score(
         **settings,
     )
     (output.say_json if json else print_scoring)(result)
+    if report:
+        output.note(f"Wrote the report {report}.")

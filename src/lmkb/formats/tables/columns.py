@@ -175,11 +175,13 @@ class TableRequest:
         )
         if "predicate" in wanted:
             flag += ", or --predicate NAME for a table of one relation"
-        return UnclearInput(
-            f"Cannot find the columns {', '.join(wanted)} in {self.path}, which has {shown(names)}",
-            "name them so",
-            flag,
-        )
+        cause = f"Cannot find the columns {', '.join(wanted)} in {self.path}"
+        cause += f", which has {shown(names)}"
+        found = self.positions_in(names)
+        missing = [column.name for column in self.required if column.name not in found]
+        if found and missing:
+            cause += f" but none for {listed(missing)}"
+        return UnclearInput(cause, "name them so", flag)
 
 
 def labels_in(names: Sequence[str]) -> dict[int, int]:
