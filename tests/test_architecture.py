@@ -24,6 +24,7 @@ LAYERS = [
     "measure",
     "verification",
     "consolidation",
+    "induction",
     "scoring",
     "sparql",
     "reports",

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lmkb.jobs.audit import audit
     from lmkb.jobs.check import check
     from lmkb.jobs.compare import compare
+    from lmkb.jobs.conform import conform
     from lmkb.jobs.consolidate import consolidate
     from lmkb.jobs.correct import correct
     from lmkb.jobs.crawl import crawl
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from lmkb.jobs.probe import probe
     from lmkb.jobs.query import query
     from lmkb.jobs.resume import resume
+    from lmkb.jobs.schema import schema
     from lmkb.jobs.score import score
     from lmkb.jobs.serve import serve
     from lmkb.jobs.show import show
@@ -51,6 +53,7 @@ __all__ = [
     "audit",
     "check",
     "compare",
+    "conform",
     "consolidate",
     "correct",
     "crawl",
@@ -64,6 +67,7 @@ __all__ = [
     "probe",
     "query",
     "resume",
+    "schema",
     "score",
     "serve",
     "show",

@@ -16,6 +16,7 @@ _KINDS = {
     "cycle": "in a cycle",
     "date_order": "in the order of dates",
     "rival_values": "between the runs",
+    "wrong_type": "of the wrong type",
 }
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from lmkb.core.options import Options, any_of, choice, option, whole
+from lmkb.core.options import PATH, Options, any_of, choice, option, whole
 
-ConflictKind = Literal["several_values", "cycle", "date_order", "rival_values"]
+ConflictKind = Literal["several_values", "cycle", "date_order", "rival_values", "wrong_type"]
 KINDS: tuple[ConflictKind, ...] = get_args(ConflictKind)
 
 
@@ -36,6 +36,12 @@ class Conflict:
 class CheckSettings(Options):
     """Which conflicts are reported."""
 
+    schema: str | None = option(
+        None,
+        replace(PATH, metavar="FILE"),
+        "Hold the facts to this schema's types, and to its one = true.",
+        "Options",
+    )
     kind: tuple[str, ...] | None = option(
         None,
         replace(any_of(choice(*KINDS)), metavar="KIND"),

@@ -50,7 +50,9 @@ def senses_of(run: Run, declared: Sequence[Declaration]) -> dict[str, list[Sense
     classes = Declaration(name="class", wordings=[run.class_predicate], one="never")
     known = _index([*DECLARATIONS, classes]) | _index(declared)
     return {
-        wording: known.get(key := predicate_key(wording)) or [Sense(_undeclared(wording, key))]
+        wording: known.get(wording)
+        or known.get(key := predicate_key(wording))
+        or [Sense(_undeclared(wording, key))]
         for wording in checking.predicates(run)
     }
 
@@ -66,7 +68,8 @@ def _index(declarations: Iterable[Declaration]) -> dict[Hashable, list[Sense]]:
     for each in declarations:
         relation = Relation(each.name, each.one, each.values, each.name)
         for wordings, is_inverse in ((each.wordings, False), (each.inverse, True)):
-            for key in set(map(predicate_key, wordings)):
+            keys: Iterable[Hashable] = wordings if each.is_exact else map(predicate_key, wordings)
+            for key in set(keys):
                 senses.setdefault(key, []).append(Sense(relation, is_inverse))
     return senses
 

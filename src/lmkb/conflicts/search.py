@@ -9,19 +9,26 @@ from lmkb.conflicts.cycles import cycles
 from lmkb.conflicts.one_value import rival_values, several_values
 from lmkb.conflicts.orders import Graph
 from lmkb.conflicts.relations import senses_of
+from lmkb.conflicts.schemas import declared_by, wrong_types
 from lmkb.conflicts.vocabulary import ORDERS, Declaration
+from lmkb.schemas.schema import Schema, schema_of
 from lmkb.store.run import Run
 
 MOST_IN_PASSING = 25_000
 """Facts. A run of this size is checked in a second or two."""
 
 
-def find_conflicts(*runs: Run, declared: Sequence[Declaration] = ()) -> Iterator[Conflict]:
+def find_conflicts(
+    *runs: Run, declared: Sequence[Declaration] = (), schema: Schema | None = None
+) -> Iterator[Conflict]:
     """The conflicts within each run, and then those between the runs.
 
-    What is `declared` of a relation outranks the vocabulary, and what the runs show.
+    What is `declared` of a relation outranks the vocabulary, and what the runs show. So does a
+    `schema`, which is by default the one that each run conforms to.
     """
-    backgrounds = [Background(run, declared) for run in runs]
+    backgrounds = [
+        Background(run, [*declared, *declared_by(schema or schema_of(run), run)]) for run in runs
+    ]
     all_reversed: set[str] = set()
     for run in backgrounds:
         graphs, reversed_wordings = [], set[str]()
@@ -40,6 +47,8 @@ def find_conflicts(*runs: Run, declared: Sequence[Declaration] = ()) -> Iterator
         for graph in graphs:
             if graph.order.name == "descent" and graph.wordings.isdisjoint(reversed_wordings):
                 yield from impossible_parents(graph)
+        if schema:
+            yield from wrong_types(run, schema)
     if len(backgrounds) > 1:
         yield from rival_values(backgrounds, all_reversed)
 

@@ -20,6 +20,8 @@ class Declaration:
     """Wordings that have the subject and the object the other way round."""
     one: Literal["always", "at a time", "never"]
     values: Literal["person", "place", "name", "figure", "any"] = "any"
+    is_exact: bool = False
+    """The wordings stand for themselves alone, and not for the synonyms that `lmkb.text` knows."""
 
 
 @dataclass(frozen=True, kw_only=True)

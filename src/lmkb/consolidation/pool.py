@@ -32,6 +32,15 @@ def pool(runs: Sequence[Run]) -> Graph:
     return graph
 
 
+def pool_facts(run: Run, facts: Iterable[Fact]) -> Graph:
+    """The graph of some of a run's facts alone, which come in order of subject."""
+    reader = _Reader(graph := Graph(), run, count())
+    graph.class_predicates.add(run.class_predicate)
+    for _, own in groupby(facts, attrgetter("subject")):
+        reader.add_facts(own)
+    return graph
+
+
 class _Reader:
     """Adds one run to the graph."""
 

@@ -14,6 +14,7 @@ from lmkb.core.files import PathLike, paths_of
 from lmkb.formats.open import open_run
 from lmkb.jobs.keywords import CheckKeywords
 from lmkb.measure.inputs import MAX_RUNS
+from lmkb.schemas.reading import read_schema
 from lmkb.store.run import Run
 
 log = logging.getLogger(__name__)
@@ -38,11 +39,15 @@ class Check:
     def __init__(self, runs: list[Run], settings: CheckSettings) -> None:
         self.runs, self._settings = runs, settings
         self._counts = Counter[str]()
+        self._schema = None if settings.schema is None else read_schema(settings.schema)
+        if not self._schema and "wrong_type" in (settings.kind or ()):
+            raise InputError("Only a schema says what type is wrong: add --schema FILE.")
+        self._kinds = settings.kind or [x for x in KINDS if self._schema or x != "wrong_type"]
 
     def __iter__(self) -> Iterator[Conflict]:
         limit = self._settings.limit
-        for conflict in find_conflicts(*self.runs):
-            if conflict.kind in (self._settings.kind or KINDS):
+        for conflict in find_conflicts(*self.runs, schema=self._schema):
+            if conflict.kind in self._kinds:
                 self._counts[conflict.kind] += 1
                 if limit is None or self._counts.total() <= limit:
                     yield conflict
@@ -51,7 +56,7 @@ class Check:
         """The figures of a `CheckReport`, once the stream has ended."""
         return {
             "total": self._counts.total(),
-            "kinds": {kind: self._counts[kind] for kind in self._settings.kind or KINDS},
+            "kinds": {kind: self._counts[kind] for kind in self._kinds},
             "checked": sum(run.count("triples") for run in self.runs),
         }
 
@@ -59,7 +64,7 @@ class Check:
 def check(runs: PathLike | Iterable[PathLike], **settings: Unpack[CheckKeywords]) -> CheckReport:
     """The conflicts within each run, and the rival values between the runs.
 
-    The settings are `kind`, which may be a list, and `limit`. No run is changed.
+    The settings are `schema`, `kind`, which may be a list, and `limit`. No run is changed.
     """
     with open_check(runs, settings) as found:
         return CheckReport(list(found), **found.totals())

@@ -94,6 +94,7 @@ class FactsKeywords(FilterKeywords, total=False):
 class CheckKeywords(TypedDict, total=False):
     """The settings of `check`."""
 
+    schema: str | None
     kind: str | Iterable[str] | None
     limit: int | None
 

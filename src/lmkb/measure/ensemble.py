@@ -30,6 +30,7 @@ def write_ensemble(
 
 
 def _meta(runs: Sequence[Run], k: int, sources: Sequence[str]) -> Metadata:
+    in_one_schema = all(run.meta.schema == runs[0].meta.schema for run in runs)
     return Metadata(
         language=_shared(run.meta.language for run in runs),
         topic=_shared(run.meta.topic for run in runs),
@@ -38,6 +39,7 @@ def _meta(runs: Sequence[Run], k: int, sources: Sequence[str]) -> Metadata:
         settings={"k": k},
         notes=[f"It holds the triples that are in at least {k} of {len(runs)} runs."],
         consolidated=any_consolidated(runs),
+        schema=runs[0].meta.schema if in_one_schema else None,
         class_predicate=statistics.mode(sorted(run.class_predicate for run in runs)),
     )
 

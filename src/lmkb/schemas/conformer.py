@@ -9,9 +9,7 @@ from lmkb.core.wording import listed
 from lmkb.schemas.outcomes import CAUSES, Fit, Misfit, Note
 from lmkb.schemas.schema import Predicate, Schema
 from lmkb.schemas.spellings import Spellings
-from lmkb.schemas.value_reading import read_typed
-from lmkb.text import predicate_words, words
-from lmkb.text.predicates import stem
+from lmkb.schemas.value_reading import nouns_in, read_typed
 from lmkb.text.values import is_only_value
 
 ClassesOf = Callable[[str], Collection[str]]
@@ -57,7 +55,10 @@ class Conformer:
         )
         self.sense_of = lru_cache(_REMEMBERED)(Spellings(usual + senses).find)
         self.class_named = lru_cache(_REMEMBERED)(Spellings(classes).find)
-        self._nouns = {each.name: _nouns(each) for each in predicates}
+        self._nouns = {
+            each.name: nouns_in([*each.wordings, each.description or ""]) for each in predicates
+        }
+        self._within = lru_cache(_REMEMBERED)(self._classes_above)
 
     def conform(self, triple: Triple) -> Fit | Misfit:
         """The triple in the schema's words, or else the reason why it does not fit."""
@@ -117,16 +118,10 @@ class Conformer:
             return Misfit(end, f"the {end} is of the class {listed(list(given))}, not {wanted}")
         return None
 
-    def _within(self, given: str) -> list[str]:
+    def _classes_above(self, given: str) -> list[str]:
         """The schema's classes that a class of the run is, or lies under, the nearest first."""
         line = [given]
         for name in line:
             if len(line) < _MOST_ANCESTORS:
                 line += [parent for parent in self._parents_of(name) if parent not in line]
         return [found for name in line if (found := self.class_named(name))]
-
-
-def _nouns(predicate: Predicate) -> frozenset[str]:
-    """The stems of all that the schema says of a predicate."""
-    said = " ".join([*map(predicate_words, predicate.wordings), predicate.description or ""])
-    return frozenset(map(stem, words(said)))

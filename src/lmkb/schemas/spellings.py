@@ -19,7 +19,7 @@ def loose_key(wording: str) -> str:
     """Equal for `founder`, `founders` and `hasFounder` too. Every preposition counts."""
     parts = words(predicate_words(wording))
     # "Is parent" may well mean the opposite of "has parent", so "is" goes only from a phrase.
-    if (len(parts) > 1 and parts[0] == "has") or (len(parts) > 2 and parts[0] in ("is", "was")):
+    if (len(parts) > 1 and parts[0] == "has") or (len(parts) > 2 and parts[0] == "is"):
         parts = parts[1:]
     return joined(map(stem, parts)) or folded(wording)
 

@@ -2,13 +2,14 @@
 
 import calendar
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
 from lmkb.schemas.outcomes import Misfit, Note
 from lmkb.schemas.values import TypedValue, date_value
-from lmkb.text import Date, Quantity, read_dates, without_brackets, words
+from lmkb.text import Date, Quantity, predicate_words, read_dates, without_brackets, words
 from lmkb.text.numbers import read_numbers
 from lmkb.text.predicates import stem
 from lmkb.text.tokenising import plain, vocabulary
@@ -27,6 +28,7 @@ _FALSE = vocabulary("false no nein non nej nie hayır нет لا")
 _PEOPLE = frozenset(map(stem, vocabulary("people persons inhabitants residents employees staff")))
 _REMARK = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _ROUGHLY = re.compile(r"\b(?:approx\w*|estimat\w*|est|circa|about|roughly)\b")
+_AS_OF = re.compile(r"(?:as of |in |fy ?)?([12]\d{3})(?: estimate| est\.?| census)?")
 _YEAR = unit_of("year")
 
 
@@ -43,7 +45,7 @@ def read_typed(
 ) -> Reading | Misfit:
     """An object as a value of a type other than text.
 
-    `nouns` are the stems of what a plain number may count, as "episode" in "12 episodes".
+    `nouns` are what a plain number may count, as in "12 episodes". `nouns_in` gives them.
     """
     bare = without_brackets(text).strip("\"'“”„«» ").removesuffix(".")
     remark = " ".join(_REMARK.findall(text))
@@ -61,9 +63,16 @@ def read_typed(
     value = values.pop()
     if type != "boolean" and not value.hedge and _ROUGHLY.search(plain(remark)):
         value = value._replace(hedge="about")
+    if value.datatype in ("integer", "decimal") and (year := _AS_OF.fullmatch(plain(remark))):
+        value, notes = value._replace(as_of=int(year[1])), ()
     if type == "year" and any(date.first[1] == date.last[1] for date in read_dates(bare)):
         notes += ("coarser",)
     return Reading(value, notes)
+
+
+def nouns_in(said: Iterable[str]) -> frozenset[str]:
+    """What a predicate's numbers may count: the stems of its wordings and its description."""
+    return frozenset(stem(word) for text in said for word in words(predicate_words(text)))
 
 
 def _completes(bare: str, remark: str, language: str) -> bool:

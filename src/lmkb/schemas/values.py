@@ -5,7 +5,7 @@
 | year | `1863`, `70 AD`, `539 BC`, `c. 1792 BC` |
 | date | `1988-07-01`, `1988-07`, `0044-03-15 BC`, and those of a year |
 | integer, number | `311000`, `-2.5`, `about 84000`, `over 200000`, `under 5` |
-| quantity | `62300000000 EUR`, `about 5000 m`, `1000 points` |
+| quantity | `62300000000 EUR`, `about 5000 m`, `1000 points`, `4000000 EUR (2022)` |
 | boolean | `true`, `false` |
 """
 
@@ -18,7 +18,9 @@ from lmkb.text.numbers import Hedge
 Datatype = Literal["integer", "decimal", "year", "month", "date", "boolean"]
 
 _DATE = re.compile(r"(c\. )?(\d{1,16})(?:-(\d\d)(?:-(\d\d))?)?(?: (BC|AD))?", re.ASCII)
-_NUMBER = re.compile(r"(?:(about|over|under) )?(-?\d{1,200}(?:\.\d+)?)(?: (.+))?", re.ASCII)
+_NUMBER = re.compile(
+    r"(?:(about|over|under) )?(-?\d{1,200}(?:\.\d+)?)(?: ([^()]+))?(?: \((\d{4})\))?", re.ASCII
+)
 _FIRST_PLAIN_YEAR = 100
 
 
@@ -33,6 +35,8 @@ class TypedValue(NamedTuple):
     hedge: Hedge = ""
     month: int | None = None
     day: int | None = None
+    as_of: int | None = None
+    """The year for which an amount was given."""
 
     @property
     def text(self) -> str:
@@ -40,7 +44,8 @@ class TypedValue(NamedTuple):
         if self.datatype == "boolean":
             return "true" if self.number else "false"
         if self.datatype in ("integer", "decimal"):
-            return f"{self.hedge} {self.digits} {self.unit}".strip()
+            amount = f"{self.hedge} {self.digits} {self.unit}".strip()
+            return f"{amount} ({self.as_of})" if self.as_of else amount
         year = int(self.number)
         era = " BC" if year < 0 else ""
         if self.month:
@@ -80,11 +85,12 @@ def typed_value(text: str, type: str) -> TypedValue | None:
         year = -int(digits) if era == "BC" else int(digits)
         return date_value(year, int(month or 0), int(day or 0), rough=bool(rough))
     if type in ("integer", "number", "quantity") and (found := _NUMBER.fullmatch(text)):
-        hedge, digits, unit = found.groups(default="")
+        hedge, digits, unit, as_of = found.groups(default="")
         if (unit and type != "quantity") or ("." in digits and type == "integer"):
             return None
         datatype: Datatype = "integer" if type == "integer" else "decimal"
-        return TypedValue(datatype, Decimal(digits), unit, cast(Hedge, hedge))
+        value = TypedValue(datatype, Decimal(digits), unit, cast(Hedge, hedge))
+        return value._replace(as_of=int(as_of)) if as_of else value
     return None
 
 

@@ -11,6 +11,7 @@ from lmkb.cli.commands import (
     inspect,
     measure,
     probe,
+    schemas,
     score,
     study,
     trust,
@@ -40,6 +41,8 @@ SECTIONS: dict[str, dict[str, Command]] = {
         "popularity": trust.popularity,
         "correct": correct.correct,
         "consolidate": consolidate.consolidate,
+        "schema": schemas.schema,
+        "conform": schemas.conform,
         "translate": files.translate,
     },
     "Explore and exchange": {

@@ -1,0 +1,1 @@
+"""Proposing a schema from a run's own evidence."""
