@@ -232,7 +232,7 @@ def test_a_damaged_schema_costs_no_facts(conformed):
     assert triples("back.db") == triples(conformed)
 
 
-def test_typed_values_compare_as_such_in_sparql(conformed):
+def test_typed_values_compare_as_such_in_sparql(conformed, caplog):
     patterns = {
         "old": "?c p:founded ?x FILTER (?x < 1900)",
         "BC": "?c p:founded ?x FILTER (?x < -600)",
@@ -255,6 +255,7 @@ def test_typed_values_compare_as_such_in_sparql(conformed):
         "renamed": {"Egibi"},
         "public": {"Siemens"},
     }
+    assert "Some dates of p:renamedOn are only a year or a month" in caplog.text
 
 
 def test_graphml_nodes_have_typed_properties(conformed):
