@@ -85,3 +85,24 @@ def test_an_added_fact_is_certain_is_no_label_and_makes_a_promise_stale(runs):
     assert [x.score for x in lmkb.show("a.db", "Ur").facts if x.correction] == [1, 1]
     lmkb.audit("a.db", sheet="sheet.csv")
     assert "Dilmun" not in Path("sheet.csv").read_text("utf-8")
+
+
+def test_corrections_hold_under_a_schema():
+    world = {
+        "Ur": [("founded", "3800 BC"), ("foundedIn", "2000 BCE"), ("founded", "2000 BC")],
+        "Shulgi": [("rules", "Ur")],
+    }
+    world["Ur"] += [("king", "Shulgi"), ("king", "Mars")]
+    run = small_run(Path("run.db"), world)
+    added = [("Shulgi", "rules", "Nippur"), ("Ur", "smell", "sweet")]
+    lmkb.correct(run, remove=("Ur", "founded", "2000 BC"), ban="Mars", add=added)
+    Path("schema.toml").write_text(
+        '[predicates.founded]\ntype = "year"\nsynonyms = ["foundedIn"]\n'
+        '[predicates.king]\ninverse = ["rules"]\n'
+    )
+    cli("conform", run, "--schema", "schema.toml", "-o", "fit.db")
+    facts = {fact.triple: fact.correction for fact in lmkb.facts("fit.db").facts}
+    assert (len(facts), facts["Nippur", "king", "Shulgi"]) == (3, "user-added")
+    assert [each.action for each in lmkb.correct("fit.db").corrections] == ["add", "remove", "ban"]
+    [rejected] = [each for each in lmkb.show("fit.db", "Ur").rejected if each.correction]
+    assert rejected.object == "sweet"
