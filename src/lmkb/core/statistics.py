@@ -87,6 +87,17 @@ def _log_choices(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
+def logistic(log_odds: float) -> float:
+    """The probability that has these log-odds."""
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def logit(probability: float, margin: float) -> float:
+    """The log-odds of a probability, which is first kept this far from 0 and from 1."""
+    bounded = min(max(probability, margin), 1 - margin)
+    return math.log(bounded / (1 - bounded))
+
+
 def pearson(xs: Sequence[float], ys: Sequence[float]) -> float | None:
     """None for under three pairs, or where one side never varies."""
     if len(xs) < 3 or len(set(xs)) == 1 or len(set(ys)) == 1:

@@ -1,11 +1,11 @@
 """From observations to a score: a logistic blend, whose every term can be told to a reader."""
 
-import math
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
+from lmkb.core.statistics import logistic
 from lmkb.scoring.signal import WEAK_SIGNALS, Observation, Signal
 from lmkb.store.evidence import subjects_of
 from lmkb.store.run import Run
@@ -45,7 +45,7 @@ def blend(fact: int, observations: Sequence[Observation]) -> Assessment:
             reasons.append(Reason(each.signal, round(effect, 2), each.text))
     return Assessment(
         fact=fact,
-        raw_score=round(1 / (1 + math.exp(-log_odds)), _DIGITS),
+        raw_score=round(logistic(log_odds), _DIGITS),
         reasons=sorted(reasons, key=lambda reason: -abs(reason.effect)),
         rivals=[rival for each in observations for rival in each.rivals],
     )

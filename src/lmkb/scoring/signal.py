@@ -1,17 +1,17 @@
 """What a signal is: something that observes a subject's facts, in figures and in words."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lmkb.core.records import Fact
+from lmkb.core.statistics import logit
 from lmkb.store.scores import Rival
 
 SIGNALS = ("peers", "reask", "confidence", "support", "verdict", "conflicts", "place", "wording")
 WEAK_SIGNALS = frozenset(["conflicts", "place", "wording"])
 """These need nothing but the triples, and so cannot tell that a fact is true."""
 
-_SUREST = 0.995
+_NEAREST_TO_CERTAIN = 0.005
 
 
 class Observation(NamedTuple):
@@ -32,5 +32,4 @@ Signal = Callable[[Sequence[Fact]], Iterable[Observation]]
 
 def log_odds(probability: float) -> float:
     """Bounded, since a token's probability of 0.99999 proves no more than one of 0.995."""
-    bounded = min(max(probability, 1 - _SUREST), _SUREST)
-    return math.log(bounded / (1 - bounded))
+    return logit(probability, _NEAREST_TO_CERTAIN)

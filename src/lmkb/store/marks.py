@@ -75,10 +75,6 @@ def scores_of_sample(run: Run, sample: Iterable[Fact]) -> SampleScores | None:
     return SampleScores({each.fact: each.raw_score for each in assessments_of(run, sample)}, mean)
 
 
-def _all(tests: Iterable[str]) -> str:
-    return " AND ".join(tests) or "TRUE"
-
-
 def places_of_marked(run: Run) -> list[float]:
     """How late each labelled fact came among the model's facts, from 0 to 1."""
     query = """SELECT place FROM (
