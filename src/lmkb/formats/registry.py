@@ -144,7 +144,9 @@ FORMATS = {
         (".neo4j",), None, Exporter(f"{_OUT}.graphs:write_neo4j", (*_PROVENANCE, "raw"), "folder")
     ),
     "svg": FileFormat((".svg",), None, Exporter(f"{_OUT}.picture:write_svg", ("around", "hops"))),
-    "html": FileFormat((".html",), None, Exporter("lmkb.web.site:write_site", output="folder")),
+    "html": FileFormat(
+        (".html",), None, Exporter("lmkb.web.site.writer:write_site", output="folder")
+    ),
 }
 DEFAULT_FORMAT = "csv"
 READERS = {name: each.reader for name, each in FORMATS.items() if each.reader}

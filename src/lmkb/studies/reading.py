@@ -188,7 +188,8 @@ def _verification(
     if not settings.judge and (unused := next(iter(table.among(_MODEL_KEYS)), None)):
         raise table.error(f"{unused} is for a model, and none is asked: add judge = true.")
     source = _source(table, against, tuple(SERVICES))
-    if (source == "search") != bool(settings.engine):
+    takes_engine = isinstance(source, str) and "engine" in SERVICES[source].own_settings
+    if takes_engine != bool(settings.engine):
         raise table.error('against = "search" and an engine go together: give both or neither.')
     return VerificationPlan(
         source, settings, _helper_model(table, common) if settings.judge else None

@@ -6,11 +6,11 @@ import sqlite3
 from contextlib import closing
 from datetime import date
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TextIO, get_args
 
 from lmkb.core.errors import needs_extra
+from lmkb.core.iterables import batched
 from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.tables import TableWriter
 from lmkb.formats.tables.records import EXACT
@@ -66,7 +66,7 @@ def write_parquet(selection: Selection, path: Path) -> None:
     schema, rows = pa.schema(fields, metadata={EXACT: "true"}), selection.rows(flat=False)
     size = min(_ROWS_IN_A_GROUP, _CELLS_IN_A_GROUP // len(fields) + 1)
     with ParquetWriter(path, schema, compression="zstd") as file:
-        while group := list(islice(rows, size)):
+        for group in batched(rows, size):
             file.write_table(pa.table([*map(list, zip(*group, strict=True))], schema=schema))
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from lmkb.core.filters import FactFilter
 from lmkb.core.iterables import batched
 from lmkb.formats.rdf.statements import statements
 from lmkb.formats.rdf.terms import RdfLiteral, Statement
@@ -19,9 +18,9 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _STATEMENTS_IN_A_BLOCK = 10_000
 
 
-def ntriples(run: Run, vocabulary: Vocabulary, where: FactFilter | None = None) -> Iterator[str]:
+def ntriples(run: Run, vocabulary: Vocabulary) -> Iterator[str]:
     """A whole run as lines of N-Triples."""
-    return as_ntriples(statements(run, vocabulary, where), vocabulary)
+    return as_ntriples(statements(run, vocabulary), vocabulary)
 
 
 def as_ntriples(given: Iterable[Statement], vocabulary: Vocabulary) -> Iterator[str]:
