@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from lmkb.core.statistics import Interval, auroc, wilson
+from lmkb.core.statistics import Interval, auroc, logistic, logit, wilson
 from lmkb.scoring.labels.ranking import Labelled
 
 _PRIOR = np.array([0.0, 1.0])
@@ -33,8 +33,7 @@ class Curve:
 
     def chance(self, raw_score: float) -> float:
         """The calibrated score. A trace of the raw one keeps different scores in their order."""
-        log_odds = self.intercept + self.slope * _log_odds(raw_score)
-        fitted = (1 + math.tanh(log_odds / 2)) / 2
+        fitted = logistic(self.intercept + self.slope * logit(raw_score, _NEAREST_TO_CERTAIN))
         return round((1 - _RAW_SHARE) * fitted + _RAW_SHARE * raw_score, _DIGITS)
 
 
@@ -65,7 +64,8 @@ class Reliability:
 
 def fit_curve(labels: Sequence[Labelled]) -> Curve:
     """A logistic regression. The curve never falls, so that labels cannot change the ranking."""
-    matrix = np.array([(1, _log_odds(label.score)) for label in labels]).reshape(-1, 2)
+    rows = [(1, logit(label.score, _NEAREST_TO_CERTAIN)) for label in labels]
+    matrix = np.array(rows).reshape(-1, 2)
     truth = np.array([label.true for label in labels])
     intercept, slope = _regression(matrix, truth)
     if slope < 0:
@@ -84,10 +84,6 @@ def _regression(matrix: np.ndarray, truth: np.ndarray) -> list[float]:
         if np.allclose(step, 0):
             break
     return list(map(float, weights))
-
-
-def _log_odds(score: float) -> float:
-    return math.log(max(score, _NEAREST_TO_CERTAIN) / max(1 - score, _NEAREST_TO_CERTAIN))
 
 
 def reliability_of(labels: Sequence[Labelled]) -> Reliability:
