@@ -152,7 +152,8 @@ def test_output_is_what_a_job_wrote(run):
         assert lmkb.crawl("Paris", "a.db", force=True, **model.settings).output == Path("a.db")
     with Model(lambda body: Response({}, 402)) as model:
         kept = lmkb.crawl("Paris", "a.db", force=True, **model.settings)
-    assert (kept.ending, kept.output, lmkb.info("a.db").output) == ("paused", None, None)
+    assert (kept.ending, kept.output) == ("paused", None)
+    assert lmkb.info("a.db").output == Path("a.db")
     assert lmkb.compare([run, "a.db"], lexical=True, report="a.html").output == Path("a.html")
 
 

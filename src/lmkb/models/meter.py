@@ -49,6 +49,9 @@ class Meter:
         self._tier = tier_in(settings.extra)
         self._budget, self._fallbacks = budget, fallbacks
         self._sizes: defaultdict[str, ReplySizes] = defaultdict(ReplySizes)
+        # Or else each new start would spend what a cap has left on a reply that it cuts short.
+        for purpose, usage in journal.largest_recent_usage(endpoint.model).items():
+            self._sizes[purpose].observe(usage)
         self._longest_reply = journal.longest_recent_reply()
         self._last_reported: tuple[Usage, float] | None = None
         self.spent = Spent(cost=0.0 if self._pricing else None)

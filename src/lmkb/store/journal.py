@@ -15,6 +15,7 @@ from lmkb.store.run import Run
 from lmkb.store.sql import read_number
 
 MAX_UNPACKED_BYTES = 256 * 2**20
+_RECENT_REPLIES = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,10 +111,22 @@ class Journal:
         """Whether any request has its reply here."""
         return bool(self._db.execute("SELECT 1 FROM reply WHERE key IS NOT NULL").fetchone())
 
+    def largest_recent_usage(self, model: str) -> dict[str, Usage]:
+        """For each purpose, the most tokens in and out among a model's last whole replies."""
+        rows = self._db.execute(
+            """SELECT json_extract(json, '$.purpose'), max(input_tokens), max(output_tokens)
+               FROM (SELECT * FROM reply ORDER BY id DESC LIMIT ?) recent
+               JOIN prompt ON prompt.id = recent.prompt
+               WHERE finish = 'stop' AND output_tokens AND json_extract(json, '$.model') = ?
+               GROUP BY 1""",
+            (_RECENT_REPLIES, model),
+        )
+        return {purpose: Usage(read, written) for purpose, read, written in rows}
+
     def longest_recent_reply(self) -> int:
-        """The most output tokens among the last thousand replies."""
-        query = "SELECT max(output_tokens) FROM reply WHERE id > (SELECT max(id) FROM reply) - 1000"
-        return int(self._db.execute(query).fetchone()[0] or 0)
+        """The most output tokens among the last replies."""
+        query = "SELECT max(output_tokens) FROM reply WHERE id > (SELECT max(id) FROM reply) - ?"
+        return int(self._db.execute(query, (_RECENT_REPLIES,)).fetchone()[0] or 0)
 
     def mark_repaired(self, reply: int) -> None:
         """Note that a reply could be read only after repairs."""

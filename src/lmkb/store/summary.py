@@ -93,7 +93,7 @@ class Info:
     settings: dict[str, Any]
     version: str
     output: Path | None = field(default=None, compare=False)
-    """The run that a crawl wrote. None from `info`, and where an earlier file was kept."""
+    """The run file. None for any other file, and where a crawl left an earlier file in place."""
 
 
 @dataclass(frozen=True)
