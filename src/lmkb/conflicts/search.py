@@ -1,6 +1,6 @@
 """The search for conflicts of every kind. The rest of lmkb calls only this module."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from lmkb.conflicts.background import Background
 from lmkb.conflicts.chronology import ends_before_starts, impossible_parents
@@ -11,6 +11,7 @@ from lmkb.conflicts.orders import Graph
 from lmkb.conflicts.relations import senses_of
 from lmkb.conflicts.schemas import declared_by, wrong_types
 from lmkb.conflicts.vocabulary import ORDERS, Declaration
+from lmkb.core.records import Fact
 from lmkb.schemas.schema import Schema, schema_of
 from lmkb.store.run import Run
 
@@ -71,3 +72,12 @@ def conflicts_by_fact(run: Run) -> dict[int, list[Conflict]] | None:
         for fact in conflict.facts:
             by_fact.setdefault(fact.id, []).append(conflict)
     return by_fact
+
+
+def conflicts_of(
+    facts: Iterable[Fact], by_fact: Mapping[int, list[Conflict]] | None
+) -> list[Conflict] | None:
+    """Those of `conflicts_by_fact` in which one of these facts takes part, each once."""
+    if by_fact is None:
+        return None
+    return list({id(each): each for fact in facts for each in by_fact.get(fact.id, ())}.values())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from lmkb.conflicts.conflict import Conflict
-from lmkb.conflicts.search import conflicts_by_fact
+from lmkb.conflicts.search import conflicts_by_fact, conflicts_of
 from lmkb.core.files import PathLike
 from lmkb.core.filters import FactFilter
 from lmkb.core.options import read, whole
@@ -13,7 +13,6 @@ from lmkb.formats.open import open_run
 from lmkb.jobs.keywords import FilterKeywords
 from lmkb.store import notes
 from lmkb.store.finding import find_name, with_class_found
-from lmkb.store.run import Run
 from lmkb.store.scores import Assessment, assessments_of, warn_if_stale
 
 
@@ -70,11 +69,5 @@ def show(
             abstentions=notes.abstentions_of(opened, name),
             rejected=notes.rejected_of(opened, name),
             assessments=assessments_of(opened, facts),
-            conflicts=_conflicts_of(opened, facts),
+            conflicts=conflicts_of(facts, conflicts_by_fact(opened)),
         )
-
-
-def _conflicts_of(run: Run, facts: list[Fact]) -> list[Conflict] | None:
-    if (by_fact := conflicts_by_fact(run)) is None:
-        return None
-    return list({id(each): each for fact in facts for each in by_fact.get(fact.id, ())}.values())

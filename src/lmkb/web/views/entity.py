@@ -1,5 +1,6 @@
 """All that a run says about one name."""
 
+from lmkb.conflicts.search import conflicts_by_fact, conflicts_of
 from lmkb.core.errors import NotFound
 from lmkb.store import browse, notes, scores
 from lmkb.web.views.reader import Paging, RunReader, View
@@ -37,6 +38,7 @@ def entity(reader: RunReader, name: str, page: int = 1) -> View:
         "facts": facts,
         "assessments": scores.assessments_of(run, facts),
         "stale_scores": scores.staleness(run) if has_scores else None,
+        "conflicts": conflicts_of(facts, reader.cached(conflicts_by_fact)),
         "paging": paging,
         "incoming": browse.facts_at(run, "object", name, INCOMING_SHOWN, 0),
         "incoming_total": run.count_facts(object=name),
