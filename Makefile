@@ -14,7 +14,7 @@ demo: install
 	$(BIN)/lmkb crawl "Marie Curie" --max-subjects 20 --output demo.db --force
 	@echo
 	$(BIN)/lmkb score demo.db > /dev/null
-	$(BIN)/lmkb show demo.db "Marie Curie"
+	$(BIN)/lmkb facts demo.db --subject "Marie Curie"
 	@echo
 	@echo "Next, explore all 20 subjects in your browser: $(BIN)/lmkb serve demo.db"
 

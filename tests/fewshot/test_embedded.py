@@ -197,6 +197,16 @@ def test_other_families_are_converted_to_what_llama_cpp_runs(
     assert reply.text in ("ja", "nein")
 
 
+def test_long_prompts_take_turns_in_the_room_that_the_slots_share():
+    folder = random_checkpoint(Path("random"), "granite", ["ByteLevel"])
+    sizes = {"c": 1100, "d": 1100, "e": 1100, "f": 3800, "g": 2500, "h": 2500, "i": 10}
+    calls = [
+        call(letter * size, 4, completion=True, grammar='root ::= "ja"')
+        for letter, size in sizes.items()
+    ]
+    assert [reply.text for reply in answers(str(folder), *calls)] == ["ja"] * len(sizes)
+
+
 def test_an_unsupported_model_is_refused_before_its_weights_are_fetched(hub):
     hub.files = {"config.json": b'{"model_type": "bert"}', "model.safetensors": b"x"}
     assert "architecture bert" in crawl_refusal("a/b")
