@@ -23,6 +23,8 @@ def firms():
             ("usedIn" if number % 2 else "usedFor", "Trade"),
         ]
         world[founder] = [("instanceOf", "person"), ("founderOf", name)]
+        world[name].append(("listedIn", "DAX"))
+        world[founder].append(("companyListedIn", "DAX"))
     return world
 
 
@@ -39,7 +41,7 @@ def test_a_proposal_has_what_the_run_shows():
     assert found["founder"] == {"of": "Company", "type": "person", "inverse": ["founderOf"]}
     types = [found[name]["type"] for name in ("employees", "revenue", "postalCode")]
     assert types == ["integer", "quantity", "text"]
-    assert {"usedIn", "usedFor"} < set(found)
+    assert {"usedIn", "usedFor", "listedIn", "companyListedIn"} < set(found)
     assert "# 6 facts, such as: Aster · founded · 1850" in result.toml
 
 

@@ -3,8 +3,9 @@
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
-from itertools import groupby
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import TypeVar
 
 from lmkb.conflicts.background import Background
@@ -14,6 +15,7 @@ from lmkb.consolidation.graph import Cluster, Graph
 from lmkb.consolidation.pool import pool_facts
 from lmkb.core.languages import base_language
 from lmkb.core.names import canonical
+from lmkb.core.records import Fact
 from lmkb.induction.value_types import value_type
 from lmkb.induction.wordings import inverses, merge_synonyms
 from lmkb.schemas.conformer import Conformer
@@ -26,6 +28,7 @@ T = TypeVar("T")
 SAMPLED_FACTS = 50_000
 """A larger run is judged by a sample of its subjects, which has about so many."""
 
+_MOST_OF_A_SUBJECT = 10_000
 _COVERED = 0.85
 """The share of the facts that the main classes, and the main predicates, are to cover."""
 _FEW = 10
@@ -38,9 +41,7 @@ _FEWEST_MEMBERS = 2
 
 def propose(run: Run) -> Schema:
     """A schema that keeps most of a run's facts, in a third of its predicates or fewer."""
-    every = math.ceil(run.count("triples") / SAMPLED_FACTS)
-    sample = (fact for fact in run.facts() if zlib.crc32(fact.subject.encode()) % every == 0)
-    graph = pool_facts(run, sample)
+    graph = pool_facts(run, _sample(run))
     classes = _classes(graph)
     merge_synonyms(graph)
     conformer = Conformer(Schema(classes, {}), run.class_predicate)
@@ -62,6 +63,14 @@ def propose(run: Run) -> Schema:
     evidence = _Evidence(run, graph, conformer.class_named)
     predicates = [evidence.predicate(each, turned[each]) for each in _main(sizes, most)]
     return Schema(classes, {each.name: each for each in predicates})
+
+
+def _sample(run: Run) -> Iterator[Fact]:
+    """The facts of some subjects. The first is always among them, since it may be the only one."""
+    every = math.ceil(run.count("triples") / SAMPLED_FACTS)
+    for place, (subject, facts) in enumerate(groupby(run.facts(), attrgetter("subject"))):
+        if not place or zlib.crc32(subject.encode()) % every == 0:
+            yield from islice(facts, _MOST_OF_A_SUBJECT)
 
 
 def _main(sizes: dict[T, int], most: int) -> list[T]:

@@ -83,14 +83,16 @@ def _between(graph: Graph) -> dict[tuple[Cluster, Cluster], list[str]]:
 def _mean_the_same(first: Cluster, second: Cluster) -> bool:
     """Whether two wordings that `lmkb.text` takes for one are so in this run.
 
-    With dates and numbers they are. With names, "built" is not "built in", nor "based on" the
-    same as "headquarters", so they must have other words, one tense, and some object in common.
+    With dates and numbers they are. With names, "built" is not "built in", nor a person's "company
+    listed in" the same as "listed in", nor "based on" the same as "headquarters". So each must have
+    a word of its own, in one tense, and the two some object in common.
     """
-    ours, theirs = map(_has_figures, (first, second))
-    unshared = set(first.gist()) ^ set(second.gist())
-    if ours or theirs:
-        return ours and theirs and unshared.isdisjoint(_OF_SPANS)
-    if unshared <= first.language.prepositions or unshared & first.language.tenses:
+    language = first.language
+    ours, theirs = set(first.gist()), set(second.gist())
+    if any(figures := [_has_figures(first), _has_figures(second)]):
+        return all(figures) and (ours ^ theirs).isdisjoint(_OF_SPANS)
+    ours, theirs = ours - language.prepositions, theirs - language.prepositions
+    if ours <= theirs or theirs <= ours or (ours ^ theirs) & language.tenses:
         return False
     objects = {edge.object for edge in first.edges}
     return any(edge.object in objects for edge in second.edges) and not _is_reversed(first, second)

@@ -47,7 +47,9 @@ class Conformer:
         senses = [(x, Sense(each.name)) for each in predicates for x in each.wordings]
         senses += [(x, Sense(each.name, True)) for each in predicates for x in each.inverse]
         listed_as = Spellings(senses).find(class_predicate)
-        self.class_predicate = listed_as.name if listed_as else class_predicate
+        if listed_as is None or listed_as.is_inverse:
+            listed_as = Sense(class_predicate)
+        self.class_predicate = listed_as.name
         """As the conformed run has it. A schema lists it to rename it, or to keep all classes."""
         usual = [(x, Sense(self.class_predicate)) for x in (class_predicate, "instance of", "is a")]
         classes = (
