@@ -11,7 +11,7 @@ import lmkb
 from lmkb.cli import output
 from lmkb.cli.options import Json, RunPath, RunPaths, with_options
 from lmkb.cli.tables import TableFormat, chosen_form, print_tables
-from lmkb.core.encodings import encoding_of, guess_note
+from lmkb.core.encodings import encoding_of
 from lmkb.core.files import read_text
 from lmkb.core.names import printable, without_controls
 from lmkb.sparql.settings import QuerySettings
@@ -63,10 +63,7 @@ def query(
 def _query_text(argument: str) -> str:
     if argument == "-":
         data = sys.stdin.buffer.read()
-        text = data.decode(encoding := encoding_of(data), "replace")
-        if note := guess_note("The query", encoding, text):
-            output.warn(f"{note}.")
-        return text
+        return data.decode(encoding_of(data), "replace")
     exists = os.path.exists(argument)  # noqa: PTH110  (Path's raises if the text is too long)
     looks_like_file = argument.lower().endswith(_QUERY_FILES) and "{" not in argument
     return read_text(argument) if exists or looks_like_file else argument
