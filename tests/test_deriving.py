@@ -38,6 +38,7 @@ def full_run(name="full.db", verdict="supported", item="Q5699"):
         )
         writer.add_link("Ur", item)
         writer.add_alias("Ur", "Urim")
+        writer.add_description("Ur", "Sumerian city")
         writer.add_abstention("Ur", "father")
         writer.add_rejected(Claim("Ur", "king", "Ur-Nammu", reply=1, support=1), "one vote")
         writer.add_subclass("city", "place")

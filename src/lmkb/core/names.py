@@ -15,6 +15,16 @@ def canonical(name: str) -> str:
     return unicodedata.normalize("NFC", storable(name)).strip()
 
 
+def bare_name(title: str) -> str:
+    """A title without its qualifiers: `Mercury` for `Mercury (planet)`. Other names stay."""
+    while title.endswith(")"):
+        name, _, qualifier = title[:-1].rpartition(" (")
+        if not name or not qualifier or ")" in qualifier:
+            break
+        title = name
+    return title
+
+
 def storable(text: str) -> str:
     """Drop NUL and lone surrogates, which SQLite and UTF-8 cannot carry."""
     return _UNSTORABLE.sub("", text)

@@ -87,6 +87,8 @@ class Entity:
     reason: str | None = None
     """The guard that held it back, or why it failed or was refused."""
     reply: int | None = None
+    description: str | None = None
+    """A few words that say which thing the name stands for."""
 
 
 @dataclass(frozen=True)

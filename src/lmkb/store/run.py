@@ -44,7 +44,8 @@ _SMALL_CACHE_KIB = 4000
 _BY_SUBJECT = "name s CROSS JOIN fact f ON f.subject = s.id"
 _BY_FACT = "fact f CROSS JOIN name s ON s.id = f.subject"
 _ENTITIES = """
-    SELECT n.text, e.depth, p.text, e.state, e.reason, e.reply
+    SELECT n.text, e.depth, p.text, e.state, e.reason, e.reply,
+           (SELECT text FROM description WHERE name = e.id)
     FROM entity e JOIN name n ON n.id = e.id LEFT JOIN name p ON p.id = e.parent
 """
 _CATEGORIES: dict[Category, str] = {

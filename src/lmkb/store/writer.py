@@ -86,6 +86,12 @@ class Writer:
                VALUES (?, ?, ?, ?, ?, ?)""",
             (name, entity.depth, parent, entity.state, entity.reason, entity.reply),
         )
+        if entity.description:
+            self.add_description(entity.name, entity.description)
+
+    def add_description(self, name: str, description: str) -> None:
+        """Say which thing a name stands for. The first description of a name stays."""
+        self.db.execute(insertion("description", "name", "text"), (self.id_of(name), description))
 
     def add_literal(self, name: str) -> None:
         """Label a name as a literal, unless it is an entity."""

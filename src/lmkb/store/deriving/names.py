@@ -1,4 +1,4 @@
-"""Copying what a run knows about names: labels, entities, aliases, links and decisions."""
+"""Copying what a run knows about names: labels, entities, descriptions, aliases and decisions."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import multimode
 
 from lmkb.core.records import Entity
-from lmkb.store import merges, notes
+from lmkb.store import descriptions, merges, notes
 from lmkb.store.deriving.copier import Copier, SqlRow
 from lmkb.store.merges import Apart, has_name
 from lmkb.store.run import Run
@@ -99,6 +99,17 @@ def copy_aliases(copier: Copier, run: Run) -> None:
         name = copier.renaming.name(old)
         if alias != name and copier.keeps(name):
             copier.writer.add_alias(name, alias)
+
+
+def copy_descriptions(copier: Copier) -> None:
+    """Where names become one, the description of the name that stays comes first, and then that
+    of the earliest source."""
+    for is_renamed in (False, True) if copier.derivation.renaming else (False,):
+        for run in copier.sources:
+            for old, description in descriptions.all_descriptions(run):
+                name = copier.renaming.name(old)
+                if (name != old) == is_renamed and copier.keeps(name):
+                    copier.writer.add_description(name, description)
 
 
 def copy_links(copier: Copier) -> None:

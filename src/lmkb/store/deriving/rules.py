@@ -108,6 +108,7 @@ RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "rejected": _unless_selective(_copy_rejected),
     "abstention": _unless_selective(_copy_abstentions),
     "alias": _from_each(names.copy_aliases),
+    "description": names.copy_descriptions,
     "link": names.copy_links,
     "merged": _from_each(names.copy_merges),
     "apart": _from_each(names.copy_apart),
