@@ -1,6 +1,7 @@
 """Turn what a language model knows into a knowledge base, and see how far to trust it.
 
-Each command has a function here, with the same names and defaults. Nothing else is public.
+Each command has a function here, with the same names and defaults, and `open` gives a run as an
+object. What `dir(lmkb)` lists is public, and nothing else is.
 """
 
 from importlib import import_module
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from lmkb.jobs.facts import facts
     from lmkb.jobs.import_run import import_run
     from lmkb.jobs.info import info
+    from lmkb.jobs.open import KnowledgeBase
+    from lmkb.jobs.open import open as open
     from lmkb.jobs.popularity import popularity
     from lmkb.jobs.probe import probe
     from lmkb.jobs.query import query
@@ -38,14 +41,21 @@ else:
 
     def __getattr__(name):
         # A job is imported on first use, so that no command pays for the others.
-        if name not in __all__:
+        if name not in __dir__():
             raise AttributeError(f"module 'lmkb' has no attribute {name!r}")
-        return getattr(import_module(f"lmkb.jobs.{name}"), name)
+        if name in _MODULES:
+            return import_module(f"lmkb.{name}")
+        return getattr(import_module(f"lmkb.jobs.{_JOB_OF_CLASS.get(name, name)}"), name)
 
 
+_MODULES: list[str] = []
+_JOB_OF_CLASS = {"KnowledgeBase": "open"}
+
+# Without `open`, which would hide Python's own from a program that imports *.
 __all__ = [
     "CannotPromise",
     "InputError",
+    "KnowledgeBase",
     "LmkbError",
     "NotFound",
     "Paused",
@@ -78,4 +88,4 @@ __all__ = [
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "open", *_MODULES]
