@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.live import showing_progress
 from lmkb.cli.summary import print_info
 from lmkb.core.errors import Limit, Paused
@@ -57,10 +57,13 @@ def run_and_report(
         raise Paused(
             f"No reply came ({cause.rstrip('.')}), so {run} is as it was: run the command again."
         )
-    for problem in _problems(info, run, resume):
+    problems = list(_problems(info, run, resume))
+    for problem in problems:
         output.warn(problem)
     if advice := _advice(info, resume):
         output.note(advice)
+    elif info.triples and not problems and not json:
+        next_step.suggest_check(run)
     if info.ending == "paused" or not info.triples:
         raise typer.Exit(1)
 

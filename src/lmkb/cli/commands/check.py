@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Json, RunPaths, with_options
 from lmkb.conflicts.conflict import CheckSettings
 
@@ -20,5 +20,6 @@ def check(runs: RunPaths, settings: dict[str, Any], json: Json = False) -> None:
     with open_check(runs, settings) as found:
         if json:
             output.stream_json("conflicts", found, found.totals)
-        else:
-            print_check(found)
+            return
+        print_check(found)
+    next_step.suggest_towards_export(runs[0])

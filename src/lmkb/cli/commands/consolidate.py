@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Force, Json, RunPaths, with_options
 from lmkb.core.wording import counted, dollars
 from lmkb.models.settings import ModelSettings
@@ -67,3 +67,8 @@ def consolidate(
         cost = dollars(result.cost_usd)
         output.say(f"Model: {counted(result.requests, 'request')}, cost {cost}.")
     output.say(f"Wrote {counted(len(result.runs), 'run')} and merges.csv to {folder}.")
+    if len(result.runs) > 1:
+        command = ["ensemble", *result.runs, "-o", folder / "ensemble.db"]
+        next_step.suggest("keep the facts that the runs agree on", *command)
+    else:
+        next_step.suggest_check(result.runs[0])

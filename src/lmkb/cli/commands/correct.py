@@ -1,6 +1,5 @@
 """The command that corrects a run."""
 
-import shlex
 from dataclasses import astuple, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Force, Json
 from lmkb.core.corrections import Correction
 from lmkb.core.wording import counted
@@ -71,18 +70,22 @@ def correct(
         output.say_json(result)
         return
     if file or add or remove or ban:
-        _print_change(result, run)
+        _print_change(result)
     elif not table:
         _print_list(result)
     if result.output:
         output.say(f"Wrote {counted(len(result.corrections), 'correction')} to {result.output}.")
+    if result.frontier and (result.facts_in or result.entities_in):
+        next_step.suggest("ask about the entities that wait", "resume", run)
+    else:
+        next_step.suggest_towards_export(run)
 
 
 def _amount(facts: int, entities: int) -> str:
     return f"{counted(facts, 'fact')} and {counted(entities, 'entity', 'entities')}"
 
 
-def _print_change(result: "Corrected", run: Path) -> None:
+def _print_change(result: "Corrected") -> None:
     for verb, corrections in (("Undid", result.undone), ("Made", result.made)):
         if len(corrections) > _MOST_NAMED:
             output.say(f"{verb} {len(corrections):,} corrections.")
@@ -100,8 +103,6 @@ def _print_change(result: "Corrected", run: Path) -> None:
         output.say(f"Put in: {_amount(result.facts_in, result.entities_in)}.")
     totals = counted(result.triples, "fact"), counted(len(result.corrections), "correction")
     output.say(f"The run has {totals[0]} and {totals[1]}.")
-    if result.frontier and (result.facts_in or result.entities_in):
-        output.note(f"Ask about what waits with: {shlex.join(['lmkb', 'resume', str(run)])}")
 
 
 def _print_list(result: "Corrected") -> None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Json, RunPath, with_options
 from lmkb.cli.tables import chosen_form
 from lmkb.core.filters import FactQuery
@@ -41,6 +41,7 @@ def facts(
             _print_csv(listing)
         else:
             _print_table(listing)
+            next_step.suggest_serve(run)
 
 
 def _print_csv(listing: "Listing") -> None:

@@ -1,17 +1,20 @@
 """Commands that move a knowledge base between formats and languages."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Force, Json, OutputRun, RunPath, with_options
 from lmkb.core.errors import CannotPromise, InputError
 from lmkb.core.wording import counted, dollars, listed
 from lmkb.formats.options import ExportSettings, ImportSettings
 from lmkb.models.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from lmkb.jobs.export import Exported
 
 
 @with_options(ImportSettings)
@@ -37,6 +40,7 @@ def import_run(
     )
     for note in made.notes:
         output.say(note)
+    next_step.suggest_check(target)
 
 
 @with_options(ExportSettings)
@@ -64,6 +68,12 @@ def export(
     if json:
         output.say_json(made)
         return
+    _print_export(made)
+    if made.output and made.format != "html":
+        next_step.suggest_serve(run)
+
+
+def _print_export(made: "Exported") -> None:
     say = output.say if made.output else output.note
     if made.output:
         size = counted(made.triples, "triple")
@@ -117,3 +127,5 @@ def translate(
             f"A number such as (2) keeps {counted(made.collisions, 'name')} apart from others "
             "with the same translation."
         )
+    if made.output:
+        next_step.suggest_serve(made.output)

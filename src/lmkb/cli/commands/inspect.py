@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Json, RunPath, with_options
 from lmkb.core.filters import FactFilter
 
@@ -14,7 +14,12 @@ def info(run: RunPath, json: Json = False) -> None:
     """Show a run's counts, layers, usage and ending."""
     from lmkb.cli.summary import print_info
 
-    (output.say_json if json else print_info)(lmkb.info(run))
+    result = lmkb.info(run)
+    if json:
+        output.say_json(result)
+    else:
+        print_info(result)
+        next_step.suggest_towards_export(run)
 
 
 @with_options(FactFilter, "filters", without=["max_depth", "class_"])
@@ -33,3 +38,4 @@ def show(
         output.say_json(profile)
     else:
         print_profile(profile, filtered=bool(filters))
+        next_step.suggest_serve(run)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Force, Json, OutputRun, RunPaths, with_options
 from lmkb.cli.tables import TableFormat, chosen_form, print_tables
 from lmkb.core.wording import counted
@@ -66,6 +66,12 @@ def compare(
         print_tables(tables, form)
     if report:
         output.note(f"Wrote the report {report}.")
+    if form == "text":
+        _suggest_ensemble(runs)
+
+
+def _suggest_ensemble(runs: list[Path]) -> None:
+    next_step.suggest("keep the facts that they agree on", "ensemble", *runs, "-o", "ensemble.db")
 
 
 def diff(
@@ -98,6 +104,8 @@ def diff(
     else:
         tables.insert(0, tabulate.reasons_table(result.only, caveat))
     print_tables(tables, form)
+    if form == "text":
+        _suggest_ensemble(runs)
 
 
 @with_options(SimilaritySettings)
@@ -145,6 +153,8 @@ def ensemble(
         _print_ensemble(result, form)
     if not result.triples:
         raise typer.Exit(1)
+    if form == "text":
+        next_step.suggest_check(target)
 
 
 def _print_ensemble(result: "Ensemble", form: str) -> None:

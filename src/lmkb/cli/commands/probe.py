@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Force, Json, with_options
 from lmkb.core.wording import counted, dollars
 from lmkb.measure.probing.settings import NOT_FOR_PROBING
@@ -59,7 +59,11 @@ def probe(
         force=force,
         **settings,
     )
-    (output.say_json if json else _print)(result)
+    if json:
+        output.say_json(result)
+        return
+    _print(result)
+    next_step.suggest("crawl with it", "crawl", "SEED", "--model", result.model, "-o", "RUN.db")
 
 
 def _print(result: "Probe") -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Force, Json, OutputRun, RunPath
 from lmkb.core.wording import counted, listed
 
@@ -38,9 +38,12 @@ def schema(
         classes = counted(len(result.classes), "class", "classes")
         output.say(f"Wrote {classes} and {counted(len(result.predicates), 'predicate')} to {file}.")
         output.say(f"They keep {result.kept:,} of {counted(result.triples, 'fact')}.")
+        command = ["conform", run, "--schema", file, "-o", f"{run.stem}.typed.db"]
+        next_step.suggest("edit the schema, and write the run in it", *command)
     else:
         for line in result.toml.splitlines():
             output.say(line)
+        next_step.suggest("save it, to edit it", "schema", run, "-o", "schema.toml")
 
 
 def conform(
@@ -61,6 +64,7 @@ def conform(
         output.say_json(result)
     else:
         _print_summary(result)
+        next_step.suggest_check(target)
 
 
 def _print_summary(result: "Conformation") -> None:

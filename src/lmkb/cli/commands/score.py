@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Force, Json, RunPath, with_options
 from lmkb.models.settings import ModelSettings
 
@@ -63,3 +63,5 @@ def score(
     (output.say_json if json else print_scoring)(result)
     if report:
         output.note(f"Wrote the report {report}.")
+    if not json:
+        next_step.suggest_towards_export(result.output or run)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import lmkb
+from lmkb.cli import next_step
 from lmkb.cli import output as out
 from lmkb.cli.options import Json, with_options
 from lmkb.cli.tables import print_tables
@@ -76,9 +77,18 @@ def study(
         out.warn(gap)
     if advice := _advice(result):
         out.note(advice)
+    elif not json:
+        _suggest_next(result, file, output)
     found_nothing = not plan and not any(run.triples for run in result.by_run)
     if result.ending == "paused" or found_nothing:
         raise typer.Exit(1)
+
+
+def _suggest_next(result: "Study", file: Path, folder: Path | None) -> None:
+    if result.ending == "planned":
+        next_step.suggest("carry it out", "study", file, "-o", folder or file.stem)
+    elif found := [run.file for run in result.by_run if run.triples]:
+        next_step.suggest_serve(found[0])
 
 
 def _print_totals(result: "Study") -> None:

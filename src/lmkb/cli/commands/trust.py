@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Force, Json, RunPath, RunPaths, with_options
 from lmkb.models.settings import ModelSettings
 from lmkb.verification.settings import SourceSettings, VerifySettings
@@ -38,6 +38,13 @@ def verify(
     (output.say_json if json else print_verification)(result)
     if not result.checked:
         raise typer.Exit(1)
+    if json:
+        return
+    if result.output and result.contradicted:
+        command = ["facts", result.output, "--verdict", "contradicted"]
+        next_step.suggest("read what the source contradicts", *command)
+    else:
+        next_step.suggest_towards_export(result.output or run)
 
 
 def audit(
@@ -78,6 +85,10 @@ def audit(
         ask=ask_for_mark if asking else None,
     )
     (output.say_json if json else print_audit)(result)
+    if not json:
+        command = ["score", runs[0], "--labels", result.output]
+        when = "once they are marked, " if result.left else ""
+        next_step.suggest(f"{when}make each score a probability", *command)
 
 
 @with_options(SourceSettings)
@@ -104,3 +115,5 @@ def popularity(
     (output.say_json if json else print_popularity)(result)
     if not result.found:
         raise typer.Exit(1)
+    if not json:
+        next_step.suggest("check the facts themselves", "verify", run, "--against", "wikidata")
