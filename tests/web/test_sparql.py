@@ -3,7 +3,9 @@
 import csv
 import io
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -16,9 +18,11 @@ from rdflib.query import Result
 from SPARQLWrapper import GET, JSON, POST, POSTDIRECTLY, SPARQLWrapper
 
 import lmkb
+from lmkb.core import progress
 from lmkb.formats.rdf.vocabulary import encoded
 from lmkb.sparql import dataset
 from tests.support.cli import cli, refusal, spawn
+from tests.support.large import large_run
 from tests.support.runs import small_run
 from tests.support.servers import Server
 from tests.web.client import fetch
@@ -81,10 +85,13 @@ def test_a_query_comes_from_any_file_or_from_standard_input(runs, name, encoding
         assert spawn("query", runs["rich"], "-", stdin=piped).communicate() == ("true\n", "")
 
 
-def test_queries_see_just_what_the_rdf_export_holds(runs):
+@pytest.mark.parametrize("name", ["awkward", "rich", "literals"])
+def test_queries_see_just_what_the_rdf_export_holds(runs, name):
     base = ["--base-iri", "urn:kb:"]
-    cli("export", runs["awkward"], "-o", "all.nt", *base)
-    constructed = cli("query", runs["awkward"], EVERYTHING, *base).out
+    texts = [*AWKWARD_NAMES, "a\\b\\u0041", "\x01\b\t\f\r\x1f\x7f\x85\u2028\uffff", "/", "12", ""]
+    run = runs.get(name) or small_run(Path("a.db"), {"Uruk": [("says", text) for text in texts]})
+    cli("export", run, "-o", "all.nt", *base)
+    constructed = lmkb.query(run, EVERYTHING, base_iri=base[1]).ntriples
     assert set(rdflib.Graph().parse(data=constructed)) == set(rdflib.Graph().parse("all.nt"))
 
 
@@ -134,6 +141,24 @@ def test_a_large_run_is_indexed_once_for_each_state(run, tmp_path, monkeypatch):
     small_run(tmp_path / "new.db", {"Ur": [("instanceOf", "city")]}).replace(run)
     assert cli("query", run, CITIES, *CSV).out == "name\nUr\n"
     assert len(list(Path(os.environ["LMKB_CACHE"]).glob("sparql/*/*"))) == 1
+
+
+def test_indexing_reports_progress_and_leaves_no_index_when_it_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(dataset, "MOST_FACTS_IN_MEMORY", 0)
+    run, gains = large_run(tmp_path / "large.db", 45_000), []
+
+    def count_facts(advance):
+        shown = progress.display.set(lambda *step: nullcontext(advance))
+        try:
+            return lmkb.query(run, "SELECT (COUNT(*) AS ?n) { ?s p:instanceOf ?o }").rows
+        finally:
+            progress.display.reset(shown)
+
+    with pytest.raises(KeyboardInterrupt):
+        count_facts(lambda gain: signal.default_int_handler(signal.SIGINT, None))
+    assert [path.name for path in Path(os.environ["LMKB_CACHE"]).glob("sparql/*/*")] == ["draft"]
+    assert count_facts(gains.append) == [{"n": 4_500}]
+    assert (len(gains), sum(gains)) == (3, 45_000)
 
 
 @pytest.mark.parametrize(("method", "direct"), [(GET, False), (POST, False), (POST, True)])

@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from lmkb.core import progress
 from lmkb.core.errors import LmkbError
 from lmkb.core.files import PathLike
 from lmkb.core.lock import is_being_written
@@ -49,23 +50,29 @@ class _QueryProcess:
     def query(self, query: str) -> RdfResult:
         """Answer a query, after loading the run if this is the first."""
         if not self.loaded:
-            began = time.monotonic()
-            if (folder := self._dataset.folder()) and not folder.exists():
-                log.info("Indexing the run for SPARQL, which only its first query waits for.")
-            self._exchange((self._dataset, folder, self._settings))
-            self.loaded = True
-            self.reload_after = began + (time.monotonic() - began) * _RELOAD_FACTOR
+            self._load()
         result: RdfResult = self._exchange(query)
         return result
 
-    def _exchange(self, message: object) -> Any:
+    def _load(self) -> None:
+        began = time.monotonic()
+        folder = self._dataset.folder()
+        if folder and not folder.exists():
+            log.info("Indexing the run for SPARQL, which only its first query waits for.")
+        with progress.step("Indexing", self._dataset.facts(), "triples") as advance:
+            self._exchange((self._dataset, folder, self._settings), advance)
+        self.loaded = True
+        self.reload_after = began + (time.monotonic() - began) * _RELOAD_FACTOR
+
+    def _exchange(self, message: object, advance: progress.Advance = lambda count: None) -> Any:
         assert self.process.stdin
         assert self.process.stdout
         began = time.monotonic()
         try:
             pickle.dump(message, self.process.stdin)
             self.process.stdin.flush()
-            reply = pickle.load(self.process.stdout)
+            while isinstance(reply := pickle.load(self.process.stdout), int):
+                advance(reply)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             self.close()
             raise self._why_it_ended(time.monotonic() - began) from None

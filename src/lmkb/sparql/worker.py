@@ -22,10 +22,10 @@ _PROJECTION = re.compile(r"\bSELECT\s*(?:(?:DISTINCT|REDUCED)\s*)?([*?$(])", re.
 
 
 def main() -> None:
-    """Load the run, then answer queries until the parent goes."""
+    """Load the run, with a number for each gain of facts. Then answer until the parent goes."""
     dataset, folder, settings = pickle.load(sys.stdin.buffer)
     try:
-        store = dataset.load(folder)
+        store = dataset.load(folder, advance=_reply)
     except LmkbError as error:
         return _reply(error)
     _limit_memory()

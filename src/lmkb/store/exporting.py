@@ -41,6 +41,29 @@ def nodes(run: Run, where: FactFilter | None) -> Iterator[Node]:
         yield Node(name, None if label is None else bool(label), bool(subject), depth)
 
 
+class EntityNode(NamedTuple):
+    """An entity or other subject, as RDF names it."""
+
+    name: str
+    has_aliases: bool
+    item: str | None
+    """On Wikidata."""
+
+
+def entity_nodes(run: Run, where: FactFilter | None) -> Iterator[EntityNode]:
+    """Those of `nodes` that are no mere literals."""
+    is_subject, bounds = _selected(where, "f.subject = n.id")
+    is_object, _ = _selected(where, "f.object = n.id")
+    rows = run.db.execute(
+        f"""SELECT text, EXISTS (SELECT 1 FROM alias WHERE name = n.id),
+                   (SELECT item FROM link WHERE name = n.id)
+            FROM name n NOT INDEXED
+            WHERE is_entity IS 1 AND (? OR {is_object}) OR {is_subject} ORDER BY text""",
+        [not bounds, *bounds, *bounds],
+    )
+    return map(EntityNode._make, rows)
+
+
 def predicates(run: Run, where: FactFilter | None) -> Iterator[str]:
     """The predicates of the selected facts."""
     used, bounds = _selected(where, "f.predicate = n.id")

@@ -1,7 +1,6 @@
 """A run as RDF: its IRIs, its statements, and three ways to write them."""
 
 from lmkb.formats.rdf.statements import statements
-from lmkb.formats.rdf.syntax import ntriples
 from lmkb.formats.rdf.vocabulary import Vocabulary
 
-__all__ = ["Vocabulary", "ntriples", "statements"]
+__all__ = ["Vocabulary", "statements"]

@@ -1,6 +1,7 @@
 """The statements that a run makes, with those of one subject together where that is cheap."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -9,7 +10,7 @@ from lmkb.core.records import Fact
 from lmkb.formats.rdf import vocabulary as terms
 from lmkb.formats.rdf.facts import FactWriter
 from lmkb.formats.rdf.terms import RdfLiteral, Statement
-from lmkb.formats.rdf.vocabulary import NameKind, Vocabulary
+from lmkb.formats.rdf.vocabulary import Vocabulary
 from lmkb.store import exporting, notes
 from lmkb.store.run import Run
 
@@ -22,6 +23,7 @@ def statements(
 ) -> Iterator[Statement]:
     """Each fact once under its own predicate, and all that describes the names around them."""
     iri, class_predicate = vocabulary.iri, run.class_predicate
+    aliases_of = partial(notes.aliases_of, run)
     yield vocabulary.base, terms.CONFORMS_TO, terms.THIS_MAPPING
     if language := run.meta.language:
         yield vocabulary.base, terms.LANGUAGE, RdfLiteral(language)
@@ -29,22 +31,21 @@ def statements(
     for _, own in groupby(run.facts(where) if facts is None else facts, attrgetter("subject")):
         yield from writer.about_one_subject(own)
     yield from writer.schema()
-    for node in exporting.nodes(run, where):
-        if node.is_entity or node.is_subject:
-            yield from _naming(run, vocabulary, "entity", node.name)
-            if item := notes.link_of(run, node.name):
-                yield iri("entity", node.name), terms.SAME_AS, terms.WIKIDATA + terms.encoded(item)
+    for node in exporting.entity_nodes(run, where):
+        this = iri("entity", node.name)
+        yield from _naming(this, node.name, aliases_of(node.name) if node.has_aliases else ())
+        if node.item:
+            yield this, terms.SAME_AS, terms.WIKIDATA + terms.encoded(node.item)
     for name in exporting.predicates(run, where):
-        yield from _naming(run, vocabulary, "predicate", name)
+        yield from _naming(iri("predicate", name), name, aliases_of(name, as_predicate=True))
     yield vocabulary.base, iri("term", "classPredicate"), iri("predicate", class_predicate)
     for name in exporting.classes(run, where):
-        yield from _naming(run, vocabulary, "class", name)
+        yield from _naming(iri("class", name), name, aliases_of(name))
     for name, parent in notes.all_subclasses(run):
         yield iri("class", name), terms.SUBCLASS_OF, iri("class", parent)
 
 
-def _naming(run: Run, vocabulary: Vocabulary, kind: NameKind, name: str) -> Iterator[Statement]:
-    this = vocabulary.iri(kind, name)
+def _naming(this: str, name: str, aliases: Iterable[str]) -> Iterator[Statement]:
     yield this, terms.LABEL, RdfLiteral(name)
-    for alias in notes.aliases_of(run, name, as_predicate=kind == "predicate"):
+    for alias in aliases:
         yield this, terms.ALIAS, RdfLiteral(alias)

@@ -7,20 +7,13 @@ from itertools import groupby
 from operator import itemgetter
 
 from lmkb.core.iterables import batched
-from lmkb.formats.rdf.statements import statements
 from lmkb.formats.rdf.terms import RdfLiteral, Statement
 from lmkb.formats.rdf.vocabulary import TYPE, Vocabulary
-from lmkb.store.run import Run
 
 # Beside what the grammars demand, whatever some parser takes for the end of a line.
 _SPECIAL = re.compile('["\\\\\x00-\x1f\x7f\x85\u2028\u2029\ufffe\uffff]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _STATEMENTS_IN_A_BLOCK = 10_000
-
-
-def ntriples(run: Run, vocabulary: Vocabulary) -> Iterator[str]:
-    """A whole run as lines of N-Triples."""
-    return as_ntriples(statements(run, vocabulary), vocabulary)
 
 
 def as_ntriples(given: Iterable[Statement], vocabulary: Vocabulary) -> Iterator[str]:
