@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 from pyoxigraph import Store
 
+from lmkb.sparql.functions import FUNCTIONS
 from lmkb.sparql.results import NO_UPDATES, BadQuery, QueryFailed
 
 
@@ -63,7 +64,7 @@ def _syntax_error(
     if _SERVICE.search(replaced):
         return "it cannot be told whether it uses SERVICE"
     try:
-        Store().query(replaced, prefixes=prefixes)
+        Store().query(replaced, prefixes=prefixes, custom_functions=FUNCTIONS)
     except SyntaxError as error:
         return _readable(str(error))
     return None

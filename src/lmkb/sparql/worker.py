@@ -12,6 +12,7 @@ from typing import Any, Literal
 import pyoxigraph as ox
 
 from lmkb.core.errors import LmkbError
+from lmkb.sparql.functions import FUNCTIONS
 from lmkb.sparql.results import XSD, QueryFailed, RdfResult, Term
 from lmkb.sparql.settings import QuerySettings
 from lmkb.sparql.validation import check_query
@@ -63,7 +64,7 @@ def _answer(
     store: ox.Store, query: str, prefixes: dict[str, str], settings: QuerySettings
 ) -> RdfResult:
     check_query(query, prefixes)
-    result = store.query(query, prefixes=prefixes)
+    result = store.query(query, prefixes=prefixes, custom_functions=FUNCTIONS)
     if isinstance(result, ox.QueryBoolean):
         return RdfResult("ask", boolean=bool(result))
     if isinstance(result, ox.QueryTriples):
