@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from lmkb.core.errors import Limit, LimitReached, Paused, RequestFailed
 from lmkb.core.records import Answer, Ending
+from lmkb.crawler.filter import SubjectFilter
 from lmkb.crawler.floor import Floor
 from lmkb.crawler.schedules import Expansion, FreeRunning, Lockstep, WorkItem
 from lmkb.methods.method import Method
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.asker import Asker
-from lmkb.store.frontier import Frontier
 
 
 @dataclass(frozen=True)
@@ -27,17 +27,17 @@ class CrawlEngine:
 
     def __init__(
         self,
-        frontier: Frontier,
+        subjects: SubjectFilter,
         settings: CrawlSettings,
         method: Method,
         ask: Asker,
         ask_labels: Asker,
     ) -> None:
-        self._frontier, self._method = frontier, method
+        self._run, self._method = subjects.frontier.run, method
         self._ask, self._ask_labels = ask, ask_labels
-        self._floor = Floor(frontier.run, settings)
+        self._floor = Floor(self._run, settings)
         policy = Lockstep if settings.lockstep or settings.batch else FreeRunning
-        self._schedule = policy(frontier, settings)
+        self._schedule = policy(subjects, settings)
         self._running: set[asyncio.Task[WorkItem]] = set()
         self._ended: asyncio.Queue[asyncio.Task[WorkItem]] = asyncio.Queue()
         self._stop: Stop | None = None
@@ -46,7 +46,7 @@ class CrawlEngine:
         """Work until nothing may be asked any more."""
         try:
             while self._begin() or (not self._stop and await self._schedule.advance()):
-                self._frontier.run.commit()
+                self._run.commit()
                 if self._running:
                     self._collect(await self._ended.get())
                 while not self._ended.empty():

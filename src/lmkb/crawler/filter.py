@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from lmkb.core.names import canonical
 from lmkb.core.records import Answer, Entity
+from lmkb.crawler.callbacks import HoldBack
 from lmkb.crawler.floor import Floor
 from lmkb.crawler.guards import Guards
-from lmkb.crawler.scope import OTHER_CLASS, OUTSIDE_SCHEMA, Scope
+from lmkb.crawler.scope import BY_CALLBACK, OTHER_CLASS, OUTSIDE_SCHEMA, Scope
 from lmkb.methods.settings import CrawlSettings
 from lmkb.store.frontier import Frontier
 
@@ -13,9 +15,11 @@ from lmkb.store.frontier import Frontier
 class SubjectFilter:
     """Applies the scope and the guards, and holds back the entities that fail them."""
 
-    def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
+    def __init__(
+        self, frontier: Frontier, settings: CrawlSettings, hold_back: HoldBack | None
+    ) -> None:
         run = frontier.run
-        self._frontier = frontier
+        self.frontier, self._hold_back = frontier, hold_back
         self._scope = Scope(run, settings)
         self._floor = Floor(run, settings)
         self._guards = Guards(run, settings) if settings.guards else None
@@ -27,11 +31,11 @@ class SubjectFilter:
         answer = self._floor.applied(self._scope.narrowed(answer))
         if self._scope.links and self._has_topic:
             answer = self._scope.links.open_to_classification(answer)
-        self._frontier.record(subject, answer)
+        self.frontier.record(subject, answer)
         if self._scope.links:
-            self._frontier.reconsider_objects(subject, OUTSIDE_SCHEMA)
+            self.frontier.reconsider_objects(subject, OUTSIDE_SCHEMA)
         if self._scope.limits_classes and self._scope.leads_on(subject):
-            self._frontier.reconsider_objects(subject, OTHER_CLASS)
+            self.frontier.reconsider_objects(subject, OTHER_CLASS)
 
     def take_in_what_now_passes(self) -> None:
         """Store the claims that lay under an earlier floor, and reach the present one."""
@@ -45,11 +49,20 @@ class SubjectFilter:
     def may_ask(self, entity: Entity) -> bool:
         """Whether an entity passes the scope and all guards. If not, it is held back."""
         guard = self._guards.before_asking if self._guards else None
-        return self._frontier.is_released(entity.name) or self._passes(entity, guard)
+        return self.frontier.is_released(entity.name) or self._passes(entity, guard)
 
     def is_in_scope(self, entity: Entity) -> bool:
         """Whether an entity passes the scope. If not, it is held back."""
-        return self._frontier.is_released(entity.name) or self._passes(entity, None)
+        return self.frontier.is_released(entity.name) or self._passes(entity, None)
+
+    def is_wanted(self, entity: Entity) -> bool:
+        """Whether the caller's own function lets an entity be asked. If not, it is held back."""
+        if not self._hold_back or self.frontier.is_released(entity.name):
+            return True
+        if objection := self._hold_back(self.frontier.run.entity(entity.name) or entity):
+            reason = canonical(objection) if isinstance(objection, str) else None
+            self.frontier.hold_back(entity.name, reason or BY_CALLBACK)
+        return not objection
 
     def runaway(self) -> str | None:
         """The evidence, if the crawl grows with no sign of closing."""
@@ -58,5 +71,5 @@ class SubjectFilter:
     def _passes(self, entity: Entity, guard: Callable[[Entity], str | None] | None) -> bool:
         reason = self._scope.reason_to_hold(entity) or (guard(entity) if guard else None)
         if reason:
-            self._frontier.hold_back(entity.name, reason)
+            self.frontier.hold_back(entity.name, reason)
         return not reason

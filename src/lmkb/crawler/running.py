@@ -4,16 +4,18 @@ import asyncio
 import logging
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 
 from lmkb.core.errors import InputError, Paused
 from lmkb.core.exchange import CRAWL_PURPOSES
+from lmkb.crawler.callbacks import NO_CALLBACKS, Callbacks, OnProgress
 from lmkb.crawler.engine import CrawlEngine, Stop
+from lmkb.crawler.filter import SubjectFilter
 from lmkb.crawler.plan import CrawlPlan
-from lmkb.methods.choice import method_for
+from lmkb.methods.choice import method_for, warn_of_idle_settings
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.pool import Pool
 from lmkb.models.session import open_model
@@ -22,12 +24,12 @@ from lmkb.store.corrections.reading import is_banned
 from lmkb.store.files import pause_for
 from lmkb.store.frontier import Frontier
 from lmkb.store.run import Run
-from lmkb.store.summary import CrawlProgress, progress_of
+from lmkb.store.summary import progress_of
 
 log = logging.getLogger(__name__)
 
-watcher: ContextVar[Callable[[CrawlProgress], None] | None] = ContextVar("watcher", default=None)
-"""Whoever wants to show a crawl's progress puts a function here."""
+watcher: ContextVar[OnProgress | None] = ContextVar("watcher", default=None)
+"""The command line puts a function here, to show the progress of any crawl that a job runs."""
 
 _SHORTEST_GAP = 0.25
 _GAP_PER_SECOND_SPENT = 50
@@ -43,7 +45,12 @@ def seeded_frontier(run: Run, plan: CrawlPlan) -> Frontier:
     return frontier
 
 
-async def run_crawl(frontier: Frontier, plan: CrawlPlan, pool: Pool | None = None) -> Stop:
+async def run_crawl(
+    frontier: Frontier,
+    plan: CrawlPlan,
+    pool: Pool | None = None,
+    callbacks: Callbacks = NO_CALLBACKS,
+) -> Stop:
     """Crawl until there is an ending. Past costs count against a `pool` only if its owner says."""
     run, continues = frontier.run, () if pool else CRAWL_PURPOSES
     run.meta = plan.metadata(run.meta)
@@ -55,11 +62,14 @@ async def run_crawl(frontier: Frontier, plan: CrawlPlan, pool: Pool | None = Non
             askers.append(await stack.enter_async_context(model))
             pool = askers[0].pool
         _warn_about(plan.settings)
-        stack.callback(asyncio.create_task(_report_progress(run)).cancel)
         method = method_for(plan.settings, plan.prompts, run.meta.seeds, plan.schema)
-        stop = await CrawlEngine(frontier, plan.settings, method, askers[0], askers[-1]).crawl()
+        subjects = SubjectFilter(frontier, plan.settings, callbacks.hold_back)
+        engine = CrawlEngine(subjects, plan.settings, method, askers[0], askers[-1])
+        stop = await _watched(engine, run, callbacks.on_progress)
         _record(run, stop)
-        return stop
+    if callbacks.on_progress:
+        callbacks.on_progress(progress_of(run))
+    return stop
 
 
 @contextmanager
@@ -92,14 +102,23 @@ def _record(run: Run, stop: Stop) -> None:
     run.meta = replace(run.meta, ending=stop.ending, detail=stop.detail, limit=limit)
 
 
-async def _report_progress(run: Run) -> None:
-    """Runs until it is cancelled. The larger the run, the less often it is counted."""
-    while show := watcher.get():
-        began = time.thread_time()
-        progress = progress_of(run)
-        gap = (time.thread_time() - began) * _GAP_PER_SECOND_SPENT
-        show(progress)
-        await asyncio.sleep(max(gap, _SHORTEST_GAP))
+async def _watched(engine: CrawlEngine, run: Run, on_progress: OnProgress | None) -> Stop:
+    """Crawl, and report progress meanwhile. The larger the run, the less often it is counted."""
+    if not (watchers := [each for each in (watcher.get(), on_progress) if each]):
+        return await engine.crawl()
+    crawling = asyncio.create_task(engine.crawl())
+    try:
+        while not crawling.done():
+            began = time.thread_time()
+            progress = progress_of(run)
+            gap = (time.thread_time() - began) * _GAP_PER_SECOND_SPENT
+            for show in watchers:
+                show(progress)
+            await asyncio.wait([crawling], timeout=max(gap, _SHORTEST_GAP))
+        return crawling.result()
+    finally:
+        crawling.cancel()
+        await asyncio.gather(crawling, return_exceptions=True)
 
 
 def _warn_about(settings: CrawlSettings) -> None:
@@ -114,7 +133,6 @@ def _warn_about(settings: CrawlSettings) -> None:
                 "A model this small is often wrong, and invents facts about names that it does "
                 "not know. Choose a stronger one with --model."
             )
-    if settings.completion and settings.replies not in ("lines", "questions"):
-        log.warning("--completion has no effect without --replies lines or questions.")
+    warn_of_idle_settings(settings)
     if settings.samples > 1 and not settings.temperature and not settings.sampling:
         log.warning("At temperature 0 the samples will mostly agree: consider --temperature 1.")

@@ -13,7 +13,6 @@ from lmkb.core.iterables import batched
 from lmkb.core.records import Answer
 from lmkb.crawler.filter import SubjectFilter
 from lmkb.methods.settings import CrawlSettings
-from lmkb.store.frontier import Frontier
 
 _GROUP = 20
 _SUBJECTS_BETWEEN_RUNAWAY_CHECKS = 200
@@ -43,13 +42,13 @@ WorkItem = Expansion | Classification
 class Schedule(ABC):
     """Says which work may begin, and when its result takes effect."""
 
-    def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
-        self._frontier, self._filter = frontier, SubjectFilter(frontier, settings)
+    def __init__(self, subjects: SubjectFilter, settings: CrawlSettings) -> None:
+        self._frontier, self._filter = subjects.frontier, subjects
         self._filter.take_in_what_now_passes()
         limits = settings.with_default_limits()
         self._below = limits.max_depth or math.inf
         self._max_subjects = limits.max_subjects or math.inf
-        self._subjects_left = self._max_subjects - frontier.count_asked()
+        self._subjects_left = self._max_subjects - self._frontier.count_asked()
         self.runaway: str | None = None
 
     @abstractmethod
@@ -86,8 +85,8 @@ class Schedule(ABC):
 class FreeRunning(Schedule):
     """A subject is asked as soon as it is known and there is room, nearest to a seed first."""
 
-    def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
-        super().__init__(frontier, settings)
+    def __init__(self, subjects: SubjectFilter, settings: CrawlSettings) -> None:
+        super().__init__(subjects, settings)
         self._asking: set[str] = set()
         self._groups_out = self._last_position = self._answered = 0
         self._admit()
@@ -141,7 +140,7 @@ class FreeRunning(Schedule):
         )
         if not (fresh := [each for each in waiting if each.name not in self._asking][:room]):
             return None
-        names = [entity.name for entity in fresh if self._filter.may_ask(entity)]
+        names = [x.name for x in fresh if self._filter.may_ask(x) and self._filter.is_wanted(x)]
         self._asking.update(names)
         self._subjects_left -= len(names)
         return [Expansion(name) for name in names]
@@ -155,8 +154,8 @@ class Lockstep(Schedule):
     falls into the same groups again and finds its replies in the journal.
     """
 
-    def __init__(self, frontier: Frontier, settings: CrawlSettings) -> None:
-        super().__init__(frontier, settings)
+    def __init__(self, subjects: SubjectFilter, settings: CrawlSettings) -> None:
+        super().__init__(subjects, settings)
         self._taken: deque[WorkItem] = deque()
         self._finished: set[WorkItem] = set()
         self._items, self._labelling = self._open_layer(), False
@@ -202,7 +201,7 @@ class Lockstep(Schedule):
         for entity in self._frontier.waiting_in_order(below):
             if self._subjects_left <= 0:
                 return
-            if self._filter.is_in_scope(entity):
+            if self._filter.is_in_scope(entity) and self._filter.is_wanted(entity):
                 self._subjects_left -= 1
                 yield Expansion(entity.name)
 

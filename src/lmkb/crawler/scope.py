@@ -15,11 +15,13 @@ from lmkb.text.tokenising import joined, split_camel_case, words
 NEVER_EXPAND = "never-expand"
 OTHER_CLASS = "other-class"
 OUTSIDE_SCHEMA = "outside-schema"
+BY_CALLBACK = "callback"
 OTHER_PREDICATE = "its predicate is not in --predicate"
 REASONS = {
     NEVER_EXPAND: "It matches --never-expand.",
     OTHER_CLASS: "Only entities outside --expand-class lead to it.",
     OUTSIDE_SCHEMA: "No predicate leads to it whose type in the schema is a class.",
+    BY_CALLBACK: "The function hold_back of a Python program held it back.",
 }
 
 

@@ -10,6 +10,7 @@ from lmkb.core.files import PathLike
 from lmkb.core.options import TEXTS, read
 from lmkb.core.tasks import run_sync
 from lmkb.corrections.applying import apply_to_crawl, for_crawl, warn_of_unused
+from lmkb.crawler.callbacks import Callbacks, HoldBack, OnProgress
 from lmkb.crawler.plan import chosen_settings, plan_resumption
 from lmkb.crawler.running import run_crawl, seeded_frontier
 from lmkb.crawler.seeds import gather_seeds
@@ -37,14 +38,18 @@ def resume(
     release: str | Iterable[str] = (),
     overrule_runaway: bool = False,
     abandon_batches: bool = False,
+    on_progress: OnProgress | None = None,
+    hold_back: HoldBack | None = None,
     **settings: Unpack[CrawlKeywords],
 ) -> Info:
     """Go on with a crawl, perhaps with more seeds or other limits, and return the run's figures.
 
     The run's own settings hold where `settings` are silent. Those that shape the result, such as
     the model and the topic, cannot change. While the run holds no reply, those that a server may
-    refuse still can, such as `extra` and `temperature`.
+    refuse still can, such as `extra` and `temperature`. `on_progress` and `hold_back` are as for
+    `crawl`, and the run does not keep them.
     """
+    callbacks = Callbacks(on_progress, hold_back)
     names = gather_seeds(seeds, seeds_file)
     given = for_crawl(corrections)
     with write_run(run) as opened:
@@ -66,7 +71,7 @@ def resume(
             opened.meta = replace(opened.meta, runaway_overruled=True)
         elif opened.ending == "runaway" and plan.settings.guards:
             return replace(summarise(opened), output=opened.path)
-        run_sync(run_crawl(frontier, plan))
+        run_sync(run_crawl(frontier, plan, callbacks=callbacks))
         warn_of_unused(opened, given)
         return replace(summarise(opened), output=opened.path)
 

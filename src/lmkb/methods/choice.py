@@ -1,5 +1,6 @@
 """From settings to a method and its prompts."""
 
+import logging
 from collections.abc import Collection
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -14,6 +15,8 @@ from lmkb.methods.registry import METHODS, ReplyForm
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.registry import provider_of
 from lmkb.schemas.schema import Schema
+
+log = logging.getLogger(__name__)
 
 
 def resolved(settings: CrawlSettings) -> CrawlSettings:
@@ -60,6 +63,14 @@ def method_for(
     if settings.samples > 1:
         return Agreeing(method, settings.samples, settings.agree or 1)
     return method
+
+
+def warn_of_idle_settings(settings: CrawlSettings) -> None:
+    """Point out a setting that the chosen method makes no use of."""
+    if settings.completion and not _form(settings).takes_completion:
+        forms = [name for name, x in METHODS[settings.method].forms.items() if x.takes_completion]
+        where = f"without --replies {' or '.join(forms)}" if forms else f"on {settings.method}"
+        log.warning(f"--completion has no effect {where}.")
 
 
 def _floor(settings: CrawlSettings) -> float:

@@ -19,6 +19,8 @@ class ReplyForm:
     """The embedded model's default for `--min-confidence`."""
     takes_seeds: bool = False
     """The class is given the run's seeds too."""
+    takes_completion: bool = False
+    """Its prompts are examples, which --completion sends as text to continue."""
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,23 @@ class MethodSpec:
 
 
 _JSON = ReplyForm("lmkb.methods.gptkb:Gptkb", prompts="gptkb")
-_LINES = ReplyForm("lmkb.methods.lines:Lines", prompts="lines")
+_LINES = ReplyForm("lmkb.methods.lines:Lines", prompts="lines", takes_completion=True)
 _QUESTIONS = ReplyForm(
-    "lmkb.methods.questions:Questions", prompts="questions", floor=0.4, takes_seeds=True
+    "lmkb.methods.questions:Questions",
+    prompts="questions",
+    floor=0.4,
+    takes_seeds=True,
+    takes_completion=True,
 )
 
 METHODS = {
     "gptkb": MethodSpec({"json": _JSON, "lean": _JSON, "lines": _LINES, "questions": _QUESTIONS}),
     "lmcrawl": MethodSpec(
-        {"lines": ReplyForm("lmkb.methods.lmcrawl:LMCrawl", prompts="lmcrawl")},
+        {
+            "lines": ReplyForm(
+                "lmkb.methods.lmcrawl:LMCrawl", prompts="lmcrawl", takes_completion=True
+            )
+        },
         max_depth=2,
         settings_group="LMCrawl",
         extra_prompts="lmkb.methods.lmcrawl.examples:learnt_prompts",

@@ -177,11 +177,13 @@ class Run:
         rows = self.db.execute(f"{_ENTITIES} {which}", [state] if state else [])
         return (Entity(*row) for row in rows)
 
-    def path_to(self, name: str) -> list[str]:
-        """The chain of first parents from a seed to this entity."""
+    def path_to(self, name: str, most: int | None = None) -> list[str]:
+        """The chain of first parents from a seed to this entity, or the `most` last of it."""
         path: dict[str, None] = {}
         step: str | None = name
-        while step is not None and step not in path and (entity := self.entity(step)):
+        while step is not None and step not in path and len(path) != most:
+            if not (entity := self.entity(step)):
+                break
             path[step] = None
             step = entity.parent
         return list(reversed(path))
