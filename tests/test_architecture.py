@@ -31,6 +31,7 @@ LAYERS = [
     "web",
     "studies",
     "jobs",
+    "testing",
     "cli",
 ]
 HEAVY = {

@@ -11,6 +11,8 @@ from lmkb.core.errors import CannotPromise, InputError, LmkbError, NotFound, Pau
 from lmkb.core.version import __version__
 
 if TYPE_CHECKING:
+    from lmkb import plugins as plugins
+    from lmkb import testing as testing
     from lmkb.jobs.audit import audit
     from lmkb.jobs.check import check
     from lmkb.jobs.compare import compare
@@ -48,7 +50,7 @@ else:
         return getattr(import_module(f"lmkb.jobs.{_JOB_OF_CLASS.get(name, name)}"), name)
 
 
-_MODULES: list[str] = []
+_MODULES = ["plugins", "testing"]
 _JOB_OF_CLASS = {"KnowledgeBase": "open"}
 
 # Without `open`, which would hide Python's own from a program that imports *.

@@ -9,6 +9,7 @@ import lmkb.cli.commands  # They import every class of settings.
 import lmkb.jobs
 from lmkb.core import options
 from lmkb.measure.probing.settings import NOT_FOR_PROBING
+from lmkb.models.functions import MODEL
 
 MODULE = Path(lmkb.jobs.__file__).with_name("keywords.py")
 HEADER = '''"""The settings as typed keywords, for editors and type checkers.
@@ -20,9 +21,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from lmkb.core.files import PathLike
+from lmkb.core.plugin_types import ModelFunction
 '''
 # Where a caller may give more than the type that is stored.
 ACCEPTED = {
+    MODEL: "str | ModelFunction",
     options.DURATION: "float | str",
     options.JSON_OBJECT: "Mapping[str, Any] | str",
     options.ON_OFF: "bool | str",

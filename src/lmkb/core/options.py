@@ -30,6 +30,10 @@ class Kind:
     repeatable: bool = False
 
 
+class UnexpectedValue(ValueError):
+    """For a `read` that knows better than its kind what was expected, which is the message."""
+
+
 @dataclass(frozen=True)
 class Option:
     """A setting's declaration."""
@@ -84,10 +88,11 @@ def read(name: str, kind: Kind, value: Any) -> Any:
     """Check one value, naming its flag if it is wrong."""
     try:
         return kind.read(value)
-    except (ValueError, TypeError, OverflowError, RecursionError):
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        expected = error if isinstance(error, UnexpectedValue) else kind.expected
         if kind.repeatable and isinstance(value, list) and len(value) == 1:
             value = value[0]  # As it was typed, for a flag that was given once.
-        raise InputError(f"{flag(name)} takes {kind.expected}, not {value!r:.80}.") from None
+        raise InputError(f"{flag(name)} takes {expected}, not {value!r:.80}.") from None
 
 
 def whole(least: int, most: int = _LARGEST) -> Kind:

@@ -10,7 +10,7 @@ from typing import IO, cast
 
 from lmkb.core.encodings import encoding_of
 from lmkb.core.errors import InputError
-from lmkb.formats.registry import DEFAULT_FORMAT, FORMATS, READERS, SUFFIXES, TableReader
+from lmkb.formats.registry import DEFAULT_FORMAT, FORMATS, READERS, TableReader, format_by_suffix
 
 _SAMPLE_BYTES = 2**16
 _GZIP = b"\x1f\x8b"
@@ -37,12 +37,14 @@ def format_of(path: Path) -> str:
     """The name of the format in which a file is to be read."""
     with readable(path) as file:
         start, is_packed = file.read(_SAMPLE_BYTES), isinstance(file, gzip.GzipFile)
+    named = format_by_suffix(Path(path.name.lower().removesuffix(".gz")).suffix)
+    if named in READERS and READERS[named].plugin:  # Its files may be ZIP archives or databases.
+        return named
     for name, format in FORMATS.items():
         if start.startswith(format.signatures):
             if is_packed:
                 raise InputError(f"{path} is gzipped, which only text may be: unpack it first.")
             return name
-    named = SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix, "")
     if named not in READERS or (FORMATS[named].signatures and FORMATS[named].content_decides):
         named = DEFAULT_FORMAT
     if FORMATS[named].signatures:

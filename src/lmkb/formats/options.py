@@ -3,7 +3,7 @@
 import codecs
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from lmkb.core.errors import InputError
@@ -14,7 +14,6 @@ from lmkb.core.options import (
     TEXTS,
     Kind,
     Options,
-    choice,
     flag,
     number,
     option,
@@ -75,7 +74,7 @@ class Layout(Options):
 
     format: str | None = option(
         None,
-        replace(choice(*READERS), metavar="NAME"),
+        READERS.choice("NAME"),
         f"{', '.join(READERS)}. By default, what the content and the extension say.",
         "Layout",
     )
@@ -153,7 +152,7 @@ class ExportSettings(FactFilter):
     )
     format: str | None = option(
         None,
-        replace(choice(*EXPORTERS), metavar="NAME"),
+        EXPORTERS.choice("NAME"),
         f"{', '.join(EXPORTERS)}. By default, what the output's extension says.",
         "Format",
     )

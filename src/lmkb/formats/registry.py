@@ -2,8 +2,12 @@
 
 import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, cast
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal
+
+from lmkb.core.errors import InputError
+from lmkb.core.registry import Plugin, Registry
 
 
 @dataclass(frozen=True)
@@ -11,12 +15,15 @@ class FormatHandler:
     """A function that reads or writes a format, and which of the optional settings it heeds."""
 
     function: str
-    """As an entry point names it, so that it is imported only when used, and from any package."""
+    """As `module:function`, so that it is imported only when it is used."""
     settings: tuple[str, ...] = ()
+    plugin: Plugin | None = field(default=None, kw_only=True)
+    """The function's first argument, where it stands between lmkb and a plug-in."""
 
     def load(self) -> Callable[..., Any]:
         """Import the function."""
-        return cast("Callable[..., Any]", pkgutil.resolve_name(self.function))
+        function: Callable[..., Any] = pkgutil.resolve_name(self.function)
+        return partial(function, self.plugin) if self.plugin else function
 
 
 class GraphReader(FormatHandler):
@@ -66,7 +73,7 @@ _TURTLE = GraphReader(f"{_IN}.rdf:read_turtle", ("encoding",))
 _NODE = r"(<[^\s>]*>|_:\S+)"
 _XML_PROLOG = r"(<[?!].*)?"
 
-FORMATS = {
+_BUILT_IN = {
     "csv": FileFormat(
         (".csv",),
         _DELIMITED,
@@ -148,7 +155,41 @@ FORMATS = {
         (".html",), None, Exporter("lmkb.web.site.writer:write_site", output="folder")
     ),
 }
+
+
+def _plugged_in(plugin: Plugin) -> FileFormat:
+    if plugin.name in _BUILT_IN:  # It may not add the missing half of a built-in format.
+        return _BUILT_IN[plugin.name]
+    code = plugin.load()
+    reader = TableReader("lmkb.formats.plugged:read", _COLUMNS, plugin=plugin)
+    exporter = Exporter("lmkb.formats.plugged:write", _TABLE, "file", plugin=plugin)
+    if not (hasattr(code, "read") or hasattr(code, "write")):
+        raise InputError(f"{plugin} has neither read nor write: mend or uninstall that package.")
+    return FileFormat(
+        (f".{plugin.name}",),
+        reader if hasattr(code, "read") else None,
+        exporter if hasattr(code, "write") else None,
+    )
+
+
+FORMATS = Registry("formats", _BUILT_IN, _plugged_in)
 DEFAULT_FORMAT = "csv"
-READERS = {name: each.reader for name, each in FORMATS.items() if each.reader}
-EXPORTERS = {name: each.exporter for name, each in FORMATS.items() if each.exporter}
+READERS = Registry(
+    "formats",
+    {name: each.reader for name, each in FORMATS.items() if each.reader},
+    lambda plugin: _plugged_in(plugin).reader,
+)
+EXPORTERS = Registry(
+    "formats",
+    {name: each.exporter for name, each in FORMATS.items() if each.exporter},
+    lambda plugin: _plugged_in(plugin).exporter,
+)
 SUFFIXES = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
+
+
+def format_by_suffix(suffix: str) -> str:
+    """The name of the format that has this suffix, or else nothing. A plug-in's is its name."""
+    if name := SUFFIXES.get(suffix.lower()):
+        return name
+    name = suffix.lower().removeprefix(".")
+    return name if name in FORMATS.names() and name not in _BUILT_IN else ""

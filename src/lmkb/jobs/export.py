@@ -17,7 +17,7 @@ from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.exporting.wide import WideSelection
 from lmkb.formats.open import files_of, open_run
 from lmkb.formats.options import ExportSettings, warn_of_unused
-from lmkb.formats.registry import DEFAULT_FORMAT, EXPORTERS, SUFFIXES
+from lmkb.formats.registry import DEFAULT_FORMAT, EXPORTERS, format_by_suffix
 from lmkb.jobs.keywords import ExportKeywords
 from lmkb.scoring.labels.promise import Promise, promise_for
 from lmkb.store.finding import with_class_found
@@ -96,7 +96,7 @@ def export(
 
 def _check_wide(settings: ExportSettings, name: str) -> None:
     tables = [each for each, exporter in EXPORTERS.items() if "wide" in exporter.settings]
-    if name not in tables:
+    if "wide" not in EXPORTERS[name].settings:
         raise InputError(f"--wide makes a table, and {name} is none: write {', '.join(tables)}.")
     if settings.provenance or settings.reply_text:
         given = flag("provenance" if settings.provenance else "reply_text")
@@ -123,7 +123,7 @@ def _shape_of(selection: Selection) -> WideTable | None:
 
 
 def _format_by_extension(output: Path) -> str:
-    name = SUFFIXES.get(output.suffix.lower(), "")
+    name = format_by_suffix(output.suffix)
     if name not in EXPORTERS:
         raise InputError(
             f"Cannot tell a format from the name {output}: "

@@ -29,8 +29,9 @@ def study(
     nothing is asked or written. Look at the result's `ending` and `missing`: a study that met its
     budget or had to pause returns like any other, and the same call goes on.
     """
-    ModelSettings.of(settings)
-    (given,) = split(settings, ModelSettings)
+    checked, (given,) = ModelSettings.of(settings), split(settings, ModelSettings)
+    if "model" in given:
+        given["model"] = checked.model  # A design compares and prints names, not functions.
     design = read_design(Path(file).expanduser(), given)
     folder = None if output is None else Path(output).expanduser()
     if plan:

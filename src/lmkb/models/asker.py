@@ -67,7 +67,7 @@ class Asker:
             worked = (
                 self._client.retries.successes or self.spent.requests or self._sender.meter.has_past
             )
-            raise (Paused if worked else InputError)(str(error)) from None
+            raise (Paused if worked else InputError)(str(error)) from error.__cause__
         except RequestFailed as failure:
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= _FAILURES_IN_A_ROW:

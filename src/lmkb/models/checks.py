@@ -60,6 +60,10 @@ def checked_endpoint(settings: ModelSettings, *, trusted: bool = True) -> Endpoi
         raise InputError(f"{endpoint.provider} has no batch API: leave out --batch.")
     if settings.batch and settings.cluster:
         raise InputError("--batch and --cluster exclude each other: leave one out.")
+    if settings.cluster and endpoint.function:
+        raise InputError("A function runs in this process: leave out --cluster.")
+    if settings.extra and endpoint.spec.is_function:
+        raise InputError(f"{endpoint.model} writes its own requests: leave out --extra.")
     for name in filter(_OWN_FIELDS.fullmatch, settings.extra or ()):
         raise InputError(f"--extra may not set {name!r}, which lmkb manages: leave it out.")
     for name in filter(_SECRET_FIELDS.fullmatch, _field_names(settings.extra)):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from lmkb.core.errors import InputError
+from lmkb.models.functions import PROVIDER, Function, function_of
 from lmkb.models.registry import PROVIDERS, ProviderSpec, provider_of
 
 
@@ -18,14 +19,17 @@ class Endpoint:
     base_url: str | None = None
     trusted: bool = True
     """False for an address that was only read from a run file: it gets no key."""
+    function: Function | None = None
 
     @classmethod
     def of(cls, model: str, base_url: str | None = None, *, trusted: bool = True) -> "Endpoint":
         """The endpoint of a model that is written as PROVIDER/NAME."""
-        if not provider_of(model).address and base_url:
+        spec, (provider, _, name) = provider_of(model), model.partition("/")
+        if base_url and provider == PROVIDER:
+            raise InputError("A function reaches its model by itself: leave out --base-url.")
+        if base_url and not (spec.address or spec.is_function):
             raise InputError("--base-url needs the server's model too: add --model openai/NAME.")
-        provider, _, name = model.partition("/")
-        return cls(provider, name, base_url and _checked(base_url), trusted)
+        return cls(provider, name, base_url and _checked(base_url), trusted, function_of(model))
 
     @property
     def model(self) -> str:

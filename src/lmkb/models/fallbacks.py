@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from lmkb.models.provider import ANY_CAP, CAP_FIELDS, SYSTEM_ROLE
+from lmkb.models.provider import ANY_CAP, CAP_FIELDS, CAP_PARAMETER, SYSTEM_ROLE
 from lmkb.store.run import Run
 
 log = logging.getLogger(__name__)
@@ -17,6 +17,7 @@ _CONSEQUENCES = {
     "logprobs": "gives no log-probabilities, so facts have no confidence",
     SYSTEM_ROLE: "refuses a system message, so the instructions go into the user's",
     ANY_CAP: "writes past its output cap",
+    CAP_PARAMETER: "takes no max_tokens, so nothing limits the length of a reply",
 }
 
 
@@ -30,7 +31,7 @@ class Fallbacks:
     @property
     def is_uncapped(self) -> bool:
         """Whether nothing limits the length of a reply."""
-        return ANY_CAP in self.without or self.without.issuperset(CAP_FIELDS)
+        return bool(self.without & {ANY_CAP, CAP_PARAMETER}) or self.without.issuperset(CAP_FIELDS)
 
     @property
     def largest_cap(self) -> int | None:

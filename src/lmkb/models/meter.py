@@ -48,6 +48,8 @@ class Meter:
         self._pricing = pricing_for(endpoint, settings.price)
         self._tier = tier_in(settings.extra)
         self._budget, self._fallbacks = budget, fallbacks
+        # Most functions count no tokens, which is worth a note only where money depends on it.
+        self._needs_usage = not endpoint.spec.is_function or bool(self._pricing or budget.is_capped)
         self._sizes: defaultdict[str, ReplySizes] = defaultdict(ReplySizes)
         # Or else each new start would spend what a cap has left on a reply that it cuts short.
         for purpose, usage in journal.largest_recent_usage(endpoint.model).items():
@@ -91,7 +93,7 @@ class Meter:
         """Pay for a reply and journal it. One that is not the model's answer gets no `id`."""
         sizes = self._sizes[pending.purpose]
         usage = completed_usage(pending, reply, sizes, self._fallbacks.has_noted(ESTIMATED))
-        if usage != reply.usage:
+        if usage != reply.usage and self._needs_usage:
             self._fallbacks.note(ESTIMATED)
         cost = self._cost(reply, usage, batched)
         served_by = storable(reply.model or self._endpoint.name)

@@ -39,7 +39,7 @@ class Pool(AsyncExitStack):
                 self.push_async_callback(provider.close)
                 # An allowance belongs to the server, whichever of its models is asked.
                 limiter = self._limiters.setdefault(
-                    endpoint.address, RateLimiter(capacity, self._settings)
+                    endpoint.address or endpoint.provider, RateLimiter(capacity, self._settings)
                 )
                 self._clients[endpoint] = EndpointClient(
                     endpoint, provider, limiter, self.budget, self._settings

@@ -13,6 +13,7 @@ from lmkb.core.exchange import Reply, Request
 CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 DEFAULT_CAP = "the default output cap"
 ANY_CAP = "to keep to an output cap"
+CAP_PARAMETER = "a parameter for the output cap"
 SYSTEM_ROLE = "system"
 
 

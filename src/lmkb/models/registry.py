@@ -1,10 +1,12 @@
 """The providers that a model's name may begin with, and all that differs between them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lmkb.core.errors import InputError, suggestion
+from lmkb.core.registry import Registry
+from lmkb.models import functions
 from lmkb.models.embedded import SLOTS
 
 
@@ -34,9 +36,13 @@ class ProviderSpec:
     """By default, it is asked for log-probabilities."""
     slow: bool = False
     """It runs on this processor, so output caps are tight, and runs take turns."""
+    is_function: bool = False
+    """A Python function answers, which need not count tokens."""
 
 
-PROVIDERS = {
+_FUNCTIONS = "lmkb.models.providers.function"
+_PLUGIN = ProviderSpec(client=f"{_FUNCTIONS}:PluginProvider", timeout=600, is_function=True)
+_BUILT_IN = {
     "openai": ProviderSpec(
         batches="lmkb.models.batches.openai:OpenAIBatches",
         address="https://api.openai.com/v1",
@@ -72,7 +78,14 @@ PROVIDERS = {
         logprobs=True,
         slow=True,
     ),
+    functions.PROVIDER: replace(_PLUGIN, client=f"{_FUNCTIONS}:FunctionProvider"),
 }
+PROVIDERS = Registry("providers", _BUILT_IN, lambda plugin: _PLUGIN)
+
+
+def typed_by_name(providers: Iterable[str]) -> list[str]:
+    """Those that a user can name. A Python function is given as itself."""
+    return [name for name in providers if name != functions.PROVIDER]
 
 
 def provider_of(model: str) -> ProviderSpec:
@@ -81,8 +94,9 @@ def provider_of(model: str) -> ProviderSpec:
     if not name:
         raise InputError(
             f"The model {model!r} needs a provider and a name: write it as PROVIDER/NAME, "
-            f"with one of {', '.join(PROVIDERS)}."
+            f"with one of {', '.join(typed_by_name(PROVIDERS.names()))}."
         )
     if provider not in PROVIDERS:
-        raise InputError(f"There is no provider {provider!r}; {suggestion(provider, PROVIDERS)}")
+        known = typed_by_name(PROVIDERS.names())
+        raise InputError(f"There is no provider {provider!r}; {suggestion(provider, known)}")
     return PROVIDERS[provider]

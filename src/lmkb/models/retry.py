@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 MAX_ATTEMPTS = 8
 _ATTEMPTS_PER_TIMEOUT = 3
-_HANG_UPS_AT_FIRST = 5
+_FAILURES_AT_FIRST = 5
 
 
 class RetryableError(Exception):
@@ -49,6 +49,10 @@ class RequestTimeout(RetryableError):
 
 class BrokenReply(RetryableError):
     """The server gave up on a reply, and billed it. It always counts against its request."""
+
+
+class FunctionFailed(RetryableError):
+    """The function that is the model raised an error, which may be a fault in its code."""
 
 
 class Misconfigured(Paused):
@@ -124,6 +128,10 @@ class RetryPolicy:
             self._only_hangs_up = False
         if self._is_no_server(error, failures):
             raise NoServer(f"Cannot connect ({error}): start the server, or check --base-url.")
+        is_in_function = isinstance(error, FunctionFailed)
+        if is_in_function and not self.successes and failures.count >= _FAILURES_AT_FIRST:
+            message = f"{self.server} fails on every call ({error}): mend that, and try again."
+            raise Misconfigured(message) from error.__cause__
         if self._is_to_blame(error, failures):
             failures.blamed += _ATTEMPTS_PER_TIMEOUT if isinstance(error, RequestTimeout) else 1
             # Where other requests broke and then got through, a run of bad luck is likelier.
@@ -148,7 +156,7 @@ class RetryPolicy:
         if self.successes:
             return False
         if self._only_hangs_up:
-            return failures.count >= _HANG_UPS_AT_FIRST
+            return failures.count >= _FAILURES_AT_FIRST
         return isinstance(error, ServerUnreachable) and failures.count > 1
 
     def _is_to_blame(self, error: RetryableError, failures: _Failures) -> bool:

@@ -1,12 +1,13 @@
 """The one way for a job to get its `ask`."""
 
 from collections.abc import AsyncIterator, Collection
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 
 from lmkb.core.exchange import Purpose
 from lmkb.models.asker import Asker
 from lmkb.models.checks import check_model, check_price
 from lmkb.models.endpoint import Endpoint
+from lmkb.models.functions import function_of
 from lmkb.models.pool import Pool
 from lmkb.models.settings import ModelSettings
 from lmkb.store.journal import Journal
@@ -32,8 +33,7 @@ async def open_model(
     An address that is not `trusted`, since only a run file names it, gets no key.
     """
     async with AsyncExitStack() as stack:
-        cached = cached_journal(cache, settings.model, settings.base_url)
-        journal = Journal(run) if run else stack.enter_context(cached)
+        journal = Journal(run) if run else stack.enter_context(_cached(cache, settings))
         pool = pool or await stack.enter_async_context(Pool(settings))
         check_model(settings, journal.run, trusted=trusted)
         endpoint = Endpoint.of(settings.model, settings.base_url, trusted=trusted)
@@ -44,3 +44,9 @@ async def open_model(
         if continues:
             pool.budget.start_from(journal.spending(continues))
         yield ask
+
+
+def _cached(job: str, settings: ModelSettings) -> AbstractContextManager[Journal]:
+    if (function := function_of(settings.model)) and not function.has_own_name:
+        return nullcontext(function.journal)
+    return cached_journal(job, settings.model, settings.base_url)

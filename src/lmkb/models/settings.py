@@ -15,7 +15,8 @@ from lmkb.core.options import (
     text,
     whole,
 )
-from lmkb.models.registry import PROVIDERS
+from lmkb.models.functions import MODEL
+from lmkb.models.registry import PROVIDERS, typed_by_name
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM3-3B"
 
@@ -26,8 +27,8 @@ class ModelSettings(Options):
 
     model: str = option(
         EMBEDDED_MODEL,
-        text("PROVIDER/NAME"),
-        f"The model. Providers: {', '.join(PROVIDERS)}.",
+        MODEL,
+        f"The model. Providers: {', '.join(typed_by_name(PROVIDERS))}.",
         "Model",
         fixed=True,
     )

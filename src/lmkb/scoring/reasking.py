@@ -52,7 +52,7 @@ class Reasked:
 def choose_model(run: Run, given: Mapping[str, Any]) -> ChosenModel:
     """The run's own model, unless another is given."""
     own = {name: run.meta.settings.get(name) for name in _INHERITED}
-    if given.get("model", own["model"]) != own["model"]:
+    if "model" in given and ModelSettings.of(given).model != own["model"]:
         own = {}
     settings = ModelSettings.of({**own, **given})
     chosen = ChosenModel(settings, "base_url" in given or not own.get("base_url"))

@@ -187,7 +187,7 @@ def _verification(
         settings = VerifySettings.of({"judge": "model" in table.values} | table.among(_CHECK_KEYS))
     if not settings.judge and (unused := next(iter(table.among(_MODEL_KEYS)), None)):
         raise table.error(f"{unused} is for a model, and none is asked: add judge = true.")
-    source = _source(table, against, tuple(SERVICES))
+    source = _source(table, against, tuple(SERVICES.names()))
     takes_engine = isinstance(source, str) and "engine" in SERVICES[source].own_settings
     if takes_engine != bool(settings.engine):
         raise table.error('against = "search" and an engine go together: give both or neither.')

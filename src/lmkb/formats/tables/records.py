@@ -37,12 +37,12 @@ def text_of(value: object) -> str:
 
 def read_json(request: TableRequest) -> Iterator[Row]:
     """The rows of data in JSON Lines or JSON."""
-    return _data_in(_json_records(request), request)
+    return rows_in(_json_records(request), request)
 
 
 def read_parquet(request: TableRequest) -> Iterator[Row]:
     """The rows of data in a Parquet file."""
-    return _data_in(_parquet_records(request), request)
+    return rows_in(_parquet_records(request), request)
 
 
 def json_values(request: TableRequest) -> Iterator[tuple[int, Any]]:
@@ -143,7 +143,8 @@ def _parquet_records(request: TableRequest) -> Iterator[Record]:
         raise InputError(f"{request.path} is not a whole Parquet file: write it again.") from None
 
 
-def _data_in(records: Iterable[Record], request: TableRequest) -> Iterator[Row]:
+def rows_in(records: Iterable[Record], request: TableRequest) -> Iterator[Row]:
+    """The rows of data in records that are each a dict, a list or a single value."""
     columns_in = lru_cache(256)(partial(_columns_in, request=request))
     order = [column.name for column in request.columns if column.positional]
     found, has_header, unmatched = False, False, None

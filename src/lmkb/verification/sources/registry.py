@@ -3,15 +3,17 @@
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lmkb.core.errors import InputError, suggestion
 from lmkb.core.files import PathLike
 from lmkb.core.options import flag
+from lmkb.core.registry import Registry
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.source import Prepared
-from lmkb.verification.sources import search, wikidata, wikipedia
+from lmkb.verification.sources import plugged, search, wikidata, wikipedia
 from lmkb.verification.sources.reference import open_reference
 from lmkb.verification.statements import StatementMatcher
 
@@ -23,15 +25,20 @@ class ServiceSource(NamedTuple):
     own_settings: tuple[str, ...] = ()
 
 
-SERVICES = {
-    "wikidata": ServiceSource(wikidata.prepare),
-    "wikipedia": ServiceSource(wikipedia.prepare),
-    "search": ServiceSource(search.prepare, own_settings=("engine",)),
-}
+SERVICES = Registry(
+    "sources",
+    {
+        "wikidata": ServiceSource(wikidata.prepare),
+        "wikipedia": ServiceSource(wikipedia.prepare),
+        "search": ServiceSource(search.prepare, own_settings=("engine",)),
+    },
+    lambda plugin: ServiceSource(partial(plugged.prepare, plugin)),
+)
 
 
-def service_or_file(source: PathLike, services: Collection[str] = SERVICES) -> str | Path:
+def service_or_file(source: PathLike, services: Collection[str] | None = None) -> str | Path:
     """The name of a service, or else a path that exists."""
+    services = SERVICES.names() if services is None else services
     if isinstance(source, str) and source.strip().lower() in services:
         return source.strip().lower()
     if os.fspath(source) and os.path.exists(path := Path(source).expanduser()):  # noqa: PTH110

@@ -1,0 +1,69 @@
+"""The triples of a fake model, looked up in the ways that prompts ask for them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lmkb.core.errors import InputError
+from lmkb.core.languages import CLASS_PREDICATES
+from lmkb.core.names import bare_name, canonical
+from lmkb.core.records import Fact, Triple
+from lmkb.methods.fewshot import one_line
+from lmkb.methods.lmcrawl.questions import in_words
+
+_ASKS_FOR_CLASS = {"type", *(in_words(each).lower() for each in CLASS_PREDICATES.values())}
+
+
+class Knowledge:
+    """Triples by their subject, in the order in which they were given."""
+
+    def __init__(self, triples: Iterable[Sequence[Any] | Fact], entities: Iterable[str]) -> None:
+        self._about: dict[str, list[Triple]] = {_key(name): [] for name in entities}
+        for triple in dict.fromkeys(map(_checked, triples)):
+            self._about.setdefault(_key(triple.subject), []).append(triple)
+
+    def about(self, subject: str) -> list[Triple]:
+        """The triples of a name, or of the name within a title that a crawl has given it."""
+        return self._about.get(_key(subject)) or self._about.get(bare_name(_key(subject)), [])
+
+    def is_entity(self, name: str) -> bool:
+        """Whether it is a subject, or was listed as an entity."""
+        return _key(name) in self._about
+
+    def objects(self, subject: str, relation: str) -> list[str]:
+        """The objects of a predicate, which is given in words and perhaps with a hint."""
+        wordings = {relation.lower(), relation.lower().partition(" (")[0]}
+        if wordings & _ASKS_FOR_CLASS:
+            wordings |= _ASKS_FOR_CLASS
+        triples = self.about(subject)
+        return [each.object for each in triples if in_words(each.predicate).lower() in wordings]
+
+    def classes(self, subject: str) -> list[str]:
+        """The objects of whichever predicate gives a class."""
+        return self.objects(subject, "type")
+
+    def predicates(self, subject: str) -> list[str]:
+        """The distinct predicates of a subject."""
+        return list(dict.fromkeys(each.predicate for each in self.about(subject)))
+
+    def predicates_of_class(self, name: str) -> list[str]:
+        """Those that the class's members have, in words, apart from the class itself."""
+        members = (x for x in self._about if name.lower() in map(str.lower, self.classes(x)))
+        words = (in_words(each) for member in members for each in self.predicates(member))
+        return [each for each in dict.fromkeys(words) if each.lower() not in _ASKS_FOR_CLASS]
+
+
+def _key(name: str) -> str:
+    return one_line(canonical(name))
+
+
+def _checked(given: Any) -> Triple:
+    parts = given.triple if isinstance(given, Fact) else given
+    if (
+        isinstance(parts, str)
+        or not isinstance(parts, Sequence)
+        or len(parts) != len(Triple._fields)
+    ):
+        raise InputError(
+            f"FakeModel takes triples, not {given!r:.80}: give (subject, predicate, object)."
+        )
+    return Triple(*(canonical(str(part)) for part in parts))
