@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from lmkb.core.files import PathLike
+from lmkb.core.plugin_types import ModelFunction
 
 
 class ModelKeywords(TypedDict, total=False):
     """The settings of any job that asks a model."""
 
-    model: str | None
+    model: str | ModelFunction | None
     base_url: str | None
     temperature: float | None
     reasoning_effort: str | None
