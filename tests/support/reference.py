@@ -13,7 +13,8 @@ This page is the command line's own help; `make docs` writes it.
 Results go to standard output, and progress and warnings to standard error. An existing output is
 replaced only with `--force`. The exit status is 0 for success, also at a limit; 1 when a job
 paused, made a run without triples, or did not find a name; 2 for bad usage or input; and 130 when
-interrupted.
+interrupted. Ctrl-C and `SIGTERM` stop any command within two seconds, and leave no half-written
+file. On a terminal, a command that takes longer than that shows a bar or the time so far.
 """
 
 

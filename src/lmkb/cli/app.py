@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -11,12 +12,14 @@ import typer
 from lmkb.cli import output
 from lmkb.cli.bars import show_step
 from lmkb.cli.commands import SECTIONS
+from lmkb.cli.elapsed import showing_time
 from lmkb.cli.help import SectionedCommand, SectionedGroup
 from lmkb.core import progress
 from lmkb.core.errors import InputError, LmkbError
 from lmkb.core.version import __version__
 
 INTERRUPTED = 130
+_RUN_UNTIL_STOPPED = ("serve", "mcp")
 
 
 def build() -> typer.Typer:
@@ -82,19 +85,28 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
+def _terminate(number: int, frame: object) -> None:
+    """Act as Ctrl-C, but only once: `timeout` sends a second, which would stop the tidying up."""
+    signal.signal(number, lambda *_: None)
+    signal.raise_signal(signal.SIGINT)
+
+
 def main() -> None:
     """The entry point of the `lmkb` program."""
     # A shell's background job begins deaf to SIGINT, and a batch system ends jobs with SIGTERM.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGTERM, _terminate)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
-        signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))
+        signal.signal(signal.SIGHUP, _terminate)
     for stream in (sys.stdout, sys.stderr):
         # A name that the terminal cannot encode is spelt out rather than lost.
         encoding = stream.encoding if stream.isatty() else "utf-8"
         stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
+    arguments = sys.argv[1:]
+    is_watched = sys.stderr.isatty() and arguments and arguments[0] not in _RUN_UNTIL_STOPPED
     try:
-        status = run(sys.argv[1:])
+        with showing_time(f"lmkb {arguments[0]}") if is_watched else nullcontext():
+            status = run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         os._exit(0)  # The reader has had enough, as `head` does.

@@ -2,11 +2,15 @@
 
 import asyncio
 import contextvars
+import signal
+import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_SECONDS_TO_CANCEL = 0.5
 
 
 def run_sync(work: Coroutine[Any, Any, T]) -> T:
@@ -17,7 +21,32 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
         pass
     else:
         return _run_in_thread(work)
-    return asyncio.run(work)
+    is_main = threading.current_thread() is threading.main_thread()
+    takes_ctrl_c = is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    return asyncio.run(_interruptible(work) if takes_ctrl_c else work)
+
+
+async def _interruptible(work: Coroutine[Any, Any, T]) -> T:
+    """Repeat a Ctrl-C that the loop is too busy to act on.
+
+    For asyncio, the first cancels the work where it next waits, and the second raises at once.
+    """
+    loop, handler = asyncio.get_running_loop(), signal.getsignal(signal.SIGINT)
+    repeat = threading.Timer(_SECONDS_TO_CANCEL, signal.raise_signal, [signal.SIGINT])
+
+    def first_ctrl_c(*_: object) -> None:
+        signal.signal(signal.SIGINT, handler)
+        repeat.start()
+        loop.call_soon_threadsafe(repeat.cancel)
+        signal.raise_signal(signal.SIGINT)
+
+    signal.signal(signal.SIGINT, first_ctrl_c)
+    try:
+        return await work
+    finally:
+        repeat.cancel()
+        if signal.getsignal(signal.SIGINT) is first_ctrl_c:
+            signal.signal(signal.SIGINT, handler)
 
 
 def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:
@@ -39,7 +68,7 @@ def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:
 
 
 async def heed_ctrl_c() -> None:
-    """It takes effect only where a task waits, and work on local files never does."""
+    """Let Ctrl-C stop the work here, between two items, rather than in the middle of one."""
     await asyncio.sleep(0)
 
 

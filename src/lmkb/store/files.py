@@ -17,13 +17,14 @@ from lmkb.core.version import __version__
 from lmkb.store import schema
 from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
-from lmkb.store.sql import error_code
+from lmkb.store.sql import connect, error_code, was_interrupted
 
 log = logging.getLogger(__name__)
 
 _CACHE_KIB = 48_000
 # A log of 130 MB. A page that changes often is copied to the file once for each filling of it.
 _CHECKPOINT_PAGES = 32_000
+_PAGES_COPIED_AT_ONCE = 4000
 _FROZEN = "mode=ro&immutable=1"  # Without the mode, SQLite would make a missing file.
 # Without locks and shared memory, SQLite keeps its index of the log in this process.
 _UNLOCKED = f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
@@ -102,9 +103,16 @@ def copy_run(source: Run, target: Path, *, force: bool) -> Iterator[Run]:
     """Copy a run, and open the copy for writing."""
     with locked(target):
         with replacing(target, force=force) as db:
-            source.db.backup(db)
+            copy_into(db, source)
         with writing(target) as run:
             yield run
+
+
+def copy_into(db: sqlite3.Connection, source: Run) -> None:
+    """Fill an empty database with a run, in parts between which Ctrl-C can stop it."""
+    with source.snapshot():
+        schema.version_of(source.db)  # A read fixes the state, or each commit would restart this.
+        source.db.backup(db, pages=_PAGES_COPIED_AT_ONCE, progress=lambda *_: None)
 
 
 def begin_run(run: Run, meta: Metadata) -> None:
@@ -208,8 +216,7 @@ def _connect_to_read(file: Path) -> sqlite3.Connection:
 
 
 def _connect(file: Path, access: str, *, alone: bool = False) -> sqlite3.Connection:
-    uri = f"{file.resolve().as_uri()}?{access}"
-    db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+    db = connect(f"{file.resolve().as_uri()}?{access}")
     try:
         if alone:
             db.execute("PRAGMA busy_timeout = 300")
@@ -252,10 +259,12 @@ def pause_for(error: BaseException, file: Path) -> Paused | None:
 
 @contextmanager
 def explained(file: Path) -> Iterator[None]:
-    """Turn the errors of SQLite that a user can mend into sentences."""
+    """Turn the errors of SQLite that a user can mend into sentences, and Ctrl-C into itself."""
     try:
         yield
-    except sqlite3.DatabaseError as error:
+    except Exception as error:
+        if was_interrupted(error):
+            raise KeyboardInterrupt from None
         if pause := pause_for(error, file):
             raise pause from None
         code = error_code(error)

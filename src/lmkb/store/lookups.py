@@ -16,6 +16,7 @@ from lmkb.store.files import explained
 from lmkb.store.journal import Journal, pack, unpack
 from lmkb.store.run import Run
 from lmkb.store.schema import migrate
+from lmkb.store.sql import connect
 
 
 class ResponseCache:
@@ -90,7 +91,7 @@ class Index:
     """Texts by key, in a temporary file, so that their number does not show in memory."""
 
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
-        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db = connect()
         self._db.execute("CREATE TABLE pair (key TEXT, value TEXT)")
         self._db.executemany("INSERT INTO pair (key, value) VALUES (?, ?)", pairs)
         self._db.execute("CREATE INDEX pair_by_key ON pair (key)")

@@ -30,8 +30,9 @@ def save_marks(run: Run, marks: Mapping[int, str]) -> None:
 
 def calibrate_scores(run: Run, chance: Callable[[float], float]) -> None:
     """Make each fact's score this function of its raw score."""
-    run.db.create_function("chance", 1, chance)
-    run.db.execute("UPDATE fact SET score = chance(raw_score) FROM assessment WHERE fact = fact.id")
+    raw = run.db.execute("SELECT raw_score, fact FROM assessment")
+    scores = ((chance(raw_score), fact) for raw_score, fact in raw)
+    run.db.executemany("UPDATE fact SET score = ? WHERE id = ?", scores)
 
 
 def score_for(run: Run, raw_score: float) -> float:

@@ -3,6 +3,23 @@
 import sqlite3
 from collections.abc import Iterable
 
+_STEPS_BETWEEN_SIGNALS = 200_000  # Some milliseconds of SQLite's work.
+
+
+def connect(uri: str = "") -> sqlite3.Connection:
+    """Open a database whose statements Ctrl-C can stop. Without a `uri`, it is a temporary one."""
+    db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+    # Python handles signals only while it runs code of its own, be that ever so little.
+    db.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNALS)
+    return db
+
+
+def was_interrupted(error: BaseException | None) -> bool:
+    """Whether an error goes back to Ctrl-C in a statement. SQLite raises its own in that place."""
+    while error and error_code(error) != sqlite3.SQLITE_INTERRUPT:
+        error = error.__context__
+    return error is not None
+
 
 def text_of(column: str) -> str:
     """SQL for the name whose number is in this column."""

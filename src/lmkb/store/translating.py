@@ -1,6 +1,5 @@
 """The labels of a run and their translations, kept on disk while a translation is made."""
 
-import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from itertools import count, groupby
@@ -9,6 +8,7 @@ from operator import itemgetter
 from lmkb.store import schema
 from lmkb.store.deriving.derivation import Renaming
 from lmkb.store.run import Run
+from lmkb.store.sql import connect
 from lmkb.store.writer import insertion
 
 _REMEMBERED = 50_000
@@ -35,7 +35,7 @@ class Glossary(Renaming):
     is_one_to_one = True
 
     def __init__(self, source: Run, needs_translation: Callable[[str], bool]) -> None:
-        self._db = sqlite3.connect("")
+        self._db = connect()
         self._db.executescript(
             """CREATE TABLE label (
                    is_predicate, original, rank, final,
@@ -43,14 +43,11 @@ class Glossary(Renaming):
                CREATE TABLE wanted (original PRIMARY KEY, is_predicate) WITHOUT ROWID;
                CREATE TABLE translated (original PRIMARY KEY, text) WITHOUT ROWID;"""
         )
-        self._db.create_function("needs_translation", 1, needs_translation)
         labels = source.db.execute(_LABELS)
         self._db.executemany(insertion("label", "is_predicate", "original", "rank"), labels)
-        self._db.execute(
-            """INSERT INTO wanted (original, is_predicate)
-               SELECT original, min(is_predicate) FROM label
-               WHERE needs_translation(original) GROUP BY 1"""
-        )
+        texts = self._db.execute("SELECT original, min(is_predicate) FROM label GROUP BY 1")
+        wanted = (row for row in texts if needs_translation(row[0]))
+        self._db.executemany(insertion("wanted", "original", "is_predicate"), wanted)
         self._final = lru_cache(_REMEMBERED)(self._look_up)
 
     def name(self, text: str) -> str:
