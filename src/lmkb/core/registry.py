@@ -68,14 +68,12 @@ class Registry(dict[str, T]):
         """Those that are built in, and then those of plug-ins, for a message that lists them."""
         return list(dict.fromkeys([*self, *sorted(each.name for each in _installed(self._group))]))
 
-    def plugin(self, name: str) -> Plugin | None:
-        """The one plug-in of this name."""
-        found = [each for each in _installed(self._group) if each.name == name]
-        if found[1:]:
-            raise InputError(
-                f"{found[0]} is in {found[1].package} too: uninstall one of the two packages."
-            )
-        return found[0] if found else None
+    def plugin(self, name: str) -> Plugin:
+        """The plug-in behind one of `names`."""
+        plugin, *others = (each for each in _installed(self._group) if each.name == name)
+        if others:
+            raise InputError(f"{plugin} is in {others[0].package} too: uninstall one of the two.")
+        return plugin
 
     def choice(self, metavar: str) -> Kind:
         """The kind of a setting that names an entry."""
@@ -88,7 +86,7 @@ class Registry(dict[str, T]):
         return Kind(parse, metavar, f"one of {', '.join(self)}")
 
     def _plugged_in(self, name: str) -> T | None:
-        return self._adapt(plugin) if name and (plugin := self.plugin(name)) else None
+        return self._adapt(self.plugin(name)) if name and name in self.names() else None
 
 
 @cache

@@ -123,9 +123,7 @@ class PluginProvider(FunctionProvider):
     """Calls the function that a plug-in makes for a model's name."""
 
     def _prepare(self) -> None:
-        plugin = PROVIDERS.plugin(self._endpoint.provider)
-        assert plugin
-        self._plugin = plugin
+        self._plugin = plugin = PROVIDERS.plugin(self._endpoint.provider)
         self._make = UserFunction(plugin.load(), str(plugin), ("name",))
         if self._endpoint.base_url and "base_url" not in self._make.options:
             raise InputError(f"{plugin} takes no address: leave out --base-url.")
