@@ -36,7 +36,8 @@ _DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 def is_run_file(path: PathLike) -> bool:
     """Whether lmkb wrote this file, in any format."""
     try:
-        with closing(_connect(Path(path).expanduser(), _FROZEN)) as db:
+        # Only the header is read, since a kill may have left the rest half written.
+        with closing(connect(_uri(Path(path).expanduser(), _FROZEN))) as db:
             return _is_ours(db)
     except sqlite3.Error:
         return False
@@ -204,6 +205,9 @@ def _refuse_if_open_under_another_name(file: Path) -> None:
 
 
 def _connect_to_read(file: Path) -> sqlite3.Connection:
+    if beside(file, "-journal").exists():
+        # An upgrade was killed. SQLite undoes it, but only through a connection that may write.
+        _connect(file, "mode=rw").close()
     try:
         return _connect(file, "mode=ro")
     except sqlite3.OperationalError as error:
@@ -215,8 +219,12 @@ def _connect_to_read(file: Path) -> sqlite3.Connection:
     return _connect(file, _FROZEN)
 
 
+def _uri(file: Path, access: str) -> str:
+    return f"{file.resolve().as_uri()}?{access}"
+
+
 def _connect(file: Path, access: str, *, alone: bool = False) -> sqlite3.Connection:
-    db = connect(f"{file.resolve().as_uri()}?{access}")
+    db = connect(_uri(file, access))
     try:
         if alone:
             db.execute("PRAGMA busy_timeout = 300")
