@@ -4,8 +4,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-Purpose = Literal["elicit", "classify", "paraphrase", "translate", "judge", "reask"]
-CRAWL_PURPOSES: tuple[Purpose, ...] = ("elicit", "classify", "paraphrase")
+Purpose = Literal[
+    "elicit", "classify", "match", "paraphrase", "translate", "judge", "reask", "answer"
+]
+CRAWL_PURPOSES: tuple[Purpose, ...] = ("elicit", "classify", "match", "paraphrase")
 """What a crawl's caps and its estimate for the frontier count."""
 Finish = Literal["stop", "length", "refused", "broken"]
 

@@ -25,6 +25,11 @@ def bare_name(title: str) -> str:
     return title
 
 
+def qualifier_of(title: str) -> str:
+    """What a title adds to its bare name: `planet` for `Mercury (planet)`, and else nothing."""
+    return title[len(bare_name(title)) :][2:-1].replace(") (", ", ")
+
+
 def storable(text: str) -> str:
     """Drop NUL and lone surrogates, which SQLite and UTF-8 cannot carry."""
     return _UNSTORABLE.sub("", text)

@@ -15,6 +15,7 @@ from lmkb.methods.prompts import Prompts
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.checks import check_model
 from lmkb.models.endpoint import Endpoint
+from lmkb.models.functions import going_on_as
 from lmkb.schemas.schema import Schema
 from lmkb.store.journal import Journal
 from lmkb.store.metadata import Metadata
@@ -99,6 +100,8 @@ def plan_resumption(run: Run, seeds: Sequence[str], chosen: Mapping[str, Any]) -
             f"{run.path} was crawled on the cluster {cluster}: pass --cluster again, "
             "or --cluster off to go on without one."
         )
+    models = chosen.keys() & {"model", "classifier_model"}
+    chosen = {**chosen, **{name: going_on_as(stored.get(name), chosen[name]) for name in models}}
     before, settings = (resolved(CrawlSettings.of(each)) for each in (stored, {**stored, **chosen}))
     if (settings.min_confidence or 0) > (before.min_confidence or 0):
         raise InputError(

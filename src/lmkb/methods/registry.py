@@ -6,6 +6,8 @@ Code is named as `module:object` and imported when it is used, so that `--help` 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from lmkb.core.registry import Registry
+
 
 @dataclass(frozen=True)
 class ReplyForm:
@@ -47,7 +49,7 @@ _QUESTIONS = ReplyForm(
     takes_completion=True,
 )
 
-METHODS = {
+_BUILT_IN = {
     "gptkb": MethodSpec({"json": _JSON, "lean": _JSON, "lines": _LINES, "questions": _QUESTIONS}),
     "lmcrawl": MethodSpec(
         {
@@ -60,3 +62,5 @@ METHODS = {
         extra_prompts="lmkb.methods.lmcrawl.examples:learnt_prompts",
     ),
 }
+_PLUGIN = MethodSpec({"json": ReplyForm("lmkb.methods.plugged:PluginMethod", prompts="gptkb")})
+METHODS = Registry("methods", _BUILT_IN, lambda plugin: _PLUGIN)

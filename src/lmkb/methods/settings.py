@@ -20,6 +20,7 @@ from lmkb.core.options import (
     whole,
 )
 from lmkb.methods.registry import METHODS
+from lmkb.models.functions import MODEL
 from lmkb.models.settings import ModelSettings
 
 T = TypeVar("T")
@@ -52,7 +53,9 @@ class CrawlSettings(ModelSettings):
         ANY_LANGUAGE,
         "The language of the prompts: en, it, de, ru, es, fr, tr, sv, ar, pl. LMCrawl has en.",
     )
-    method: str = _method_option("gptkb", choice(*METHODS), "How a subject becomes triples.")
+    method: str = _method_option(
+        "gptkb", METHODS.choice("|".join(METHODS)), "How a subject becomes triples."
+    )
     replies: str | None = _method_option(
         None,
         choice(*_FORMS),
@@ -80,7 +83,7 @@ class CrawlSettings(ModelSettings):
         "language's own: instanceOf in English.",
     )
     classifier_model: str | None = _method_option(
-        None, text("PROVIDER/NAME"), "Another model to tell entities from literals."
+        None, MODEL, "Another model to tell entities from literals."
     )
     classifier_base_url: str | None = option(
         None, text("URL"), "The address of that model's server.", "Method"

@@ -87,7 +87,7 @@ class Asker:
             request,
             settings.temperature if request.temperature is None else request.temperature,
             settings.max_output_tokens or request.max_tokens,
-            logprobs and request.purpose in ("elicit", "reask"),
+            logprobs and request.purpose in ("elicit", "match", "reask"),
             settings.reasoning_effort,
             settings.extra,
         )

@@ -1,7 +1,6 @@
 """What the rules for all tables share while one run is derived."""
 
 import heapq
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import accumulate, chain, groupby, pairwise
@@ -11,6 +10,7 @@ from typing import Any
 from lmkb.store.deriving.derivation import Derivation, Renaming
 from lmkb.store.overlap import mentions
 from lmkb.store.run import Run
+from lmkb.store.sql import connect
 from lmkb.store.writer import Writer, insertion
 
 SqlRow = tuple[Any, ...]
@@ -58,7 +58,7 @@ def _sorted_on_disk(rows: Iterable[SqlRow]) -> Iterator[SqlRow]:
     rest = iter(rows)
     if first := next(rest, None):
         columns = [f"c{number}" for number in range(len(first))]
-        with closing(sqlite3.connect("")) as db:
+        with closing(connect()) as db:
             db.execute(f"CREATE TABLE unsorted ({', '.join(columns)})")
             db.executemany(insertion("unsorted", *columns), chain([first], rest))
             yield from db.execute("SELECT * FROM unsorted ORDER BY c0, rowid")
