@@ -58,7 +58,7 @@ class CrawlKeywords(ProbeKeywords, total=False):
     agree: int | None
     min_confidence: float | None
     class_predicate: str | None
-    classifier_model: str | None
+    classifier_model: str | ModelFunction | None
     classifier_base_url: str | None
     classifier_price: Sequence[float] | str | None
     lockstep: bool | None
