@@ -5,7 +5,10 @@ The fixtures are never written anew. A test here may gain a line, but none may l
 
 import json
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -16,7 +19,7 @@ import lmkb
 from lmkb.store import schema
 from lmkb.store.files import read_run, write_run
 from tests.support.batches import AnthropicBatches
-from tests.support.runs import CURIE, triples, triples_of
+from tests.support.runs import CURIE, small_run, triples, triples_of
 from tests.support.servers import Model, knowing
 
 FORMAT1 = Path(__file__).parent / "fixtures/format1"
@@ -110,3 +113,55 @@ def test_an_upgrade_that_fails_leaves_the_file_as_it_was(monkeypatch):
     with pytest.raises(sqlite3.OperationalError, match="missing"), write_run(copy_of("paused.db")):
         pass
     assert Path("paused.db").read_bytes() == (FORMAT1 / "paused.db").read_bytes()
+
+
+KILLED_UPGRADE = """
+import os, signal, sys
+from pathlib import Path
+from lmkb.store import files, schema
+
+def migrate(db, whole=schema.migrate):
+    db.execute("PRAGMA cache_size = 1")  # So that unfinished pages reach the disk.
+    db.set_trace_callback(lambda sql: sys.argv[2] in sql and os.kill(os.getpid(), signal.SIGKILL))
+    whole(db)
+
+schema.migrate = migrate
+with files.write_run(Path(sys.argv[1])):
+    pass
+"""
+
+
+@pytest.mark.parametrize("statement", ["RENAME TO spending", "COMMIT"])
+def test_an_upgrade_that_is_killed_leaves_a_whole_file(statement):
+    run = copy_of("paused.db")
+    before = lmkb.info(run), lmkb.facts(run)
+    killed = subprocess.run([sys.executable, "-c", KILLED_UPGRADE, run, statement])
+    assert killed.returncode == -signal.SIGKILL
+    assert (lmkb.info(run), lmkb.facts(run)) == before
+    with closing(sqlite3.connect(run)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert schema.version_of(db) == 1
+    assert lmkb.score(run).scored == 12
+
+
+@pytest.mark.parametrize("name", [path.name for path in sorted(FORMAT1.iterdir())])
+def test_an_old_file_takes_a_correction_and_a_score(name):
+    run = copy_of(name)
+    before, seed = triples(run), lmkb.info(run).seeds[0]
+    added = (seed, "portrayedIn", "a stamp")
+    lmkb.correct(run, add=[added])
+    peer = small_run(Path("peer.db"), {seed: [added[1:], ("instanceOf", "author")]})
+    assert lmkb.score(run, peer=peer).scored == len(before) + 1
+    assert triples(run) == before | {added}
+    assert all(0 <= fact.score <= 1 for fact in lmkb.facts(run).facts)
+    lmkb.correct(run, add=[added], undo=True)
+    assert triples(run) == before
+
+
+def test_a_crawl_resumes_after_a_score_and_a_correction():
+    run = copy_of("paused.db")
+    lmkb.score(run)
+    lmkb.correct(run, ban=["Poland"])
+    with Model(knowing(CURIE)) as model:
+        assert lmkb.resume(run, base_url=model.base_url).ending == "finished"
+    assert triples(run) == {triple for triple in triples_of(CURIE) if "Poland" not in triple}
