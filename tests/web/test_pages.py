@@ -109,7 +109,11 @@ def test_held_back_and_failed_come_with_reasons(explorer):
 def test_classes_form_a_tree(explorer):
     tree = fetch(explorer, "taxonomy.json").json["tree"]
     branches = {top["name"]: [child["name"] for child in top["children"]] for top in tree}
-    assert branches == {"place": ["city", "country"], "person": ["scientist"]}
+    assert branches == {
+        "place": ["city", "country"],
+        "person": ["scientist"],
+        "chemical element": [],
+    }
     city = fetch(explorer, "class.json", name="city").json
     assert city["ancestors"] == ["place"]
     assert [fact["subject"] for fact in city["members"]] == ["Paris", "Warsaw"]

@@ -1,19 +1,24 @@
 """The look-ups behind the explorer's pages. None of them scans the facts."""
 
 import json
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from typing import Literal, NamedTuple
 
 from lmkb.core.records import Entity, Fact, NameKind, State
 from lmkb.store.run import NAME_ID, Run
-from lmkb.store.sql import all_of, read_number
+from lmkb.store.sql import all_of, read_number, text_of
 
 KINDS: tuple[NameKind, ...] = ("entity", "class", "predicate", "literal")
 """In the order in which a search ranks them."""
 
 _HUB_CANDIDATES = 2_000
 _MOST_SORTED = 5_000
+_WELL_KNOWN = 100
+"""Facts. Counting all of a hub's for each of its neighbours would take the square of them."""
+_LISTED = "(SELECT id FROM name WHERE text = :name)"
+_CLASS_PREDICATE = "(SELECT id FROM name WHERE text = :class)"
 _PARTS = f"""
     is_entity IS 1 OR EXISTS (SELECT 1 FROM fact WHERE subject = n.id),
     EXISTS (SELECT 1 FROM fact WHERE predicate = {NAME_ID} AND object = n.id)
@@ -39,6 +44,14 @@ class Match(NamedTuple):
     """The other name by which it was found."""
     facts: int
     """How many it is the subject of."""
+
+
+class FactList(NamedTuple):
+    """The facts that a page lists under one name, as an SQL test and an order."""
+
+    name: str
+    test: str
+    order: str
 
 
 def class_sizes(run: Run) -> list[NameCount]:
@@ -75,23 +88,63 @@ def has_taxonomy(run: Run) -> bool:
     return run.db.execute("SELECT 1 FROM subclass").fetchone() is not None
 
 
+def list_at(run: Run, end: Literal["subject", "object"], name: str) -> FactList:
+    """The facts that have a name at one end, with each predicate's together."""
+    order = f"predicate != {_CLASS_PREDICATE}, {_by_text('predicate')}, predicate, id"
+    listed = FactList(name, f"{end} = {_LISTED}", order)
+    if end == "object" and length_of(run, listed, _MOST_SORTED + 1) > _MOST_SORTED:
+        return listed._replace(order="predicate, id")  # The index's own, which needs no sorting.
+    return listed
+
+
+def list_with(predicate: str) -> FactList:
+    """The facts that have a predicate."""
+    return FactList(predicate, f"predicate = {_LISTED}", "id")
+
+
+def list_of_members(run: Run, class_name: str) -> FactList:
+    """The facts that put something in a class."""
+    listed = FactList(class_name, f"predicate = {_CLASS_PREDICATE} AND object = {_LISTED}", "id")
+    if length_of(run, listed, _MOST_SORTED + 1) > _MOST_SORTED:
+        return listed
+    return listed._replace(order=f"{_by_text('subject')}, id")
+
+
+def _by_text(column: str) -> str:
+    return f"lower({text_of(column)})"
+
+
+def length_of(run: Run, listed: FactList, most: int = -1) -> int:
+    """How many facts a list has, counting no further than `most`."""
+    query = f"SELECT count(*) FROM (SELECT 1 FROM fact WHERE {listed.test} LIMIT {most:d})"
+    return int(run.db.execute(query, _parameters(run, listed)).fetchone()[0])
+
+
+def numbers_in(run: Run, listed: FactList, most: int = -1) -> Sequence[int]:
+    """The numbers of a list's facts, or of the first `most`."""
+    query = f"SELECT id FROM fact WHERE {listed.test} ORDER BY {listed.order} LIMIT {most:d}"
+    return array("q", (id for (id,) in run.db.execute(query, _parameters(run, listed))))
+
+
+def _parameters(run: Run, listed: FactList) -> dict[str, str]:
+    return {"name": listed.name, "class": run.class_predicate}
+
+
+def numbered(run: Run, numbers: Iterable[int]) -> list[Fact]:
+    """The facts with these numbers."""
+    return [fact for id in numbers for fact in run.facts(id=id)]
+
+
 def facts_at(
     run: Run, end: Literal["subject", "object"], name: str, limit: int, offset: int
 ) -> list[Fact]:
-    """A stretch of the facts that have a name at one end, with each predicate's together."""
-    order = f"""predicate != {NAME_ID}, (SELECT lower(text) FROM name WHERE id = predicate),
-                predicate, id"""
-    values: list[str | int] = [name, run.class_predicate]
-    if end == "object" and run.count_facts(object=name) > _MOST_SORTED:
-        order, values = "predicate, id", [name]  # The index's own, which needs no sorting.
-    query = f"SELECT id FROM fact f WHERE {end} = {NAME_ID} ORDER BY {order} LIMIT ? OFFSET ?"
-    return _facts(run, query, [*values, limit, offset])
+    """A stretch of `list_at`."""
+    return numbered(run, numbers_in(run, list_at(run, end, name), offset + limit)[offset:])
 
 
 def facts_with(run: Run, predicate: str, limit: int, offset: int) -> list[Fact]:
-    """A stretch of the facts that have a predicate."""
-    query = f"SELECT id FROM fact WHERE predicate = {NAME_ID} ORDER BY id LIMIT ? OFFSET ?"
-    return _facts(run, query, [predicate, limit, offset])
+    """A stretch of `list_with`."""
+    return numbered(run, numbers_in(run, list_with(predicate), offset + limit)[offset:])
 
 
 def classes_of(run: Run, name: str, limit: int) -> list[str]:
@@ -114,25 +167,10 @@ def closest_facts(run: Run, name: str, limit: int, *, literals: bool) -> list[Fa
                            WHERE object = {NAME_ID} LIMIT {_MOST_SORTED}))
         SELECT id FROM around WHERE is_literal = ?
         ORDER BY count(*) OVER (PARTITION BY other) DESC,
-                 (SELECT count(*) FROM fact WHERE subject = other) DESC, other, id
+                 (SELECT count(*) FROM (
+                      SELECT 1 FROM fact WHERE subject = other LIMIT {_WELL_KNOWN})) DESC, other, id
         LIMIT ?"""
-    return _facts(run, query, [name, name, literals, limit])
-
-
-def memberships(run: Run, class_name: str, limit: int, offset: int) -> list[Fact]:
-    """A stretch of the facts that put something in a class."""
-    few = run.count_facts(predicate=run.class_predicate, object=class_name) <= _MOST_SORTED
-    order = "(SELECT lower(text) FROM name WHERE id = subject), id" if few else "id"
-    query = f"""SELECT id FROM fact
-                WHERE predicate = {NAME_ID} AND object = {NAME_ID}
-                ORDER BY {order} LIMIT ? OFFSET ?"""
-    return _facts(run, query, [run.class_predicate, class_name, limit, offset])
-
-
-def _facts(run: Run, query: str, values: list[str | int]) -> list[Fact]:
-    # Numbers first: an offset over whole facts would look up the names of all that it skips.
-    ids = run.db.execute(query, values).fetchall()
-    return [fact for (id,) in ids for fact in run.facts(id=id)]
+    return numbered(run, [id for (id,) in run.db.execute(query, (name, name, literals, limit))])
 
 
 def entity_counts(run: Run) -> dict[State, int]:
@@ -191,6 +229,13 @@ def entity_names(run: Run) -> Iterator[str]:
     query = """SELECT text FROM name n
                WHERE is_entity IS 1 OR EXISTS (SELECT 1 FROM fact WHERE subject = n.id)"""
     return (text for (text,) in run.db.execute(query))
+
+
+def literal_names(run: Run) -> Iterator[str]:
+    """All that `kinds_of` calls literals."""
+    query = f"SELECT text, {_PARTS} FROM name n WHERE is_entity IS NOT 1"
+    rows = run.db.execute(query, (run.class_predicate,))
+    return (text for text, *parts in rows if "literal" in _kinds(*parts))
 
 
 def last_name(run: Run) -> int:

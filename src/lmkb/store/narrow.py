@@ -1,12 +1,13 @@
 """A scratch copy of a run that holds only the facts that pass a filter."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from lmkb.core.filters import FactFilter
+from lmkb.store.files import copy_into
 from lmkb.store.run import Run
 from lmkb.store.schema import migrate
+from lmkb.store.sql import connect
 
 _DROP_THE_REST = """
     DELETE FROM fact WHERE id NOT IN kept;
@@ -32,8 +33,8 @@ def narrowed(run: Run, where: FactFilter | None) -> Iterator[Run]:
     if where is None or where == FactFilter():
         yield run
         return
-    with closing(sqlite3.connect("")) as copy:
-        run.db.backup(copy)
+    with closing(connect()) as copy:
+        copy_into(copy, run)
         migrate(copy)
         narrow = Run(run.path, copy)
         copy.execute("CREATE TEMP TABLE kept (id INTEGER PRIMARY KEY)")

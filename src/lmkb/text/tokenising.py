@@ -24,7 +24,7 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u200e\u200f\ufeff", "")
 )
 # Letters that Unicode does not split into a base and an accent, and apostrophes that are letters.
-_PLAIN = _TYPOGRAPHY | str.maketrans(
+PLAIN_LETTERS = _TYPOGRAPHY | str.maketrans(
     {"æ": "ae", "œ": "oe", "þ": "th", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ə": "a"}
     | dict.fromkeys("ʻʼʽʾʿ\u200c\u200d", "")
     | {"٫": ".", "٬": ","}
@@ -99,7 +99,7 @@ def split_camel_case(name: str) -> str:
 
 def plain(text: str) -> str:
     """Folded, with ASCII digits, dashes and quotes."""
-    return folded(text) if text.isascii() else folded(usual_forms(text)).translate(_PLAIN)
+    return folded(text) if text.isascii() else folded(usual_forms(text)).translate(PLAIN_LETTERS)
 
 
 def usual_forms(text: str) -> str:

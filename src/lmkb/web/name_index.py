@@ -1,4 +1,4 @@
-"""Finding names by any part of them, whatever their case and accents.
+"""Finding names by any part of them, whatever their case, accents and forms of letters.
 
 The index lives in a temporary database, because a served run is never written to.
 """
@@ -9,9 +9,11 @@ import threading
 from pathlib import Path
 
 from lmkb.core.errors import LmkbError
-from lmkb.core.names import folded, storable
+from lmkb.core.names import storable
 from lmkb.store import browse
 from lmkb.store.files import read_run
+from lmkb.store.sql import connect
+from lmkb.text.searching import search_key
 
 _BATCH = 5_000
 CANDIDATES = 250
@@ -31,7 +33,7 @@ class NameIndex:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db = connect()
         self._db.execute(
             """CREATE VIRTUAL TABLE term USING fts5(
                    text, tokenize = 'trigram case_sensitive 1', content = '', columnsize = 0)"""
@@ -49,7 +51,7 @@ class NameIndex:
 
     def candidates(self, query: str) -> list[int]:
         """The numbers of the best few hundred names that hold every word of the query."""
-        if not (words := folded(storable(query))[:_LONGEST_NAME].split()):
+        if not (words := search_key(storable(query))[:_LONGEST_NAME].split()):
             return []
         self.refresh()
         self._usable.wait()
@@ -128,6 +130,6 @@ class NameIndex:
 
 
 def _term(name: str) -> str:
-    words = folded(name)[:_LONGEST_NAME].split() or [""]
+    words = search_key(name)[:_LONGEST_NAME].split() or [""]
     # The first word's mark comes last: in front, it would make all names begin alike.
     return _START + _WORD.join(words) + _END + _WORD + words[0][:2]

@@ -15,16 +15,19 @@ const lmkb = {
   counted: (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`,
 
   /** The <main> of another page. */
-  async mainOf(address) {
-    const response = await fetch(address);
+  async mainOf(address, options) {
+    const response = await fetch(address, options);
     if (!response.ok) throw new Error(response.statusText);
     return new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
   },
 
   /** Where names and facts come from. The static site puts its own in place (offline.js). */
   backend: {
-    address: (route, parameters) =>
-      `${document.body.dataset.home}${route}?${new URLSearchParams(parameters)}`,
+    /** The address of a page of this run, or of the `run` that is named. */
+    address(route, parameters, run) {
+      const home = run ? `/runs/${encodeURIComponent(run)}/` : document.body.dataset.home;
+      return `${home}${route}?${new URLSearchParams(parameters)}`;
+    },
 
     async json(route, parameters) {
       const response = await fetch(this.address(`${route}.json`, parameters));
@@ -32,8 +35,8 @@ const lmkb = {
       return response.json();
     },
 
-    async search(q) {
-      return (await this.json("search", { q })).results;
+    async search(q, allRuns) {
+      return (await this.json("search", allRuns ? { q, runs: "all" } : { q })).results;
     },
 
     neighbours(name) {
@@ -41,8 +44,8 @@ const lmkb = {
     },
 
     /** The address of the page of an entity, literal, class or predicate. */
-    pageOf(kind, name) {
-      return this.address(kind === "literal" ? "entity" : kind, { name });
+    pageOf(kind, name, run) {
+      return this.address(kind === "literal" ? "entity" : kind, { name }, run);
     },
   },
 };

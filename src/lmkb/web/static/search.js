@@ -8,6 +8,10 @@
   const list = form.querySelector("[role=listbox]");
   // On the graph and comparison pages, choosing an entity keeps the reader there.
   const stay = ["graph", "compare"].find((page) => document.body.matches(`.page-${page}`));
+  // The comparison is of all runs, and so is its search.
+  const allRuns = stay === "compare" || new URLSearchParams(location.search).get("runs") === "all";
+  if (allRuns) form.append(element("input", { type: "hidden", name: "runs", value: "all" }));
+  const entityPage = allRuns ? "compare" : stay;
   let active = -1;
   let searching = Promise.resolve();
   let shownFor = null;
@@ -15,11 +19,14 @@
   const options = () => [...list.querySelectorAll("[role=option]")];
 
   /** A link to what was found. The static site's page of results uses it too. */
-  lmkb.hitLink = ({ name, kind, alias, facts }) => {
+  lmkb.hitLink = ({ name, kind, alias, facts, description, run }) => {
     const label = element("span", {}, element("bdi", { class: "name" }, name));
     if (alias) label.append(" ", element("span", { class: "muted" }, "also ", element("bdi", {}, alias)));
+    if (description) label.append(element("small", { class: "description" }, element("bdi", {}, description)));
     const size = lmkb.counted(facts, kind === "class" ? "member" : "fact");
-    const href = stay && kind === "entity" ? backend.address(stay, { name }) : backend.pageOf(kind, name);
+    const href = entityPage && kind === "entity"
+      ? backend.address(entityPage, { name })
+      : backend.pageOf(kind, name, allRuns ? run : null);
     return element("a", { href }, label, element("span", { class: "count" }, `${kind} · ${size}`));
   };
 
@@ -45,7 +52,7 @@
   async function suggest() {
     const query = input.value.trim();
     if (query === shownFor) return;
-    const hits = query ? await backend.search(query).catch(() => null) : [];
+    const hits = query ? await backend.search(query, allRuns).catch(() => null) : [];
     const nothing = hits ? "Nothing found" : "The server does not answer";
     const chosen = options()[active]?.href; // A late answer must not undo the reader's choice.
     list.replaceChildren(...(hits ?? []).slice(0, SHOWN).map(option));

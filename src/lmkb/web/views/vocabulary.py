@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from lmkb.core.errors import NotFound
 from lmkb.store import browse, notes
 from lmkb.store.run import Run
+from lmkb.web.views.lists import page_of_facts
 from lmkb.web.views.overview import name_counts
 from lmkb.web.views.reader import PAGE_SIZE, Paging, RunReader, View
 
@@ -23,15 +24,33 @@ class Hierarchy:
             self.parents[child].append(parent)
             self.children[parent].append(child)
         self.names = {*self.members, *self.parents, *self.children}
-        tops = (name for name in self.children if name not in self.parents)
-        self.roots = sorted(tops, key=lambda name: (-len(self.children[name]), name))
+        self.roots = self._roots()
 
-    def ancestors(self, name: str) -> list[str]:
-        """The chain of first parents, from the top down."""
-        chain = [name]
-        while (parents := self.parents.get(chain[-1])) and parents[0] not in chain:
-            chain.append(parents[0])
-        return chain[:0:-1]
+    def _roots(self) -> list[str]:
+        """Where to start so as to reach every class: those without a parent, and one of a cycle."""
+        reached: set[str] = set()
+        roots = []
+        for name in sorted(self.names, key=lambda name: (name in self.parents, name)):
+            if name not in reached:
+                roots.append(top := next(iter(self.ancestors(name)), name))
+                waiting = [top]
+                while waiting:
+                    if (below := waiting.pop()) not in reached:
+                        reached.add(below)
+                        waiting += self.children.get(below, ())
+        return sorted(
+            roots,
+            key=lambda name: (-len(self.children.get(name, ())), -self.members.get(name, 0), name),
+        )
+
+    def ancestors(self, name: str, most: int | None = None) -> list[str]:
+        """The chain of first parents from the top down, or the `most` nearest."""
+        chain, step = {name: None}, name
+        while (parents := self.parents.get(step)) and len(chain) - 1 != most:
+            if (step := parents[0]) in chain:
+                break
+            chain[step] = None
+        return list(chain)[:0:-1]
 
     def tree(self, roots: list[str]) -> list[View]:
         """The branches below these classes, level by level for as long as a page has room."""
@@ -66,25 +85,26 @@ def taxonomy(reader: RunReader, name: str | None = None, page: int = 1) -> View:
     """The hierarchy from its top, or below one class."""
     hierarchy = reader.cached(Hierarchy)
     name = None if name is None else _find_class(reader, name)
-    roots = hierarchy.roots if name is None else hierarchy.children.get(name, [])
+    tops = hierarchy.roots if hierarchy.children else []
+    roots = tops if name is None else hierarchy.children.get(name, [])
     paging = Paging.of(page, len(roots))
     return {"name": name, "tree": hierarchy.tree(paging.cut(roots)), "paging": paging}
 
 
-def one_class(reader: RunReader, name: str, page: int = 1) -> View:
-    """A class's place in the hierarchy, and a page of its members."""
+def one_class(reader: RunReader, name: str, page: int = 1, most_steps: int | None = None) -> View:
+    """A class's place in the hierarchy, up to `most_steps` above it, and a page of its members."""
     hierarchy, name = reader.cached(Hierarchy), _find_class(reader, name)
-    paging = Paging.of(page, hierarchy.members.get(name, 0))
+    members, paging = page_of_facts(reader, browse.list_of_members(reader.run, name), page)
     subclasses = hierarchy.children.get(name, [])
     return {
         "name": name,
         "kinds": browse.kinds_of(reader.run, name),
         "aliases": notes.aliases_of(reader.run, name),
-        "ancestors": hierarchy.ancestors(name),
+        "ancestors": hierarchy.ancestors(name, most_steps),
         "parents": hierarchy.parents.get(name, []),
         "subclasses": subclasses[:PAGE_SIZE],
         "subclasses_total": len(subclasses),
-        "members": browse.memberships(reader.run, name, paging.size, paging.offset),
+        "members": members,
         "paging": paging,
     }
 
@@ -107,10 +127,10 @@ def predicate(reader: RunReader, name: str, page: int = 1) -> View:
     """A page of the facts with one predicate."""
     if (found := reader.resolve(name, "predicate")) is None:
         raise NotFound(f"{reader.name} has no predicate named {name!r:.200}: try a search.")
-    paging = Paging.of(page, browse.predicate_size(reader.run, found) or 0)
+    facts, paging = page_of_facts(reader, browse.list_with(found), page)
     return {
         "name": found,
         "aliases": notes.aliases_of(reader.run, found, as_predicate=True),
-        "facts": browse.facts_with(reader.run, found, paging.size, paging.offset),
+        "facts": facts,
         "paging": paging,
     }
