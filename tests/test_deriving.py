@@ -17,6 +17,7 @@ from lmkb.store.deriving.rules import RULES, CopiedWith, Dropped, derive
 from lmkb.store.evidence import EvidenceWriter, evidence_of
 from lmkb.store.files import build_run, read_run, write_run
 from lmkb.store.journal import Journal
+from lmkb.store.resolutions import Resolution, add_resolution
 from lmkb.store.writer import Writer
 from tests.formats.test_translate import shouting
 from tests.support.runs import small_run, triples
@@ -39,6 +40,7 @@ def full_run(name="full.db", verdict="supported", item="Q5699"):
         writer.add_link("Ur", item)
         writer.add_alias("Ur", "Urim")
         writer.add_description("Ur", "Sumerian city")
+        add_resolution(writer, Resolution("Urim", "Sumerian city", "Ur", "the model matched it", 1))
         writer.add_abstention("Ur", "father")
         writer.add_rejected(Claim("Ur", "king", "Ur-Nammu", reply=1, support=1), "one vote")
         writer.add_subclass("city", "place")

@@ -48,6 +48,8 @@ class Claim:
     """How many samples, wordings or runs gave it; None where there was no vote."""
     confidence: float | None = None
     """From 0 to 1, out of the model's log-probabilities."""
+    description: str | None = None
+    """A few words on the entity that it links the asked subject to, where a method gives them."""
 
     @property
     def triple(self) -> Triple:
@@ -73,6 +75,8 @@ class Answer:
     """Why it failed or was refused."""
     under_floor: tuple[tuple[Claim, str], ...] = ()
     """Claims that are rejected until the floor on confidence is lowered, each with the reason."""
+    description: str | None = None
+    """A few words on the subject itself, where a method had to ask for them."""
 
 
 @dataclass(frozen=True, slots=True)

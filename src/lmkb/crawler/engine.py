@@ -7,8 +7,8 @@ from lmkb.core.errors import Limit, LimitReached, Paused, RequestFailed
 from lmkb.core.records import Answer, Ending
 from lmkb.crawler.filter import SubjectFilter
 from lmkb.crawler.floor import Floor
-from lmkb.crawler.schedules import Expansion, FreeRunning, Lockstep, WorkItem
-from lmkb.methods.method import Method
+from lmkb.crawler.schedules import Classification, Expansion, FreeRunning, Lockstep, WorkItem
+from lmkb.methods.method import Matcher, Method
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.asker import Asker
 
@@ -30,10 +30,11 @@ class CrawlEngine:
         subjects: SubjectFilter,
         settings: CrawlSettings,
         method: Method,
+        matcher: Matcher | None,
         ask: Asker,
         ask_labels: Asker,
     ) -> None:
-        self._run, self._method = subjects.frontier.run, method
+        self._run, self._method, self._matcher = subjects.frontier.run, method, matcher
         self._ask, self._ask_labels = ask, ask_labels
         self._floor = Floor(self._run, settings)
         policy = Lockstep if settings.lockstep or settings.batch else FreeRunning
@@ -72,8 +73,12 @@ class CrawlEngine:
             if isinstance(item, Expansion):
                 item.answer = await self._method.expand(item.name, self._ask)
                 self._floor.check(item.answer)
-            else:
+            elif isinstance(item, Classification):
                 item.labels = await self._method.classify(item.phrases, self._ask_labels)
+            else:
+                assert self._matcher, "only a method with a matcher leaves mentions in doubt"
+                doubts = [waiting.doubt for waiting in item.group]
+                item.matches = await self._matcher.match(doubts, self._ask_labels)
         except RequestFailed as failure:
             if isinstance(item, Expansion):
                 item.answer = Answer("failed", detail=str(failure))

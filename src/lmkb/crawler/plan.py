@@ -9,7 +9,8 @@ from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, read_toml
 from lmkb.core.options import PATH, flag
 from lmkb.crawler.schema import given_schema, schema_on_resume
-from lmkb.methods.choice import method_for, prompts_for, resolved
+from lmkb.methods.choice import matcher_for, method_for, prompts_for, resolved
+from lmkb.methods.method import Matcher
 from lmkb.methods.outline import Outline
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.settings import CrawlSettings
@@ -36,11 +37,17 @@ class CrawlPlan:
     def check(self, run: Run | None = None) -> None:
         """Refuse what cannot work before a file is touched. This also loads the SDK."""
         method_for(self.settings, self.prompts, schema=self.schema)
+        self.matcher()
         for name in ("classifier_base_url", "classifier_price"):
             if getattr(self.settings, name) and not self.settings.classifier_model:
                 raise InputError(f"{flag(name)} needs its model too: add --classifier-model.")
         for settings, trusted in self.models():
             check_model(settings, run, trusted=trusted)
+
+    def matcher(self) -> Matcher | None:
+        """The method's way of matching mentions, if it has one. The model that labels does it."""
+        settings, _ = self.models()[-1]
+        return matcher_for(settings, self.prompts)
 
     def models(self) -> list[tuple[CrawlSettings, bool]]:
         """The model that gives facts, then any other that labels, each with whether its address

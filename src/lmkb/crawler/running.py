@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
 
 from lmkb.core.errors import InputError, Paused
 from lmkb.core.exchange import CRAWL_PURPOSES
@@ -15,12 +16,14 @@ from lmkb.crawler.callbacks import NO_CALLBACKS, Callbacks, OnProgress
 from lmkb.crawler.engine import CrawlEngine, Stop
 from lmkb.crawler.filter import SubjectFilter
 from lmkb.crawler.plan import CrawlPlan
-from lmkb.methods.choice import method_for, warn_of_idle_settings
+from lmkb.crawler.resolving.resolver import entity_of_seed
+from lmkb.methods.choice import method_for, resolves_names, warn_of_idle_settings
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.pool import Pool
 from lmkb.models.session import open_model
 from lmkb.models.settings import EMBEDDED_MODEL
 from lmkb.store.corrections.reading import is_banned
+from lmkb.store.descriptions import description_of
 from lmkb.store.files import pause_for
 from lmkb.store.frontier import Frontier
 from lmkb.store.run import Run
@@ -37,11 +40,14 @@ _GAP_PER_SECOND_SPENT = 50
 
 def seeded_frontier(run: Run, plan: CrawlPlan) -> Frontier:
     """The run's frontier with the plan's seeds, and any that a kill kept from being stored."""
-    for seed in plan.seeds:
+    seeds = plan.seeds
+    if resolves_names(plan.settings):
+        seeds = [entity_of_seed(run, seed) for seed in seeds]
+    for seed in seeds:
         if is_banned(run, seed):
             log.warning(f"The seed {seed!r} is banned: lmkb correct --undo takes that back.")
     frontier = Frontier(run)
-    frontier.add_seeds([*(seed for seed in run.meta.seeds if not run.entity(seed)), *plan.seeds])
+    frontier.add_seeds([*(seed for seed in run.meta.seeds if not run.entity(seed)), *seeds])
     return frontier
 
 
@@ -62,9 +68,11 @@ async def run_crawl(
             askers.append(await stack.enter_async_context(model))
             pool = askers[0].pool
         _warn_about(plan.settings)
-        method = method_for(plan.settings, plan.prompts, run.meta.seeds, plan.schema)
+        method = method_for(
+            plan.settings, plan.prompts, run.meta.seeds, plan.schema, partial(description_of, run)
+        )
         subjects = SubjectFilter(frontier, plan.settings, callbacks.hold_back)
-        engine = CrawlEngine(subjects, plan.settings, method, askers[0], askers[-1])
+        engine = CrawlEngine(subjects, plan.settings, method, plan.matcher(), askers[0], askers[-1])
         stop = await _watched(engine, run, callbacks.on_progress)
         _record(run, stop)
     if callbacks.on_progress:

@@ -10,9 +10,11 @@ from itertools import islice
 
 from lmkb.core.errors import Limit
 from lmkb.core.iterables import batched
+from lmkb.core.mentions import Match
 from lmkb.core.records import Answer
 from lmkb.crawler.filter import SubjectFilter
 from lmkb.methods.settings import CrawlSettings
+from lmkb.store.unmatched import Unmatched, has_in_line, in_line
 
 _GROUP = 20
 _SUBJECTS_BETWEEN_RUNAWAY_CHECKS = 200
@@ -36,7 +38,15 @@ class Classification:
     labels: dict[str, bool] = field(default_factory=dict)
 
 
-WorkItem = Expansion | Classification
+@dataclass(eq=False)
+class Matching:
+    """Mentions to match with known entities, and then their matches."""
+
+    group: list[Unmatched]
+    matches: list[Match] = field(default_factory=list)
+
+
+WorkItem = Expansion | Classification | Matching
 
 
 class Schedule(ABC):
@@ -78,6 +88,8 @@ class Schedule(ABC):
     def _store(self, item: WorkItem) -> None:
         if isinstance(item, Classification):
             self._frontier.label(item.phrases, item.labels)
+        elif isinstance(item, Matching):
+            self._filter.record_matches(item.group, item.matches)
         elif item.answer:
             self._filter.record(item.name, item.answer)
 
@@ -88,7 +100,7 @@ class FreeRunning(Schedule):
     def __init__(self, subjects: SubjectFilter, settings: CrawlSettings) -> None:
         super().__init__(subjects, settings)
         self._asking: set[str] = set()
-        self._groups_out = self._last_position = self._answered = 0
+        self._groups_out = self._last_phrase = self._last_mention = self._answered = 0
         self._admit()
 
     def take(self, room: int) -> list[WorkItem]:
@@ -106,7 +118,7 @@ class FreeRunning(Schedule):
     def finish(self, item: WorkItem) -> None:
         self._store(item)
         self._admit()
-        if isinstance(item, Classification):
+        if not isinstance(item, Expansion):
             self._groups_out -= 1
             return
         self._asking.remove(item.name)
@@ -124,13 +136,24 @@ class FreeRunning(Schedule):
         for entity in self._frontier.admit():
             self._filter.check_new(entity)
 
-    def _group(self, least: int) -> Classification | None:
-        rows = self._frontier.unlabelled(self._last_position, _GROUP)
+    def _group(self, least: int) -> WorkItem | None:
+        group = self._phrases(least) or self._mentions(least)
+        self._groups_out += bool(group)
+        return group
+
+    def _phrases(self, least: int) -> Classification | None:
+        rows = self._frontier.unlabelled(self._last_phrase, _GROUP)
         if len(rows) < least:
             return None
-        self._last_position = rows[-1][0]
-        self._groups_out += 1
+        self._last_phrase = rows[-1][0]
         return Classification([phrase for _, phrase in rows])
+
+    def _mentions(self, least: int) -> Matching | None:
+        if not has_in_line(self._frontier.run, self._last_mention, least):
+            return None
+        group = in_line(self._frontier.run, self._last_mention, _GROUP)
+        self._last_mention = group[-1].position
+        return Matching(group)
 
     def _subjects(self, room: int) -> list[Expansion] | None:
         """None when nobody waits; an empty list when all who were looked at were held back."""
@@ -149,6 +172,7 @@ class FreeRunning(Schedule):
 class Lockstep(Schedule):
     """A layer is asked, then labelled, then admitted, each in order of name.
 
+    Its mentions are matched before the labelling, in rounds and in the order in which they came.
     Where facts have confidences, the subjects of a layer go by their closeness before their name.
     Results are stored in that order too. A kill therefore leaves a suffix of the work, which
     falls into the same groups again and finds its replies in the journal.
@@ -177,6 +201,9 @@ class Lockstep(Schedule):
                 self._store(item)
 
     async def advance(self) -> bool:
+        if first_in_line := in_line(self._frontier.run, 0, 1):
+            self._items = self._round(first_in_line[0].round)
+            return True
         if not self._labelling:
             self._items, self._labelling = self._groups(), True
             return True
@@ -204,6 +231,13 @@ class Lockstep(Schedule):
             if self._filter.is_in_scope(entity) and self._filter.is_wanted(entity):
                 self._subjects_left -= 1
                 yield Expansion(entity.name)
+
+    def _round(self, number: int) -> Iterator[WorkItem]:
+        """A mention that goes back into the line waits until this round is over."""
+        after = 0
+        while group := [x for x in in_line(self._frontier.run, after, _GROUP) if x.round == number]:
+            after = group[-1].position
+            yield Matching(group)
 
     def _groups(self) -> Iterator[WorkItem]:
         for group in batched(self._frontier.unlabelled_by_name(), _GROUP):

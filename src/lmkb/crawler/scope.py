@@ -4,9 +4,10 @@ import fnmatch
 import re
 from dataclasses import replace
 
-from lmkb.core.names import folded
+from lmkb.core.names import bare_name, folded
 from lmkb.core.records import Answer, Entity
 from lmkb.crawler.links import Links
+from lmkb.methods.choice import resolves_names
 from lmkb.methods.settings import CrawlSettings
 from lmkb.schemas.schema import schema_of
 from lmkb.store.run import Run
@@ -29,7 +30,7 @@ class Scope:
     """What --schema, --predicate, --expand-class and --never-expand allow."""
 
     def __init__(self, run: Run, settings: CrawlSettings) -> None:
-        self._run = run
+        self._run, self._gives_titles = run, resolves_names(settings)
         schema = schema_of(run)
         self.links = Links(run, schema) if schema else None
         wanted = (run.class_predicate, *settings.predicate) if settings.predicate else ()
@@ -58,7 +59,7 @@ class Scope:
 
     def reason_to_hold(self, entity: Entity) -> str | None:
         """A key of `REASONS` if the entity lies outside, or else None."""
-        if self._never and self._never.match(folded(entity.name)):
+        if self._never and any(map(self._never.match, self._spellings(entity.name))):
             return NEVER_EXPAND
         if self.links and entity.depth != 0 and not self.links.lead_to(entity.name):
             return OUTSIDE_SCHEMA
@@ -67,6 +68,10 @@ class Scope:
             if not any(map(self.leads_on, parents)):
                 return OTHER_CLASS
         return None
+
+    def _spellings(self, name: str) -> set[str]:
+        """A pattern for a name also holds for the titles that the crawl gives its namesakes."""
+        return {folded(name), folded(bare_name(name) if self._gives_titles else name)}
 
     def leads_on(self, subject: str) -> bool:
         """Whether it is a seed or of a wanted class. "Port city" is of the class "city"."""

@@ -1,7 +1,7 @@
 """Ensembling inside a crawl: ask several times, and keep what enough samples give."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lmkb.core.errors import RequestFailed
@@ -28,17 +28,17 @@ class Agreeing:
         usable = [answer for answer in answers if answer.outcome in ("answered", "empty")]
         if len(usable) < self._agree:
             return next(answer for answer in answers if answer not in usable)
-        votes: defaultdict[Triple, list[Claim]] = defaultdict(list)
+        votes: defaultdict[tuple[Triple, int], list[Claim]] = defaultdict(list)
         for answer in usable:
-            for triple, claim in {claim.triple: claim for claim in answer.claims}.items():
-                votes[triple].append(claim)
+            for ballot, claim in _ballots(answer):
+                votes[ballot].append(claim)
         kept = tuple(_pooled(claims) for claims in votes.values() if len(claims) >= self._agree)
         outvoted = [
             (_pooled(claims), f"{len(claims)} of {self._samples} samples gave it")
             for claims in votes.values()
             if len(claims) < self._agree
         ]
-        others = [pair for each in usable for pair in each.rejected if pair[0].triple not in votes]
+        others = [x for each in usable for x in each.rejected if (x[0].triple, 0) not in votes]
         stated = {claim.predicate for claim in kept}
         return Answer(
             "answered" if kept else "empty",
@@ -48,6 +48,7 @@ class Agreeing:
             abstentions=tuple(p for each in usable for p in each.abstentions if p not in stated),
             reply=usable[0].reply,
             repaired=tuple(reply for answer in usable for reply in answer.repaired),
+            description=next((each.description for each in usable if each.description), None),
         )
 
     async def _sample(self, subject: str, ask: Ask, index: int) -> Answer:
@@ -62,6 +63,14 @@ class Agreeing:
             return Answer("failed", detail=str(failure))
 
 
+def _ballots(answer: Answer) -> Iterator[tuple[tuple[Triple, int], Claim]]:
+    """Samples word descriptions anew, so namesakes under one predicate are told by their order."""
+    earlier: Counter[Triple] = Counter()
+    for claim in {(claim.triple, claim.description): claim for claim in answer.claims}.values():
+        yield (claim.triple, earlier[claim.triple]), claim
+        earlier[claim.triple] += 1
+
+
 def _pooled(claims: list[Claim]) -> Claim:
     labels = [claim.is_entity for claim in claims if claim.is_entity is not None]
     annotations = {
@@ -69,4 +78,9 @@ def _pooled(claims: list[Claim]) -> Claim:
         for name, annotation in ANNOTATIONS.items()
         if hasattr(Claim, name)
     }
-    return replace(claims[0], is_entity=any(labels) if labels else None, **annotations)
+    return replace(
+        claims[0],
+        is_entity=any(labels) if labels else None,
+        description=next((claim.description for claim in claims if claim.description), None),
+        **annotations,
+    )

@@ -1,14 +1,14 @@
 """From settings to a method and its prompts."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pkgutil import resolve_name
 
 from lmkb.core.languages import CLASS_PREDICATES
 from lmkb.methods.agreement import Agreeing
 from lmkb.methods.conforming import Conforming
-from lmkb.methods.method import Method
+from lmkb.methods.method import Matcher, Method
 from lmkb.methods.outline import Outline
 from lmkb.methods.prompts import Prompts, load_prompts
 from lmkb.methods.registry import METHODS, ReplyForm
@@ -49,11 +49,16 @@ def method_for(
     prompts: Prompts,
     seeds: Collection[str] = (),
     schema: Schema | None = None,
+    description_of: Callable[[str], str | None] = lambda name: None,
 ) -> Method:
     """The chosen method, ready to ask about subjects."""
     form = _form(settings)
     make = resolve_name(form.code)
-    arguments = (settings, prompts, seeds) if form.takes_seeds else (settings, prompts)
+    arguments: list[object] = [settings, prompts]
+    if form.takes_seeds:
+        arguments.append(seeds)
+    if form.matcher:
+        arguments.append(description_of)
     method: Method
     if schema:
         # Before any vote, so that two wordings of one value count as the same.
@@ -63,6 +68,17 @@ def method_for(
     if settings.samples > 1:
         return Agreeing(method, settings.samples, settings.agree or 1)
     return method
+
+
+def resolves_names(settings: CrawlSettings) -> bool:
+    """Whether the method describes its links, so that a name may stand for several entities."""
+    return _form(settings).matcher is not None
+
+
+def matcher_for(settings: CrawlSettings, prompts: Prompts) -> Matcher | None:
+    """The method's way of matching mentions with this model, if it has one."""
+    code = _form(settings).matcher
+    return resolve_name(code)(settings, prompts) if code else None
 
 
 def warn_of_idle_settings(settings: CrawlSettings) -> None:

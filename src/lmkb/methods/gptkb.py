@@ -3,11 +3,11 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from lmkb.core.errors import InputError
 from lmkb.core.exchange import Ask, Message, Reply, Request
-from lmkb.core.records import Answer, Claim, Outcome
+from lmkb.core.records import Answer, Claim
 from lmkb.methods.confidence import confidences
-from lmkb.methods.method import cut_off, refused
+from lmkb.methods.instructions import TRIES, elicit, instructions, scope_of
+from lmkb.methods.method import answered
 from lmkb.methods.outline import Outline
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading import Reading, names_for, read_facts, read_labels
@@ -18,7 +18,6 @@ _TRIPLE = {"subject": "string", "predicate": "string", "object": "string"}
 _LEAN_FACT = {"predicate": "string", "object": "string", "is_ne": "boolean"}
 _LABEL = {"phrase": "string", "is_ne": "boolean"}
 _EXAMPLES = {"string": "...", "boolean": True}
-_TRIES = 2
 
 
 class Gptkb:
@@ -29,45 +28,32 @@ class Gptkb:
     ) -> None:
         self._lean = settings.replies == "lean"
         fact = _LEAN_FACT if self._lean else _TRIPLE
-        values = {
-            "topic": settings.topic,
-            "class_predicate": settings.class_predicate,
-            "predicates": ", ".join(settings.predicate) or None,
-            "classes": ", ".join(settings.expand_class) or None,
-            "is_ne": "is_ne" if self._lean else None,
-        }
-        self._classify = _instructions(
-            prompts, "classify", **values, shape=_shape("phrases", _LABEL)
+        is_ne = "is_ne" if self._lean else None
+        self._classify = instructions(
+            prompts, "classify", **scope_of(settings), is_ne=is_ne, shape=_shape("phrases", _LABEL)
+        )
+        self._elicit = instructions(
+            prompts,
+            "elicit",
+            **scope_of(settings, outline),
+            is_ne=is_ne,
+            shape=_shape("facts", fact),
         )
         choices = {}
         if outline:
-            values["predicates"] = "".join(f"\n- {x}" for x in outline.described_predicates())
-            values["classes"] = outline.described_classes()
             choices["predicate"] = [outline.class_predicate, *(x.name for x in outline.predicates)]
-        self._elicit = _instructions(prompts, "elicit", **values, shape=_shape("facts", fact))
         self._facts = table_schema("facts", fact, **choices)
         self._labels = table_schema("phrases", _LABEL)
 
     async def expand(self, subject: str, ask: Ask) -> Answer:
-        messages = self._elicit, Message("user", subject)
-        for sample in range(_TRIES):
-            reply = await ask(Request("elicit", messages, self._facts, sample=sample))
-            if reply.finish == "refused":
-                return refused(reply)
-            if reading := read_facts(reply.text, cut_off=reply.finish == "length", asked=subject):
-                claims = self._claims(subject, reading, reply)
-                outcome: Outcome = "answered" if claims else "empty"
-                repaired = (reply.id,) if reading.repaired and reply.id else ()
-                return Answer(outcome, claims, reply=reply.id, repaired=repaired)
-        if reply.finish == "length":
-            return cut_off(reply)
-        return Answer("failed", reply=reply.id, detail="the reply could not be read")
+        request = Request("elicit", (self._elicit, Message("user", subject)), self._facts)
+        return await elicit(request, ask, lambda reply: self._answer(subject, reply))
 
     async def classify(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
         """Ask again for what a reply leaves out, until two replies in a row add nothing."""
         labels: dict[str, bool] = {}
         fruitless = 0
-        while (rest := [p for p in phrases if p not in labels]) and fruitless < _TRIES:
+        while (rest := [p for p in phrases if p not in labels]) and fruitless < TRIES:
             lines = "\n".join(" ".join(phrase.splitlines()) for phrase in rest)
             messages = self._classify, Message("user", lines)
             reply = await ask(Request("classify", messages, self._labels, sample=fruitless))
@@ -85,6 +71,11 @@ class Gptkb:
         first = await self.classify(phrases[:middle], ask)
         return first | await self.classify(phrases[middle:], ask)
 
+    def _answer(self, subject: str, reply: Reply) -> Answer | None:
+        if not (reading := read_facts(reply.text, cut_off=reply.finish == "length", asked=subject)):
+            return None
+        return answered(reply, self._claims(subject, reading, reply), is_repaired=reading.repaired)
+
     def _claims(self, subject: str, reading: Reading, reply: Reply) -> tuple[Claim, ...]:
         facts = reading.facts
         own = names_for(subject, {fact.subject for fact in facts if fact.subject})
@@ -101,16 +92,6 @@ class Gptkb:
             )
             for fact, confidence in zip(facts, sure, strict=True)
         )
-
-
-def _instructions(prompts: Prompts, name: str, **values: str | None) -> Message:
-    text, topic = prompts.render(name, **values).strip(), values["topic"]
-    if not text or (topic and topic not in text):
-        raise InputError(
-            f"{name}.txt would {'never mention the topic' if text else 'be empty'}, since a line "
-            "is left out when one of its placeholders has no value: give each a line of its own."
-        )
-    return Message("system", text)
 
 
 def _shape(name: str, fields: Mapping[str, str]) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from lmkb.core.exchange import Ask, Reply
-from lmkb.core.records import Answer
+from lmkb.core.mentions import Doubt, Match
+from lmkb.core.records import Answer, Claim
 
 _LONGEST_REFUSAL = 300
 
@@ -17,6 +18,19 @@ class Method(Protocol):
 
     async def classify(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
         """Say which phrases are entities. One that is left out counts as failed."""
+
+
+class Matcher(Protocol):
+    """A way to tell which known entity a mention means, for a method that describes its links."""
+
+    async def match(self, doubts: Sequence[Doubt], ask: Ask) -> list[Match]:
+        """One match for each doubt. A request that fails leaves its mentions apart."""
+
+
+def answered(reply: Reply, claims: tuple[Claim, ...], *, is_repaired: bool) -> Answer:
+    """The answer for a reply that could be read."""
+    repaired = (reply.id,) if is_repaired and reply.id else ()
+    return Answer("answered" if claims else "empty", claims, reply=reply.id, repaired=repaired)
 
 
 def refused(reply: Reply) -> Answer:

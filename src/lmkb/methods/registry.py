@@ -23,6 +23,9 @@ class ReplyForm:
     """The class is given the run's seeds too."""
     takes_completion: bool = False
     """Its prompts are examples, which --completion sends as text to continue."""
+    matcher: str | None = None
+    """A function from the settings and the prompts to a `Matcher`, for a method that describes its
+    links. The class is then given a look-up of the run's descriptions too."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,13 @@ _QUESTIONS = ReplyForm(
     takes_completion=True,
 )
 
+_RESOLVE = ReplyForm(
+    "lmkb.methods.resolve:Resolve",
+    prompts="resolve",
+    takes_completion=True,
+    matcher="lmkb.methods.resolve:matcher_for",
+)
+
 _BUILT_IN = {
     "gptkb": MethodSpec({"json": _JSON, "lean": _JSON, "lines": _LINES, "questions": _QUESTIONS}),
     "lmcrawl": MethodSpec(
@@ -61,6 +71,7 @@ _BUILT_IN = {
         settings_group="LMCrawl",
         extra_prompts="lmkb.methods.lmcrawl.examples:learnt_prompts",
     ),
+    "resolve": MethodSpec({"json": _RESOLVE}),
 }
 _PLUGIN = MethodSpec({"json": ReplyForm("lmkb.methods.plugged:PluginMethod", prompts="gptkb")})
 METHODS = Registry("methods", _BUILT_IN, lambda plugin: _PLUGIN)

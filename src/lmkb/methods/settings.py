@@ -30,7 +30,7 @@ DEFAULT_MAX_SUBJECTS = 10_000
 
 _FORMS = dict.fromkeys(form for method in METHODS.values() for form in method.forms)
 _OWNERS = {method.settings_group: name for name, method in METHODS.items()}
-_DEPTHS = " and ".join(f"{x.max_depth or 'no limit'} for {name}" for name, x in METHODS.items())
+_DEPTHS = ", ".join(f"{x.max_depth} for {name}" for name, x in METHODS.items() if x.max_depth)
 
 
 def _method_option(default: T, kind: Kind, help: str) -> T:
@@ -54,7 +54,9 @@ class CrawlSettings(ModelSettings):
         "The language of the prompts: en, it, de, ru, es, fr, tr, sv, ar, pl. LMCrawl has en.",
     )
     method: str = _method_option(
-        "gptkb", METHODS.choice("|".join(METHODS)), "How a subject becomes triples."
+        "gptkb",
+        METHODS.choice("|".join(METHODS)),
+        "How a subject becomes triples. resolve also tells namesakes apart.",
     )
     replies: str | None = _method_option(
         None,
@@ -83,7 +85,7 @@ class CrawlSettings(ModelSettings):
         "language's own: instanceOf in English.",
     )
     classifier_model: str | None = _method_option(
-        None, MODEL, "Another model to tell entities from literals."
+        None, MODEL, "Another model to tell entities from literals, or to match names for resolve."
     )
     classifier_base_url: str | None = option(
         None, text("URL"), "The address of that model's server.", "Method"
@@ -146,7 +148,8 @@ class CrawlSettings(ModelSettings):
     max_depth: int | None = option(
         None,
         whole(1),
-        f"Go this many hops from the seeds: 1 asks about the seeds alone. By default, {_DEPTHS}.",
+        "Go this many hops from the seeds: 1 asks about the seeds alone. "
+        f"By default, {_DEPTHS} and no limit for other methods.",
         "Limits",
     )
 

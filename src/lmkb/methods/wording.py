@@ -44,10 +44,11 @@ def table_schema(name: str, fields: Mapping[str, str], **choices: Sequence[str])
         is_small = len(words) <= _MOST_CHOICES and len(letters) <= _MOST_LETTERS_OF_CHOICES
         if is_small and as_json(letters) == f'"{letters}"':
             row[field]["enum"] = list(words)
-    return _strict_object({name: {"type": "array", "items": _strict_object(row)}})
+    return strict_object({name: {"type": "array", "items": strict_object(row)}})
 
 
-def _strict_object(properties: dict[str, Any]) -> dict[str, Any]:
+def strict_object(properties: dict[str, Any]) -> dict[str, Any]:
+    """The JSON schema of an object that has all these properties, and no other."""
     return {
         "type": "object",
         "properties": properties,

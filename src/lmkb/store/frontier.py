@@ -41,8 +41,8 @@ class Frontier:
 
     def __init__(self, run: Run) -> None:
         self.run, self._db = run, run.db
-        self._writer, self._journal = Writer(run), Journal(run)
-        self._id_of = self._writer.id_of
+        self.writer, self._journal = Writer(run), Journal(run)
+        self._id_of = self.writer.id_of
 
     def add_seeds(self, seeds: Sequence[str]) -> None:
         """Put names at depth 0, releasing any that were held back. A banned one stays out."""
@@ -54,7 +54,7 @@ class Frontier:
                 continue
             number = self._id_of(seed)
             if not self.run.entity(seed):
-                self._writer.add_entity(Entity(seed, 0))
+                self.writer.add_entity(Entity(seed, 0))
             self._db.execute("DELETE FROM pending WHERE name = ?", (number,))
             self._db.execute(
                 """UPDATE entity SET released = 1, state = 'waiting', reason = NULL
@@ -88,7 +88,7 @@ class Frontier:
 
     def record(self, subject: str, answer: Answer) -> None:
         """Store what was learnt about a subject, and queue the objects that are new."""
-        writer = self._writer
+        writer = self.writer
         (depth,) = self._db.execute(
             "UPDATE entity SET state = ?, reason = ?, reply = ? WHERE id = ? RETURNING depth",
             (answer.outcome, answer.detail, answer.reply, self._id_of(subject)),
@@ -235,7 +235,10 @@ class Frontier:
         self._db.execute(
             """UPDATE reply SET key = NULL
                WHERE id IN (SELECT reply FROM entity WHERE state = 'failed')
-               OR asked IN (SELECT text FROM entity JOIN name USING (id) WHERE state = 'failed')
+               OR asked IN (
+                   SELECT text FROM entity JOIN name USING (id) WHERE state = 'failed'
+                   UNION ALL SELECT n.text || char(10) || d.text FROM entity e
+                   JOIN name n USING (id) JOIN description d ON d.name = id WHERE state = 'failed')
                OR EXISTS (SELECT 1 FROM pending WHERE state = 'failed') AND prompt IN (
                    SELECT id FROM prompt WHERE json_extract(json, '$.purpose') = 'classify')"""
         )

@@ -12,6 +12,7 @@ from lmkb.store.importing import UNKNOWN_ENDING
 from lmkb.store.journal import Journal, Spending
 from lmkb.store.run import Run
 from lmkb.store.sql import read_number
+from lmkb.store.unmatched import count_unmatched
 
 _EXAMPLES = 3
 _ASKED: tuple[State, ...] = get_args(Outcome)
@@ -63,7 +64,7 @@ class Info:
     held_back: int
     waiting: int
     unlabelled: int
-    """Objects that are neither entity nor literal yet."""
+    """Objects that are neither entity nor literal yet, or that wait to be matched."""
     by_layer: list[Layer]
     shrinking: bool | None
     """Whether the frontier is shrinking; None where it is too early to say or nothing waits."""
@@ -131,7 +132,7 @@ def summarise(run: Run) -> Info:
     cost = _total_cost(spending)
     crawl_cost = _total_cost(Journal(run).spending(CRAWL_PURPOSES))
     asked = sum(states[state] for state in _ASKED)
-    unlabelled = read_number(run.db, "SELECT count(*) FROM pending")
+    unlabelled = read_number(run.db, "SELECT count(*) FROM pending") + count_unmatched(run)
     loose_ends = unlabelled + states["held_back"] + states["failed"] + states["refused"]
     if run.can_resume:
         loose_ends += states["waiting"]  # A correction may have put them there since it ended.
@@ -190,9 +191,10 @@ def summarise(run: Run) -> Info:
 
 
 def count_frontier(run: Run) -> int:
-    """How many entities wait to be asked, and objects to be labelled."""
+    """How many entities wait to be asked, and objects to be labelled or matched."""
     waiting = read_number(run.db, "SELECT count(*) FROM entity WHERE state = 'waiting'")
-    return waiting + read_number(run.db, "SELECT count(*) FROM pending WHERE state != 'failed'")
+    unlabelled = read_number(run.db, "SELECT count(*) FROM pending WHERE state != 'failed'")
+    return waiting + unlabelled + count_unmatched(run)
 
 
 def layers_of(run: Run) -> list[Layer]:
@@ -222,7 +224,9 @@ def _census(run: Run) -> tuple[Counter[str], list[Layer]]:
         if depth is not None:
             by_depth[depth][state] += count
     # In lockstep, a layer's entities all arrive after it has been asked and classified.
-    more_to_come = run.db.execute("SELECT 1 FROM pending WHERE state != 'failed'").fetchone()
+    more_to_come = run.db.execute(
+        "SELECT 1 FROM pending WHERE state != 'failed' UNION ALL SELECT 1 FROM unmatched"
+    ).fetchone()
     layers = []
     for depth, counts in sorted(by_depth.items()):
         asked = sum(counts[state] for state in _ASKED)

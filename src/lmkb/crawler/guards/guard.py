@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from lmkb.core.names import bare_name
 from lmkb.core.records import Entity
+from lmkb.methods.choice import resolves_names
 from lmkb.methods.settings import CrawlSettings
 from lmkb.store.graph_queries import GraphQueries
 from lmkb.store.run import Run
@@ -16,6 +18,10 @@ class Context:
     run: Run
     settings: CrawlSettings
     graph: GraphQueries
+
+    def spelling_of(self, name: str) -> str:
+        """A name without the qualifier that the crawl itself may have given it."""
+        return bare_name(name) if resolves_names(self.settings) else name
 
 
 @dataclass(frozen=True)

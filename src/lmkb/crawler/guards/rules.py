@@ -9,12 +9,12 @@ from lmkb.text.values import is_only_value
 
 def loop(entity: Entity, context: Context) -> str | None:
     """Hold back a name that repeats itself."""
-    return "loop" if spelling.is_looping(entity.name) else None
+    return "loop" if spelling.is_looping(context.spelling_of(entity.name)) else None
 
 
 def identifier(entity: Entity, context: Context) -> str | None:
     """Hold back what a machine wrote, and any overlong name, which no later guard need read."""
-    name = entity.name
+    name = context.spelling_of(entity.name)
     if spelling.is_overlong(name):
         return "identifier" if spelling.is_identifier(name[:50]) else "description"
     if spelling.is_identifier(name):
@@ -36,13 +36,14 @@ def quantity(entity: Entity, context: Context) -> str | None:
 
 def counting(entity: Entity, context: Context) -> str | None:
     """Hold back a number that no real series reaches."""
-    return "counting" if spelling.counts_absurdly(entity.name) else None
+    return "counting" if spelling.counts_absurdly(context.spelling_of(entity.name)) else None
 
 
 def description(entity: Entity, context: Context) -> str | None:
     """Hold back a plain phrase. A doubtful one passes, unless it comes from another such."""
-    language, names = context.settings.language, (entity.name, entity.parent or "")
-    if spelling.is_description(entity.name, language):
+    language = context.settings.language
+    names = [context.spelling_of(name) for name in (entity.name, entity.parent or "")]
+    if spelling.is_description(names[0], language):
         return "description"
     return "description" if all(spelling.may_be_description(x, language) for x in names) else None
 

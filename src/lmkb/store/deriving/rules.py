@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from lmkb.core.records import Claim, Triple
-from lmkb.store import notes, schema
+from lmkb.store import notes, resolutions, schema
 from lmkb.store.deriving import names
 from lmkb.store.deriving.copier import Copier
 from lmkb.store.deriving.corrections import copy_corrections
@@ -71,6 +71,14 @@ def _copy_abstentions(copier: Copier, run: Run) -> None:
             copier.writer.add_abstention(subject, predicate)
 
 
+def _copy_resolutions(copier: Copier, run: Run) -> None:
+    """Where two sources decided on one mention, the earlier one's decision stays."""
+    for decided in resolutions.all_resolutions(run):
+        if copier.keeps(entity := copier.renaming.name(decided.entity)):
+            reply = copier.reply(run, decided.reply)
+            resolutions.add_resolution(copier.writer, decided._replace(entity=entity, reply=reply))
+
+
 def _copy_replies(copier: Copier, run: Run) -> None:
     """Copy those that the target refers to. Without their keys, they answer no request there."""
     db, (offset, last) = copier.target.db, copier.reply_ranges[run]
@@ -94,6 +102,7 @@ def _copy_replies(copier: Copier, run: Run) -> None:
 
 
 _PRUNED_ANEW = Dropped("It is no part of the source's knowledge. The corrections prune anew.")
+_ONLY_FOR_MATCHING = Dropped("Only a crawl goes on to match mentions.")
 
 RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "meta": Dropped("The job that derives a run describes it. The seeds come with the entities."),
@@ -109,6 +118,7 @@ RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "abstention": _unless_selective(_copy_abstentions),
     "alias": _from_each(names.copy_aliases),
     "description": names.copy_descriptions,
+    "resolution": _from_each(_copy_resolutions),
     "link": names.copy_links,
     "merged": _from_each(names.copy_merges),
     "apart": _from_each(names.copy_apart),
@@ -124,6 +134,9 @@ RULES: dict[str, Copy | CopiedWith | Dropped] = {
     "mark": Dropped("They are a random sample of the source, and not of what is made from it."),
     "spending": Dropped("The sources were billed, and a sum over runs would count them twice."),
     "pending": Dropped("Only a crawl goes on to label objects."),
+    "unmatched": _ONLY_FOR_MATCHING,
+    "unmatched_claim": _ONLY_FOR_MATCHING,
+    "term": _ONLY_FOR_MATCHING,
     "batch": Dropped("The source collects its own batches."),
 }
 """A rule for every table. They run in this order, so replies come after all that refers to them."""

@@ -1,0 +1,1 @@
+"""Deciding during a crawl which entity each described name stands for."""
