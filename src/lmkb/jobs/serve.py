@@ -45,16 +45,24 @@ def serve(
 ) -> Explorer:
     """Serve runs until interrupted, or with `wait=False` in the background.
 
-    `settings` are `port`, `host`, `allow_host`, `timeout`, `max_rows` and `base_iri`.
+    `settings` are `port`, `host`, `allow_host`, `edit`, `sheet`, `timeout`, `max_rows` and
+    `base_iri`.
     """
     chosen = ServeSettings.of(settings)
     if not (paths := paths_of(runs)):
         raise InputError("There is nothing to serve: name at least one run.")
     with needs_extra("web", "The explorer"):
+        from lmkb.web.server.editing import Jobs
         from lmkb.web.server.start import running_server
 
+    jobs = None
+    if chosen.edit:
+        from lmkb.jobs.correct import correct
+        from lmkb.jobs.score import score
+
+        jobs = Jobs(correct, score)
     parts = ExitStack()
-    url = parts.enter_context(running_server(paths, chosen))
+    url = parts.enter_context(running_server(paths, chosen, jobs))
     explorer = Explorer(url, f"{url}sparql", parts)
     if wait:
         explorer.wait()

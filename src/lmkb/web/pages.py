@@ -37,6 +37,7 @@ CONTENT_SECURITY_POLICY = (
 _JINJA = environment("lmkb.web")
 _JINJA.filters.update(file_name=_file_name, direction=_direction, by_predicate=_by_predicate)
 _JINJA.globals["meanings"] = {**guards.REASONS, **scope.REASONS}
+_JINJA.globals.update(editable=False, in_use=None)  # Only `serve --edit` gives other values.
 
 
 class Links(Protocol):

@@ -1,14 +1,14 @@
 """What a user can say about the server."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from lmkb.core.options import TEXTS, option, text, whole
+from lmkb.core.options import PATH, SWITCH, TEXTS, option, text, whole
 from lmkb.sparql.settings import QuerySettings
 
 
 @dataclass(frozen=True, kw_only=True)
 class ServeSettings(QuerySettings):
-    """Where the explorer listens, and the limits of its queries."""
+    """Where the explorer listens, whether it may edit, and the limits of its queries."""
 
     port: int | None = option(
         None,
@@ -24,4 +24,16 @@ class ServeSettings(QuerySettings):
     )
     allow_host: tuple[str, ...] = option(
         (), TEXTS, "Also answer to this host name, as behind a proxy. Repeatable.", "Server"
+    )
+    edit: bool = option(
+        False,
+        SWITCH,
+        "Let the browser on this machine mark a sample and correct the runs.",
+        "Editing",
+    )
+    sheet: str | None = option(
+        None,
+        replace(PATH, metavar="FILE"),
+        "The table of marks, as for audit. By default, RUN.audit.csv here.",
+        "Editing",
     )

@@ -25,11 +25,13 @@ _QUERY_FILES = (".rq", ".sparql", ".txt")
 
 @with_options(ServeSettings)
 def serve(runs: RunPaths, settings: dict[str, Any]) -> None:
-    """Browse runs in a read-only explorer, with a SPARQL endpoint."""
+    """Browse and review runs in the explorer, with a SPARQL endpoint."""
     with lmkb.serve(runs, wait=False, **settings) as explorer:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         output.say(explorer.url)
         output.note(f"Open that address in a browser. SPARQL: {explorer.sparql} (Ctrl-C stops)")
+        if settings.get("edit"):
+            output.note(f"Editing is on. Mark a sample at {explorer.url}audit")
         explorer.wait()
 
 

@@ -17,8 +17,12 @@ from lmkb.web.views.reader import RunReader
 class ServedRun:
     """A run with all that the server keeps for it between requests."""
 
-    def __init__(self, name: str, engine: QueryEngine, index: NameIndex) -> None:
+    def __init__(
+        self, name: str, engine: QueryEngine, index: NameIndex, sheet: Path | None
+    ) -> None:
         self.name, self.engine, self.index = name, engine, index
+        self.sheet = sheet
+        """Where its marks are kept. None unless it may be edited."""
         self._cache: tuple[object, dict[object, Any]] = (None, {})
 
     @contextmanager

@@ -49,6 +49,19 @@ class SecurityMiddleware:
             return False
 
 
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can reach that name or address."""
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def is_from_our_page(headers: Headers) -> bool:
+    """Whether one of this server's own pages sent a POST. No page can forge or drop its Origin."""
+    return headers.get("origin") == f"http://{headers.get('host')}"
+
+
 def _host_in(address: str) -> str:
     """The bare name, also where it comes with a port or as a whole URL."""
     try:

@@ -1,11 +1,16 @@
 """Where a fact came from, and what speaks for or against it."""
 
+from functools import partial
+
 from lmkb.conflicts.search import conflicts_by_fact
 from lmkb.core.errors import NotFound
+from lmkb.core.names import bare_name
+from lmkb.core.records import Fact, Triple
 from lmkb.store import notes, scores
 from lmkb.store.corrections.reading import note_on
 from lmkb.store.evidence import evidence_of
 from lmkb.store.journal import Journal
+from lmkb.web.views.highlight import ReplyText, Span
 from lmkb.web.views.reader import RunReader, View
 
 
@@ -15,7 +20,13 @@ def fact(reader: RunReader, id: int) -> View:
     if not (found := list(run.facts(id=id))):
         raise NotFound(f"{reader.name} has no fact {id}: open it from its entity's page.")
     sources, origins = dict(enumerate(run.meta.sources)), notes.origins_of(run, id)
-    replies = filter(None, [found[0].reply, *(origin.reply for origin in origins)])
+    # A derived fact's reply has the words of its source.
+    stated = [(each.reply, each.triple) for each in origins if each.reply]
+    own = found[0].triple._replace(subject=found[0].stated_subject)
+    number, triple = next(
+        (each for each in stated if found[0].reply in (None, each[0])), (found[0].reply, own)
+    )
+    exchange = _exchange(reader, number or 0)
     return {
         "fact": found[0],
         "note": note_on(run, found[0].triple),
@@ -27,8 +38,22 @@ def fact(reader: RunReader, id: int) -> View:
             {"source": sources.get(each.source, ""), **each.triple._asdict(), "reply": each.reply}
             for each in origins
         ],
-        "exchange": _exchange(reader, next(replies, 0)),
+        "exchange": exchange,
+        "highlight": exchange and _place_in(exchange["text"], reader, found[0], triple),
     }
+
+
+def _place_in(text: str, reader: RunReader, fact: Fact, stated: Triple) -> Span | None:
+    run, name = reader.run, stated.object
+    alike = run.facts(subject=fact.subject, object=fact.object)
+    ids = [each.id for each in alike if each.reply == fact.reply]
+    reply = ReplyText(text)
+    find = partial(
+        reply.find, stated.subject, stated.predicate, turn=(ids.index(fact.id), len(ids))
+    )
+    # The model may have written a second name, or a namesake's name without its qualifier.
+    wordings = [name, *notes.aliases_of(run, name)]
+    return find(wordings) or find([bare_name(name)])
 
 
 def reply(reader: RunReader, id: int) -> View:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from lmkb.core.errors import NotFound
+from lmkb.core.lock import is_being_written
 from lmkb.core.names import canonical
 from lmkb.core.records import NameKind
 from lmkb.store import browse, notes
@@ -30,6 +31,17 @@ class RunReader:
             self.cache[key] = compute(self.run, *arguments)
         result: T = self.cache[key]
         return result
+
+    def why_in_use(self) -> str | None:
+        """Why the run cannot be edited just now, if something else is writing it."""
+        if not is_being_written(self.run.path):
+            return None
+        if self.run.ending == "running":
+            return (
+                f"A crawl is still writing {self.name}, so it cannot be marked or corrected: wait "
+                "for the crawl to end, or stop it with Ctrl-C and resume it afterwards."
+            )
+        return f"Another command is writing {self.name}: wait for it to end, and try again."
 
     def resolve(self, name: str, *kinds: NameKind) -> str | None:
         """The name under which the run holds something of these kinds, following aliases."""
