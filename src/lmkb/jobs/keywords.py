@@ -179,3 +179,5 @@ class ServeKeywords(QueryKeywords, total=False):
     port: int | None
     host: str | None
     allow_host: str | Iterable[str] | None
+    edit: bool | None
+    sheet: str | None
