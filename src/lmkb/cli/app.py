@@ -1,5 +1,6 @@
 """The `lmkb` command: its tree, and how errors become a sentence and an exit status."""
 
+import gc
 import logging
 import os
 import signal
@@ -22,8 +23,8 @@ INTERRUPTED = 130
 _RUN_UNTIL_STOPPED = ("serve", "mcp")
 
 
-def build() -> typer.Typer:
-    """The tree of commands."""
+def build(only: str | None = None) -> typer.Typer:
+    """The tree of commands. It is quicker to build with `only` one, if there is such a command."""
     app = typer.Typer(
         name="lmkb",
         cls=SectionedGroup,
@@ -34,9 +35,9 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    for commands in SECTIONS.values():
-        for name, command in commands.items():
-            app.command(name, cls=SectionedCommand)(command)
+    commands = {name: each for section in SECTIONS.values() for name, each in section.items()}
+    for name in [only] if only in commands else commands:
+        app.command(name, cls=SectionedCommand)(commands[name])
     return app
 
 
@@ -69,7 +70,7 @@ def run(arguments: list[str]) -> int:
     logger.addHandler(handler)
     shown = progress.display.set(show_step)
     try:
-        build()(arguments, prog_name="lmkb")
+        build(*arguments[:1])(arguments, prog_name="lmkb")
     except SystemExit as ending:
         if isinstance(closed := ending.__context__, BrokenPipeError):  # typer calls it a failure
             raise closed from None
@@ -112,4 +113,5 @@ def main() -> None:
         os._exit(0)  # The reader has had enough, as `head` does.
     if status == INTERRUPTED:
         os._exit(status)  # All is saved. Python would wait for threads that still compute.
+    gc.freeze()  # Python would search all modules for garbage, which takes a tenth of a short job.
     sys.exit(status)

@@ -1,11 +1,15 @@
 """Progress of long steps. The library reports it; the command line chooses to show it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
+T = TypeVar("T")
 Advance = Callable[[int], None]
 Display = Callable[[str, int | None, str], AbstractContextManager[Advance]]
+
+_ITEMS_BETWEEN_REPORTS = 1000
 
 
 @contextmanager
@@ -21,3 +25,13 @@ def step(
 ) -> AbstractContextManager[Advance]:
     """Report a step while inside the block, which gets a function to call with each gain."""
     return display.get()(description, total, unit)
+
+
+def counting(items: Iterable[T], advance: Advance) -> Iterator[T]:
+    """Pass on many small items, and report them in thousands, since a report takes time too."""
+    count = 0
+    for count, item in enumerate(items, 1):
+        yield item
+        if not count % _ITEMS_BETWEEN_REPORTS:
+            advance(_ITEMS_BETWEEN_REPORTS)
+    advance(count % _ITEMS_BETWEEN_REPORTS)

@@ -4,9 +4,8 @@ import logging
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
-from lmkb.conflicts.search import known_to_take_one
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output
 from lmkb.core.filters import FactFilter
@@ -14,7 +13,6 @@ from lmkb.core.options import flag
 from lmkb.core.progress import Advance, step
 from lmkb.formats import exporting
 from lmkb.formats.exporting.selection import Selection
-from lmkb.formats.exporting.wide import WideSelection
 from lmkb.formats.open import files_of, open_run
 from lmkb.formats.options import ExportSettings, warn_of_unused
 from lmkb.formats.registry import DEFAULT_FORMAT, EXPORTERS, format_by_suffix
@@ -23,6 +21,9 @@ from lmkb.scoring.labels.promise import Promise, promise_for
 from lmkb.store.finding import with_class_found
 from lmkb.store.run import Run
 from lmkb.store.scores import warn_if_stale
+
+if TYPE_CHECKING:
+    from lmkb.formats.exporting.wide import WideSelection
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +92,8 @@ def export(
             _explain_emptiness(source, chosen)
         elif promise and selection.count < promise.kept:
             log.warning(f"As {name}, only a part is shown, which the promise does not cover.")
-    return Exported(target, name, selection.count, promise, _shape_of(selection))
+    shape = _shape_of(cast("WideSelection", selection)) if chosen.wide else None
+    return Exported(target, name, selection.count, promise, shape)
 
 
 def _check_wide(settings: ExportSettings, name: str) -> None:
@@ -104,14 +106,15 @@ def _check_wide(settings: ExportSettings, name: str) -> None:
 
 
 def _select(run: Run, settings: ExportSettings, advance: Advance) -> Selection:
-    if settings.wide:
-        return WideSelection(run, settings, advance, known_to_take_one(run))
-    return Selection(run, settings, advance)
+    if not settings.wide:
+        return Selection(run, settings, advance)
+    from lmkb.conflicts.search import known_to_take_one  # It would add a fifth to start-up.
+    from lmkb.formats.exporting.wide import WideSelection
+
+    return WideSelection(run, settings, advance, known_to_take_one(run))
 
 
-def _shape_of(selection: Selection) -> WideTable | None:
-    if not isinstance(selection, WideSelection):
-        return None
+def _shape_of(selection: "WideSelection") -> WideTable:
     rivals = selection.properties.rivals
     return WideTable(
         rows=selection.subjects,

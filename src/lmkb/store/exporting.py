@@ -1,4 +1,4 @@
-"""The names that belong to a selection of facts, streamed in order."""
+"""The triples of a selection of facts, and the names that belong to it, streamed in order."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lmkb.core.filters import FactFilter
 from lmkb.store.corrections.reading import not_banned
 from lmkb.store.run import NAME_ID, Run, conditions
+from lmkb.store.sql import all_of
 
 
 class Node(NamedTuple):
@@ -25,6 +26,18 @@ def _selected(where: FactFilter | None, test: str) -> tuple[str, list[object]]:
                         LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)
                         WHERE {" AND ".join([*bounds, test])})"""
     return query, list(bounds.values())
+
+
+def triples(run: Run, where: FactFilter | None) -> Iterator[tuple[str, str, str]]:
+    """The bare names of what `Run.facts` gives, in the same order and in a fraction of the time."""
+    bounds = conditions(where)
+    asked = "LEFT JOIN entity e ON e.id = coalesce(f.asked, f.subject)" if bounds else ""
+    return run.db.execute(
+        f"""SELECT s.text, p.text, o.text FROM name s CROSS JOIN fact f ON f.subject = s.id
+            CROSS JOIN name p ON p.id = f.predicate CROSS JOIN name o ON o.id = f.object {asked}
+            WHERE {all_of(bounds)} ORDER BY s.text, f.id""",
+        list(bounds.values()),
+    )
 
 
 def nodes(run: Run, where: FactFilter | None) -> Iterator[Node]:

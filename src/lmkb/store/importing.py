@@ -1,11 +1,43 @@
-"""What importing needs beside `Writer`: labels and states, worked out once all facts are in."""
+"""What importing needs beside `Writer`: many facts at once, and then their labels and states."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
+from lmkb.core.records import ANNOTATIONS, Triple
 from lmkb.store.run import NAME_ID, Run
+from lmkb.store.writer import insertion
 
 UNKNOWN_ENDING = "nothing is known of how the crawl behind these triples ended"
 """The `detail` of such an import, which the runs that are derived from it inherit."""
+
+
+def add_name(run: Run, text: str) -> int | None:
+    """Store a name and return its number, unless it is there. Most of an import's are new."""
+    added = run.db.execute("INSERT OR IGNORE INTO name (text) VALUES (?)", (text,))
+    return added.lastrowid if added.rowcount else None
+
+
+def load_facts(run: Run, rows: Iterable[Sequence[object]]) -> None:
+    """Fill a run that has no facts yet. A repeated triple is left out.
+
+    A row holds the numbers of three names, and perhaps the values of `ANNOTATIONS` after them.
+    """
+    db, columns = run.db, (*Triple._fields, *ANNOTATIONS)
+    # Sorting for an index once costs far less than keeping it in order.
+    indexes = db.execute(
+        """SELECT name, sql FROM sqlite_master
+           WHERE type = 'index' AND tbl_name = 'fact' AND sql IS NOT NULL"""
+    ).fetchall()
+    for name, _ in indexes:
+        db.execute(f"DROP INDEX {name}")
+    for width, alike in groupby(rows, len):
+        db.executemany(insertion("fact", *columns[:width]), alike)
+    for _, definition in indexes:
+        db.execute(definition)
+    db.execute(
+        """INSERT OR REPLACE INTO predicate (id, facts)
+           SELECT predicate, count(*) FROM fact GROUP BY 1"""
+    )
 
 
 def label_by_position(run: Run) -> None:

@@ -1,17 +1,20 @@
 """The facts that an export writes, and the columns that it gives them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from lmkb.core.names import storable
 from lmkb.core.progress import Advance
 from lmkb.core.records import ANNOTATIONS, Fact, Triple
 from lmkb.formats.options import ExportSettings
+from lmkb.store import exporting
 from lmkb.store.journal import Journal
 from lmkb.store.notes import origins_of
 from lmkb.store.run import Run
+
+T = TypeVar("T")
 
 PROVENANCE: dict[str, type] = {
     "object_type": str,
@@ -50,15 +53,19 @@ class Selection:
 
     def facts(self) -> Iterator[Fact]:
         """By the subject's name, and then in the order in which they were given."""
-        for self.count, fact in enumerate(self.run.facts(self.settings), 1):  # noqa: B020
+        return self._counted(self.run.facts(self.settings))
+
+    def rows(self, *, flat: bool = True) -> Iterator[Sequence[Any]]:
+        """The values of `columns`. In flat rows, lists are JSON text."""
+        if not self.extra_columns:
+            return self._counted(exporting.triples(self.run, self.settings))
+        return ([*fact.triple, *self.extras(fact, flat=flat)] for fact in self.facts())
+
+    def _counted(self, facts: Iterable[T]) -> Iterator[T]:
+        for self.count, fact in enumerate(facts, 1):
             if not self.count % _FACTS_BETWEEN_REPORTS:
                 self._advance(_FACTS_BETWEEN_REPORTS)
             yield fact
-
-    def rows(self, *, flat: bool = True) -> Iterator[list[Any]]:
-        """The values of `columns`. In flat rows, lists are JSON text."""
-        for fact in self.facts():
-            yield [fact.subject, fact.predicate, fact.object, *self.extras(fact, flat=flat)]
 
     def extras(self, fact: Fact, *, flat: bool = True) -> list[Any]:
         """The values of `extra_columns`."""

@@ -27,8 +27,11 @@ def write_csv(selection: Selection, file: TextIO, separator: str = ",") -> None:
     """Write a header and then the rows."""
     raw = selection.settings.raw
     writer = TableWriter(file, list(selection.columns), separator=separator, raw=raw)
-    for row in selection.rows():
-        writer.write(row)
+    if selection.extra_columns or selection.settings.wide:
+        for row in selection.rows():
+            writer.write(row)
+    else:
+        writer.write_texts(selection.rows())
 
 
 write_tsv = partial(write_csv, separator="\t")

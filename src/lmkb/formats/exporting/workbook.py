@@ -1,6 +1,7 @@
 """An Excel workbook with one sheet. Text stays text, whatever it looks like."""
 
 import logging
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,7 +58,7 @@ class _Sheet:
         self._sheet.freeze_panes(1, 1)
         self.add(header)
 
-    def add(self, row: list[Any]) -> None:
+    def add(self, row: Sequence[Any]) -> None:
         """Write the next row."""
         if self._rows == MAX_ROWS:
             raise _too_many(MAX_ROWS, "rows")

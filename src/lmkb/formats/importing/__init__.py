@@ -1,7 +1,6 @@
 """Filling a run from a file or folder of another shape."""
 
 import shutil
-import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,11 +13,12 @@ from lmkb.formats.importing.target import ImportTarget
 from lmkb.formats.options import ImportSettings, UnclearInput, warn_of_unused
 from lmkb.formats.registry import READERS, TableReader
 from lmkb.store.run import Run
+from lmkb.store.sql import connect
 
 
 def fill(run: Run, source: Path, settings: ImportSettings) -> None:
     """Read `source`, which is never modified, into an empty run."""
-    with closing(sqlite3.connect("")) as scratch:
+    with closing(connect()) as scratch:
         target = ImportTarget(run, source, settings, scratch)
         try:
             _read(source, target)

@@ -1,13 +1,15 @@
 """Tables with a triple in each row."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from lmkb.core.errors import InputError
-from lmkb.core.progress import step
+from lmkb.core.progress import counting, step
 from lmkb.core.records import ANNOTATIONS, Claim
 from lmkb.formats.importing.target import ImportTarget
 from lmkb.formats.options import UnclearInput
@@ -60,6 +62,7 @@ _ONE_RELATION_COLUMNS = (
     Column("predicate", "relation", required=False, positional=False),
 )
 _SAMPLE_ROWS = 1000
+_REMEMBERED_LABELS = 50_000
 _EDGE_DIRECTIONS = {"directed", "undirected", "mixed"}
 _LABELS = {"entity": True, "literal": False}
 _INVISIBLE = re.compile("[\xa0\u200b\u2060\ufeff]")
@@ -85,43 +88,71 @@ class _RowCount:
 
 def read_rows(file: Path, target: ImportTarget, reader: TableReader) -> None:
     """Read a table of any format, and note the rows that deserve a look."""
-    name = target.source.name
-    incomplete, invisible, unread = _RowCount(), _RowCount(), _RowCount()
-    labelled = False
-    with step(f"Reading {name}", unit="rows") as advance:
-        for row in _triple_rows(file, target, reader):
-            advance(1)
-            names = row["subject"], row["predicate"], row["object"]
-            if not row.exact and not all(names):
-                incomplete.add(row)
-                continue
-            if not row.exact and _INVISIBLE.search("".join(names)):
-                invisible.add(row)
-            _add_names(target, row)
-            if not add_row(target, row):
-                unread.add(row)
-            if (is_entity := _LABELS.get(row.get("object_type", "").lower())) is not None:
-                labelled = True
-                target.add_label(row["object"], is_entity=is_entity)
-    if incomplete.count:
-        target.notes.append(
-            f"Left out {incomplete} of {name} for lack of a subject, predicate or object: "
-            "fill the cells, or give lmkb import --predicate NAME, or --raw to keep them empty."
-        )
-        if not next(target.run.facts(limit=1), None):
-            raise InputError(target.notes[-1])
-    if invisible.count:
-        target.notes.append(
-            f"A no-break or zero-width space is kept in {invisible} of {name}: "
-            "a name with one differs from the same name without."
-        )
-    if unread.count:
-        expected = "; ".join(f"{key} takes {x.kind.expected}" for key, x in ANNOTATIONS.items())
-        target.notes.append(f"Ignored a cell in {unread} of {name}: {expected}.")
-    if labelled:
-        importing.label_by_position(target.run)
-    else:
-        target.label_by_position()
+    table = _Table(target)
+    with step(f"Reading {target.source.name}", unit="rows") as advance:
+        rows = counting(_triple_rows(file, target, reader), advance)
+        importing.load_facts(target.run, table.facts(rows))
+    table.finish()
+
+
+class _Table:
+    """Stores what a table's rows say about names, and counts the rows that deserve a remark."""
+
+    def __init__(self, target: ImportTarget) -> None:
+        self._target = target
+        self._incomplete, self._invisible, self._unread = _RowCount(), _RowCount(), _RowCount()
+        self._is_labelled = False
+        self._add_label = lru_cache(_REMEMBERED_LABELS)(target.add_label)
+
+    def facts(self, rows: Iterable[Row]) -> Iterator[tuple[object, ...]]:
+        """Each row as `load_facts` takes it."""
+        id_of = self._target.id_of
+        for row in rows:
+            if not row.exact:
+                subject, predicate, value = row["subject"], row["predicate"], row["object"]
+                if not (subject and predicate and value):
+                    self._incomplete.add(row)
+                    continue
+                if not (text := subject + predicate + value).isascii() and _INVISIBLE.search(text):
+                    self._invisible.add(row)
+            if row.ids or row.aliases:
+                _add_names(self._target, row)
+            triple = id_of(row["subject"]), id_of(row["predicate"]), id_of(row["object"])
+            yield triple if len(row) == len(triple) else triple + self._read_extras(row)
+
+    def _read_extras(self, row: Row) -> tuple[object, ...]:
+        """Label the row's object, and give its annotations if it has any."""
+        if (is_entity := _LABELS.get(row.get("object_type", "").lower())) is not None:
+            self._is_labelled = True
+            self._add_label(row["object"], is_entity=is_entity)
+        values = _annotations_in(row)
+        if None in values.values():
+            self._unread.add(row)
+        return tuple(map(values.get, ANNOTATIONS)) if values else ()
+
+    def finish(self) -> None:
+        """Write the remarks, and label the names that the table did not."""
+        target, name = self._target, self._target.source.name
+        if self._incomplete.count:
+            target.notes.append(
+                f"Left out {self._incomplete} of {name} for lack of a subject, predicate or "
+                "object: fill the cells, or give lmkb import --predicate NAME, or --raw to keep "
+                "them empty."
+            )
+            if not target.run.count("triples"):
+                raise InputError(target.notes[-1])
+        if self._invisible.count:
+            target.notes.append(
+                f"A no-break or zero-width space is kept in {self._invisible} of {name}: "
+                "a name with one differs from the same name without."
+            )
+        if self._unread.count:
+            expected = "; ".join(f"{key} takes {x.kind.expected}" for key, x in ANNOTATIONS.items())
+            target.notes.append(f"Ignored a cell in {self._unread} of {name}: {expected}.")
+        if self._is_labelled:
+            importing.label_by_position(target.run)
+        else:
+            target.label_by_position()
 
 
 def _triple_rows(file: Path, target: ImportTarget, reader: TableReader) -> Iterator[Row]:
@@ -134,9 +165,8 @@ def _triple_rows(file: Path, target: ImportTarget, reader: TableReader) -> Itera
     for row in chain(top, rows):
         if settings.predicate and (settings.columns or not row.get("predicate")):
             row["predicate"] = settings.predicate
-        # Under a heading in the singular, brackets may be part of what a model said.
-        if not row.exact and is_list(row["object"]) and _has_plural_heading(row):
-            for value, *aliases in names_in(row["object"]) or [[""]]:
+        if "[" in (cell := row["object"]) and _lists_objects(row):
+            for value, *aliases in names_in(cell) or [[""]]:
                 part = Row(row | {"object": value}, row.line, row.exact, row.headings)
                 part.ids, part.aliases = row.ids, {"object": aliases}
                 yield part
@@ -144,7 +174,10 @@ def _triple_rows(file: Path, target: ImportTarget, reader: TableReader) -> Itera
             yield row
 
 
-def _has_plural_heading(row: Row) -> bool:
+def _lists_objects(row: Row) -> bool:
+    """Under a heading in the singular, brackets may be part of what a model said."""
+    if row.exact or not is_list(row["object"]):
+        return False
     return key_of(row.headings.get("object", "")).endswith("s")
 
 
@@ -186,8 +219,11 @@ def _add_names(target: ImportTarget, row: Row) -> None:
                 target.add_alias(row[role], alias)
 
 
-def add_row(target: ImportTarget, row: Mapping[str, str]) -> bool:
-    """Add a row as a fact, and say whether each of its figures could be read."""
-    values = {name: each.parse(row[name]) for name, each in ANNOTATIONS.items() if row.get(name)}
-    target.add_fact(Claim(row["subject"], row["predicate"], row["object"]), **values)
-    return None not in values.values()
+def add_row(target: ImportTarget, row: Mapping[str, str]) -> None:
+    """Add one row as a fact."""
+    target.add_fact(Claim(row["subject"], row["predicate"], row["object"]), **_annotations_in(row))
+
+
+def _annotations_in(row: Mapping[str, str]) -> dict[str, Any]:
+    """Those that the row gives. A cell that cannot be read gives None."""
+    return {name: each.parse(row[name]) for name, each in ANNOTATIONS.items() if row.get(name)}

@@ -48,6 +48,9 @@ class ImportTarget(Writer):
         )
         self.distinct = lru_cache(50_000)(self._distinct)
 
+    def _intern(self, text: str) -> int:
+        return importing.add_name(self.run, text) or super()._intern(text)
+
     def _distinct(self, name: str, id: str) -> str:
         """The first id to ask for a name keeps it, and any other gets its id in brackets."""
         self.scratch.execute("INSERT OR IGNORE INTO owner (name, id) VALUES (?, ?)", (name, id))

@@ -37,10 +37,12 @@ class Column:
 class Row(dict[str, str]):
     """Text by column name. An optional column that the table lacks has no key."""
 
+    __slots__ = ("aliases", "exact", "headings", "ids", "line")
+
     def __init__(
         self, cells: Mapping[str, str], line: int, exact: bool, headings: Mapping[str, str]
     ) -> None:
-        super().__init__(cells)
+        self.update(cells)
         self.line, self.exact = line, exact
         """An exact row's cells are neither trimmed nor normalised."""
         self.headings = headings

@@ -78,7 +78,7 @@ def usual_width(lines: Sequence[RawRow]) -> tuple[int, int]:
 
 def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[Row]:
     """The rows without header, titles and comments."""
-    rest = _without_comments(filter(has_text, lines), request)
+    rest = _with_content(lines, request)
     if not (top := list(islice(rest, LOOKAHEAD))):
         return
     named = None if request.numbered() else header_in(top, request)
@@ -90,27 +90,41 @@ def data_in(lines: Iterable[RawRow], request: TableRequest) -> Iterator[Row]:
     _check_titles(top[: start.first], start, request)
     positions = request.with_labels(start.header or (), start.positions)
     headings = headings_of(start.header or (), positions)
-    for line in chain(top[start.first + 1 if start.header else start.first :], rest):
-        if line.cells == start.header and not line.exact:
+    header, width, needed = start.header, start.width, max(positions.values()) + 1
+    for line in chain(top[start.first + 1 if header else start.first :], rest):
+        number, cells, exact = line
+        if cells == header and not exact:
             continue  # Files that were joined repeat their header.
-        if any(map(str.strip, line.cells[start.width :])) and len(request.columns) > 1:
+        if len(cells) > width and _width(line) > width and len(request.columns) > 1:
             raise UnclearInput(
-                f"Row {line.number} of {request.path} has {_width(line)} cells where "
-                f"{start.width} are expected ({shown(line.cells)})",
+                f"Row {number} of {request.path} has {_width(line)} cells where "
+                f"{width} are expected ({shown(cells)})",
                 "put quotes around a cell that holds the separator",
                 "the right --separator",
             )
-        cells = {name: _cell(line, at) for name, at in positions.items()}
-        yield Row(cells, line.number, line.exact, headings)
+        if len(cells) < needed:
+            cells = cells + [""] * (needed - len(cells))
+        row = Row({}, number, exact, headings)
+        for name, at in positions.items():
+            row[name] = cells[at]
+        yield row
 
 
-def _without_comments(lines: Iterable[RawRow], request: TableRequest) -> Iterator[RawRow]:
+def _with_content(lines: Iterable[RawRow], request: TableRequest) -> Iterator[RawRow]:
+    """The rows that are neither empty nor comments."""
     for line in lines:
-        is_fence = _FENCE.fullmatch(line.cells[0]) and _filled(line) == 1
-        if not (is_fence or line.cells[0].startswith(COMMENT)) or line.exact or request.layout.raw:
+        begins_with_word = line.cells and line.cells[0][:1].isalnum()  # A quick test for most rows.
+        if begins_with_word or (has_text(line) and not _is_comment(line, request)):
             yield line
-        elif _filled(line) >= max(len(request.required), 2):
-            request.remark(f"Row {line.number} of {request.path.name} is left out as a comment.")
+
+
+def _is_comment(line: RawRow, request: TableRequest) -> bool:
+    is_fence = _FENCE.fullmatch(line.cells[0]) and _filled(line) == 1
+    if not (is_fence or line.cells[0].startswith(COMMENT)) or line.exact or request.layout.raw:
+        return False
+    if _filled(line) >= max(len(request.required), 2):
+        request.remark(f"Row {line.number} of {request.path.name} is left out as a comment.")
+    return True
 
 
 def _check_titles(above: Sequence[RawRow], start: _TableStart, request: TableRequest) -> None:

@@ -30,17 +30,20 @@ def read_table(
     """
     request = TableRequest(Path(path).expanduser(), columns, layout or Layout(), remark)
     reader = reader or _reader_of(request)
-    escapes = reader.escaped and not request.layout.raw
-    labels = {column.name: column.name + LABEL for column in request.required}
+    raw = request.layout.raw
+    escapes = reader.escaped and not raw
+    labels = {column.name + LABEL: column.name for column in request.required}
     for row in reader.load()(request):
-        row.exact = row.exact or request.layout.raw
+        row.exact = row.exact or raw
         clean = storable if row.exact else canonical
         for name, cell in row.items():
-            row[name] = unescaped(clean(cell)) if escapes else clean(cell)
+            is_plain = cell.isascii() and cell.isprintable() and cell == cell.strip(" '")
+            if not is_plain:
+                row[name] = unescaped(clean(cell)) if escapes else clean(cell)
         if row.aliases:
             row.aliases = {name: list(map(clean, names)) for name, names in row.aliases.items()}
-        for name, key in labels.items():
-            if (label := row.pop(key, "")) and label != row[name]:
+        for key in labels:
+            if key in row and (label := row.pop(key)) and label != row[name := labels[key]]:
                 row.ids[name], row[name] = row[name], label
         yield row
 

@@ -7,9 +7,11 @@ from typing import TextIO
 from unicodedata import is_normalized
 
 from lmkb.core.files import whole_file
+from lmkb.core.iterables import batched
 from lmkb.core.names import canonical
 
 COMMENT = "# "
+_ROWS_AT_ONCE = 500
 _FORMULA = re.compile(r"'*(\s*[-+=@－＋＝＠]|[\t\r])")
 _HARMLESS = re.compile(r"'*[-+](\d[\d.,]*(e[-+]?\d+)?%?|\.\d+)?", re.IGNORECASE | re.ASCII)
 
@@ -56,11 +58,23 @@ class TableWriter:
 
     def write(self, row: Sequence[object]) -> None:
         """Write one row."""
+        self._file.write(self._line(row) + "\n")
+
+    def write_texts(self, rows: Iterable[Sequence[str]]) -> None:
+        """Write many rows whose cells are all text, which is much quicker."""
+        header, is_plain = self._separator.join(self._header), self._plain_row.fullmatch
+        for batch in batched(rows, _ROWS_AT_ONCE):
+            lines = [
+                line if line.isascii() and is_plain(line) and line != header else self._line(row)
+                for row, line in zip(batch, map(self._separator.join, batch), strict=True)
+            ]
+            self._file.write("\n".join(lines) + "\n")
+
+    def _line(self, row: Sequence[object]) -> str:
         cells = ["" if value is None else str(value) for value in row]
         line = self._separator.join(cells)
         if self._plain_row.fullmatch(line) and is_normalized("NFC", line) and cells != self._header:
-            self._file.write(line + "\n")
-            return
+            return line
         if not self._raw:
             cells = list(map(escaped, cells))
         exact = (
@@ -69,9 +83,7 @@ class TableWriter:
             or line.startswith(COMMENT)
             or "\n" in line
         )
-        self._file.write(
-            self._separator.join(map(quoted if exact else self._quoted_if_needed, cells)) + "\n"
-        )
+        return self._separator.join(map(quoted if exact else self._quoted_if_needed, cells))
 
     def _quoted_if_needed(self, cell: str) -> str:
         return quoted(cell) if self._special.search(cell) else cell
