@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lmkb.core.errors import InputError, LmkbError
@@ -55,6 +54,7 @@ class Registry(dict[str, T]):
     ) -> None:
         super().__init__(built_in)
         self._group, self._adapt = f"lmkb.{group}", adapt
+        self._found: dict[str, T | None] = {}
 
     def __missing__(self, name: str) -> T:
         if (entry := self._plugged_in(name)) is None:
@@ -86,10 +86,12 @@ class Registry(dict[str, T]):
         return Kind(parse, metavar, f"one of {', '.join(self)}")
 
     def _plugged_in(self, name: str) -> T | None:
-        return self._adapt(self.plugin(name)) if name and name in self.names() else None
+        # A miss is not kept, so that a notebook finds a package that was installed meanwhile.
+        if name and name not in self._found and name in self.names():
+            self._found[name] = self._adapt(self.plugin(name))
+        return self._found.get(name)
 
 
-@cache
 def _installed(group: str) -> list[Plugin]:
     from importlib.metadata import entry_points
 

@@ -7,7 +7,7 @@ import os
 import re
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -34,27 +34,23 @@ class Instant:
 class UserFunction:
     """A plain or async function, which gets only those optional arguments that it names."""
 
-    def __init__(self, function: Any, name: str, arguments: tuple[str, ...]) -> None:
+    def __init__(
+        self, function: Any, name: str, arguments: Sequence[str], options: Collection[str]
+    ) -> None:
         self.function = function
         try:
             signature = inspect.signature(function)
-            signature.bind_partial(*arguments)
+            self.options = signature.parameters.keys() & options
+            signature.bind(*arguments, **dict.fromkeys(self.options))
         except (TypeError, ValueError):
             raise InputError(
-                f"{name} must be a function of {' and '.join(arguments)}: give it those parameters."
+                f"{name} must be a function of {' and '.join(arguments)}: "
+                f"give any other parameter a default, unless it is one of {', '.join(options)}."
             ) from None
-        self.options = frozenset(list(signature.parameters)[len(arguments) :]) | {
-            name for name, each in signature.parameters.items() if each.kind is each.KEYWORD_ONLY
-        }
-
-    def bound(self, *arguments: Any, **options: Any) -> Callable[[], Any]:
-        """The call, ready to be made."""
-        wanted = {name: value for name, value in options.items() if name in self.options}
-        return partial(self.function, *arguments, **wanted)
 
     async def __call__(self, *arguments: Any, **options: Any) -> Any:
         """A plain function runs in a thread, so that other work goes on meanwhile."""
-        call = self.bound(*arguments, **options)
+        call = partial(self.function, *arguments, **{name: options[name] for name in self.options})
         if inspect.iscoroutinefunction(self.function) or isinstance(self.function, Instant):
             result = call()
         else:

@@ -26,12 +26,6 @@ class PluginMethod:
     def __init__(
         self, settings: CrawlSettings, prompts: Prompts, outline: Outline | None = None
     ) -> None:
-        self._plugin = plugin = METHODS.plugin(settings.method)
-        self._function = UserFunction(plugin.load(), str(plugin), ("subject", "ask"))
-        if not inspect.iscoroutinefunction(self._function.function):
-            raise InputError(f"{plugin} must await its replies: make it an async function.")
-        if settings.topic and "topic" not in self._function.options:
-            raise InputError(f"{plugin} takes no topic: leave out --topic.")
         self._classifier = Gptkb(settings, prompts, outline)
         predicates = [x.name for x in outline.predicates] if outline else list(settings.predicate)
         self._options = {
@@ -40,6 +34,12 @@ class PluginMethod:
             "class_predicate": settings.class_predicate,
             "predicates": predicates or None,
         }
+        self._plugin = plugin = METHODS.plugin(settings.method)
+        self._function = UserFunction(plugin.load(), str(plugin), ("subject", "ask"), self._options)
+        if not inspect.iscoroutinefunction(self._function.function):
+            raise InputError(f"{plugin} must await its replies: make it an async function.")
+        if settings.topic and "topic" not in self._function.options:
+            raise InputError(f"{plugin} takes no topic: leave out --topic.")
 
     async def expand(self, subject: str, ask: Ask) -> Answer:
         conversation = _Conversation(ask)

@@ -40,7 +40,9 @@ def multigraph(facts: Iterable[Fact], run: Run) -> "networkx.MultiDiGraph":
         graph.add_edge(fact.subject, fact.object, fact.predicate, predicate=fact.predicate, **known)
     for name, attributes in graph.nodes.items():
         entity = run.entity(name)
-        attributes.update(_known({"is_entity": bool(entity), "depth": entity and entity.depth}))
+        attributes["is_entity"] = entity is not None
+        if entity:
+            attributes.update(_known({"depth": entity.depth, "description": entity.description}))
     return graph
 
 

@@ -23,6 +23,7 @@ from lmkb.models.retry import (
 log = logging.getLogger(__name__)
 
 _ARGUMENTS = ("messages", "schema")
+_OPTIONS = ("temperature", "max_tokens", "stop", "logprobs", "reasoning_effort")
 
 
 class FunctionProvider:
@@ -40,7 +41,7 @@ class FunctionProvider:
                 f"The model {self._endpoint.model} is a Python function, which no file can hold: "
                 "run this from Python, and give the function as model=."
             )
-        self._function = UserFunction(self._endpoint.function.call, "A model", _ARGUMENTS)
+        self._function = UserFunction(self._endpoint.function.call, "A model", _ARGUMENTS, _OPTIONS)
 
     async def open(self) -> None:
         pass
@@ -124,7 +125,7 @@ class PluginProvider(FunctionProvider):
 
     def _prepare(self) -> None:
         self._plugin = plugin = PROVIDERS.plugin(self._endpoint.provider)
-        self._make = UserFunction(plugin.load(), str(plugin), ("name",))
+        self._make = UserFunction(plugin.load(), str(plugin), ["name"], ["base_url"])
         if self._endpoint.base_url and "base_url" not in self._make.options:
             raise InputError(f"{plugin} takes no address: leave out --base-url.")
         # The plug-in holds its own key, and would send it to whatever address it is given.
@@ -138,7 +139,7 @@ class PluginProvider(FunctionProvider):
         endpoint, plugin = self._endpoint, self._plugin
         with plugin.explained(f"cannot open {endpoint.name!r}", "check the name and its setup"):
             model = await self._make(endpoint.name, base_url=endpoint.base_url)
-        self._function = UserFunction(model, f"{plugin} made a model, which", _ARGUMENTS)
+        self._function = UserFunction(model, f"{plugin} made a model, which", _ARGUMENTS, _OPTIONS)
 
 
 def _first_of(holders: tuple[Any, ...], *names: str) -> Any:

@@ -24,8 +24,9 @@ class PluginSource:
     def __init__(self, plugin: Plugin, url: str | None, language: str) -> None:
         self.name, self._plugin = plugin.name, plugin
         self.method = {"package": plugin.package, "version": plugin.version, "url": url}
-        self._function = UserFunction(plugin.load(), str(plugin), ("subject", "facts"))
-        self._url, self._language = url, language
+        self._options = {"source_url": url, "language": language}
+        arguments = "subject", "facts"
+        self._function = UserFunction(plugin.load(), str(plugin), arguments, self._options)
 
     async def check(self, subjects: Sequence[Subject], report: OnFinding) -> None:
         for subject in subjects:
@@ -40,8 +41,7 @@ class PluginSource:
 
     async def _evidence(self, subject: str, facts: list[Fact]) -> list[Evidence]:
         with self._plugin.explained(f"cannot check {subject!r}", "mend that, and verify again"):
-            options = {"source_url": self._url, "language": self._language}
-            found = list(await self._function(subject, list(facts), **options))
+            found = list(await self._function(subject, list(facts), **self._options))
         if len(found) != len(facts) or not all(isinstance(each, Evidence) for each in found):
             raise InputError(f"{self._plugin} must give one Evidence for each fact: mend it.")
         return found
