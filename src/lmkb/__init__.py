@@ -13,6 +13,7 @@ from lmkb.core.version import __version__
 if TYPE_CHECKING:
     from lmkb import plugins as plugins
     from lmkb import testing as testing
+    from lmkb.jobs.ask import ask
     from lmkb.jobs.audit import audit
     from lmkb.jobs.check import check
     from lmkb.jobs.compare import compare
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from lmkb.jobs.facts import facts
     from lmkb.jobs.import_run import import_run
     from lmkb.jobs.info import info
+    from lmkb.jobs.mcp import mcp
     from lmkb.jobs.open import KnowledgeBase
     from lmkb.jobs.open import open as open
     from lmkb.jobs.popularity import popularity
@@ -62,6 +64,7 @@ __all__ = [
     "NotFound",
     "Paused",
     "__version__",
+    "ask",
     "audit",
     "check",
     "compare",
@@ -75,6 +78,7 @@ __all__ = [
     "facts",
     "import_run",
     "info",
+    "mcp",
     "popularity",
     "probe",
     "query",

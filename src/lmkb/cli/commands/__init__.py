@@ -1,6 +1,7 @@
 """A module per group of commands, and the sections in which the help lists them."""
 
 from lmkb.cli.commands import (
+    ask,
     check,
     consolidate,
     correct,
@@ -48,6 +49,8 @@ SECTIONS: dict[str, dict[str, Command]] = {
     "Explore and exchange": {
         "serve": explore.serve,
         "query": explore.query,
+        "ask": ask.ask,
+        "mcp": ask.mcp,
         "import": files.import_run,
         "export": files.export,
     },

@@ -1,0 +1,1 @@
+"""Runs as tools for an assistant, over the Model Context Protocol."""
