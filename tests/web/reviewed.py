@@ -6,8 +6,10 @@ from pathlib import Path
 import lmkb
 from lmkb.store.files import write_run
 from lmkb.store.writer import Writer
+from tests.support.namesakes import resolving
 from tests.support.runs import CURIE, small_run
 from tests.support.scores import table
+from tests.support.servers import Model
 from tests.web.client import fetch
 
 MARIE = "Marie Curie"
@@ -41,6 +43,26 @@ def namesakes_run(path: Path) -> Path:
             writer.add_description(name, description)
         writer.add_alias("Mercury (Roman god)", "Mercurius")
         writer.add_alias("Venus (planet)", "Venus")
+    return path
+
+
+class _Sky:
+    """A world in which one reply names both Mercuries under one predicate, and the planet often."""
+
+    def about(self, asked):
+        if not asked.startswith("Sky"):
+            return {"links": [], "values": []}
+        planet = [[f"shows{n}", "Mercury", f"planet, as seen in month {n}"] for n in range(6)]
+        both = [["has", "Mercury", "innermost planet"], ["has", "Mercury", "Roman god"]]
+        return {"links": both + planet, "values": []}
+
+    def same(self, mention, candidate):
+        return ("planet" in mention["description"]) == ("planet" in candidate["description"])
+
+
+def resolved_run(path: Path) -> Path:
+    with Model(resolving(_Sky())) as model:
+        lmkb.crawl("Sky", path, method="resolve", **model.settings)
     return path
 
 

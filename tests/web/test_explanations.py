@@ -43,15 +43,15 @@ def view(of, path, *arguments):
 )
 def test_the_highlight_is_on_the_fact_itself(marked):
     text = marked.replace("«", "").replace("»", "")
-    start, end = ReplyText(text).find("Shulgi", "died", ["Ur"])
+    start, end = ReplyText(text).find("died", ["Ur"], ["Shulgi"])
     assert f"{text[:start]}«{text[start:end]}»{text[end:]}" == marked
 
 
 def test_a_reworded_predicate_is_found_by_its_turn_or_not_at_all():
     reply = ReplyText("place of birth: Ur\nplace of death: Ur")
-    assert reply.find("Shulgi", "died", ["Ur"], turn=(1, 2)) == (35, 37)
-    assert reply.find("Shulgi", "died", ["Ur"], turn=(0, 1)) is None
-    assert reply.find("Shulgi", "died", ["Eridu"]) is None
+    assert reply.find("died", ["Ur"], turn=(1, 2)) == (35, 37)
+    assert reply.find("died", ["Ur"], turn=(0, 1)) is None
+    assert reply.find("died", ["Eridu"]) is None
 
 
 def test_a_merged_fact_is_found_in_its_original_words_and_in_escapes():

@@ -14,7 +14,15 @@ from lmkb.store.files import write_run
 from tests.support.browser import PATIENCE_MS
 from tests.support.runs import CURIE, small_run, triples
 from tests.support.servers import Response, Server
-from tests.web.reviewed import FACTS, MARIE, disputed_run, editing, namesakes_run, post
+from tests.web.reviewed import (
+    FACTS,
+    MARIE,
+    disputed_run,
+    editing,
+    namesakes_run,
+    post,
+    resolved_run,
+)
 from tests.web.test_browser import visit
 
 DUBLIN = (MARIE, "birthPlace", "Dublin")
@@ -238,3 +246,20 @@ def test_a_bare_name_offers_its_namesakes(page):
         page.locator("#namesakes a").click()
         expect(page.locator("#description")).to_have_text("Roman god of <b>trade</b>")
         expect(page.locator(".aliases")).to_contain_text("Mercurius")
+
+
+def test_a_namesake_leads_to_its_row_and_to_the_decision_on_its_name(page):
+    with lmkb.serve(resolved_run(Path("sky.db")), port=0, wait=False) as explorer:
+        drawer = page.get_by_role("dialog")
+        visit(page, explorer, "entity", name="Sky")
+        page.locator("#facts dd", has_text="Roman god").get_by_label("Where this").click()
+        assert (
+            drawer.locator("mark").evaluate("x => x.nextSibling.data").startswith('", "Roman god')
+        )
+        drawer.get_by_role("link", name="Mercury (Roman god)").click()
+        expect(page.locator("#mentions")).to_contain_text("told it apart")
+        page.locator("#mentions").get_by_role("link", name="Prompt and reply").click()
+        expect(drawer).to_contain_text('"matches"')
+        visit(page, explorer, "entity", name="Mercury")
+        page.get_by_role("link", name="All mentions").click()
+        expect(page.locator(".page-mentions .rows li")).to_have_count(7)

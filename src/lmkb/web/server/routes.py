@@ -112,6 +112,7 @@ VIEWS: dict[str, Callable[[PageRequest], View]] = {
     "entities": lambda r: overview.entities(r.reader, r.text("state"), r.text("reason"), r.page),
     "entity": lambda r: entity.entity(r.reader, r.name, r.page),
     "incoming": lambda r: entity.incoming(r.reader, r.name, r.page),
+    "mentions": lambda r: entity.mentions(r.reader, r.name, r.page),
     "fact": lambda r: provenance.fact(r.reader, r.number("id")),
     "reply": lambda r: provenance.reply(r.reader, r.number("id")),
     "graph": lambda r: graph.graph(r.reader, r.text("name")),

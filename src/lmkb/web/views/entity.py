@@ -7,11 +7,13 @@ from lmkb.store import browse, notes, scores
 from lmkb.store.corrections.reading import is_banned, is_pruned
 from lmkb.store.descriptions import description_of, namesakes_of
 from lmkb.store.metadata import Metadata
+from lmkb.store.resolutions import resolutions_of
 from lmkb.web.views.lists import page_of_facts
-from lmkb.web.views.reader import RunReader, View
+from lmkb.web.views.reader import Paging, RunReader, View
 
 FACTS_PER_PAGE = 200
 INCOMING_SHOWN = 40
+_MENTIONS_SHOWN = 5
 _MOST_CLASSES = 8
 _MOST_NAMESAKES = 100
 _UNANSWERED = {
@@ -47,6 +49,7 @@ def entity(reader: RunReader, name: str, page: int = 1, most_steps: int | None =
         reader, browse.list_at(run, "subject", name), page, FACTS_PER_PAGE
     )
     has_scores = any(fact.score is not None for fact in facts)
+    decided = resolutions_of(run, name, _MENTIONS_SHOWN + 1)
     view: View = {
         "name": name,
         "description": description_of(run, name),
@@ -55,6 +58,8 @@ def entity(reader: RunReader, name: str, page: int = 1, most_steps: int | None =
             for title, description in namesakes_of(run, name)
             if title != name
         ][:_MOST_NAMESAKES],
+        "mentions": [each._asdict() for each in decided[:_MENTIONS_SHOWN]],
+        "more_mentions": len(decided) > _MENTIONS_SHOWN,
         "kinds": browse.kinds_of(run, name),
         "state": found and found.state,
         "reason": found and found.reason,
@@ -106,3 +111,11 @@ def incoming(reader: RunReader, name: str, page: int = 1) -> View:
     name = find(reader, name)
     facts, paging = page_of_facts(reader, browse.list_at(reader.run, "object", name), page)
     return {"name": name, "incoming": facts, "paging": paging}
+
+
+def mentions(reader: RunReader, name: str, page: int = 1) -> View:
+    """A page of the decisions by which a crawl took names for one entity."""
+    name = find(reader, name)
+    decided = resolutions_of(reader.run, name)
+    paging = Paging.of(page, len(decided))
+    return {"name": name, "mentions": [x._asdict() for x in paging.cut(decided)], "paging": paging}

@@ -31,15 +31,20 @@ class ReplyText:
         self._row_ends = [x.start() for x in re.finditer(r"[}\]]" if is_json else "\n", text)]
 
     def find(
-        self, subject: str, predicate: str, objects: Iterable[str], turn: tuple[int, int] = (0, 1)
+        self,
+        predicate: str,
+        objects: Iterable[str],
+        clues: Iterable[str] = (),
+        turn: tuple[int, int] = (0, 1),
     ) -> Span | None:
         """Where the fact's object stands, in any of its wordings. None if that is in doubt.
 
-        It is looked for in a row with the predicate. If there is none, `turn` decides: it says
-        which of the reply's facts with this object is meant, from 0, and how many there are.
+        It is looked for in a row with the predicate, and best with one of the `clues`, such as the
+        subject. If there is no such row, `turn` decides: it says which of the reply's facts with
+        this object is meant, from 0, and how many there are.
         """
         places, predicates = self._places(*objects), self._values(predicate)
-        subject_rows = {self._row(each) for each in self._values(subject)}
+        likely_rows = {self._row(each) for each in self._values(*clues)}
         rows = {self._row(each) for each in predicates}
         if not (beside := [each for each in places if self._row(each) in rows]):
             values = [each for each in places if self._is_value(each)] or places
@@ -50,7 +55,7 @@ class ReplyText:
             return min(
                 (
                     not self._is_value(place),
-                    self._row(place) not in subject_rows,
+                    self._row(place) not in likely_rows,
                     near.start >= place.start,
                     abs(place.start - near.start),
                 )
@@ -74,8 +79,8 @@ class ReplyText:
         pattern = re.compile(rf"(?<!\w)(?:{longest_first or '(?!)'})(?!\w)")
         return [Span(*x.span()) for x in pattern.finditer(self._text, self._answer_start)]
 
-    def _values(self, name: str) -> list[Span]:
-        return [each for each in self._places(name) if self._is_value(each)]
+    def _values(self, *names: str) -> list[Span]:
+        return [each for each in self._places(*names) if self._is_value(each)]
 
     def _is_value(self, place: Span) -> bool:
         """Whether it is all of a value or key, and not some words of a longer one."""

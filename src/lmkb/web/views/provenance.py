@@ -1,17 +1,17 @@
 """Where a fact came from, and what speaks for or against it."""
 
-from functools import partial
-
 from lmkb.conflicts.search import conflicts_by_fact
 from lmkb.core.errors import NotFound
-from lmkb.core.names import bare_name
 from lmkb.core.records import Fact, Triple
 from lmkb.store import notes, scores
 from lmkb.store.corrections.reading import note_on
 from lmkb.store.evidence import evidence_of
 from lmkb.store.journal import Journal
+from lmkb.store.resolutions import resolutions_of
 from lmkb.web.views.highlight import ReplyText, Span
 from lmkb.web.views.reader import RunReader, View
+
+_MOST_MENTIONS = 1_000
 
 
 def fact(reader: RunReader, id: int) -> View:
@@ -47,13 +47,11 @@ def _place_in(text: str, reader: RunReader, fact: Fact, stated: Triple) -> Span 
     run, name = reader.run, stated.object
     alike = run.facts(subject=fact.subject, object=fact.object)
     ids = [each.id for each in alike if each.reply == fact.reply]
-    reply = ReplyText(text)
-    find = partial(
-        reply.find, stated.subject, stated.predicate, turn=(ids.index(fact.id), len(ids))
-    )
     # The model may have written a second name, or a namesake's name without its qualifier.
-    wordings = [name, *notes.aliases_of(run, name)]
-    return find(wordings) or find([bare_name(name)])
+    mentions = resolutions_of(run, name, _MOST_MENTIONS)
+    wordings = [name, *notes.aliases_of(run, name), *(each.name for each in mentions)]
+    clues = [stated.subject, *(each.description for each in mentions)]
+    return ReplyText(text).find(stated.predicate, wordings, clues, (ids.index(fact.id), len(ids)))
 
 
 def reply(reader: RunReader, id: int) -> View:
