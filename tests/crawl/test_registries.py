@@ -8,8 +8,7 @@ from lmkb.crawler.guards.guard import Guard
 from lmkb.crawler.plan import plan_crawl
 from lmkb.methods.choice import method_for
 from lmkb.methods.registry import METHODS
-from tests.support.runs import CURIE
-from tests.support.servers import Model, knowing
+from tests.support.runs import CURIE, fake_model
 
 
 @pytest.mark.parametrize(
@@ -27,7 +26,6 @@ def test_a_new_guard_holds_back_under_its_own_reason(monkeypatch, needs_answers)
         return "capital" if entity.name == "Warsaw" else None
 
     monkeypatch.setitem(GUARDS, "capital", Guard(rule, "a capital", needs_answers))
-    with Model(knowing(CURIE)) as model:
-        info = lmkb.crawl("Marie Curie", "run.db", **model.settings)
+    info = lmkb.crawl("Marie Curie", "run.db", model=fake_model(CURIE))
     assert [(x.reason, x.examples) for x in info.held_back_by_reason] == [("capital", ["Warsaw"])]
-    assert "Warsaw" not in model.subjects
+    assert lmkb.show("run.db", "Warsaw").facts == []

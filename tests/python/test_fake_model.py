@@ -47,6 +47,20 @@ def test_each_method_gets_what_a_schema_asks_for(form):
     assert crawled(**form, schema="schema.toml") - {WORLD[0]} == {WORLD[2]}
 
 
+@pytest.mark.parametrize("method", ["lmcrawl", "resolve"])
+def test_what_is_named_or_worded_alike_stays_apart(method):
+    world = {
+        ("Sky", "planet", "Mercury (planet)"),
+        ("Sky", "god", "Mercury (god)"),
+        ("Mercury (planet)", "instanceOf", "planet"),
+        ("Mercury (planet)", "type", "terrestrial"),
+        ("Mercury (planet)", "namedAfter", "Mercury (god)"),
+        ("Mercury (god)", "instanceOf", "deity"),
+    }
+    lmkb.crawl("Sky", "run.db", model=FakeModel(sorted(world)), method=method)
+    assert triples("run.db") == world
+
+
 def test_it_reads_the_prompts_of_every_language():
     for language in CLASS_PREDICATES:
         assert crawled(replies="lines", language=language, topic="Ada") == set(WORLD)
@@ -85,6 +99,17 @@ def test_it_is_probed_and_translates(run):
     assert lmkb.probe("gold.csv", model=FakeModel(WORLD)).precision == 1
     lmkb.translate(run, "de.db", to="de", model=FakeModel([]))
     assert ("Paris", "river", "Seine") in triples("de.db")
+
+
+def test_as_a_judge_it_merges_nothing():
+    world = {
+        "Ur": [("instanceOf", "ancient city"), ("river", "Euphrates"), ("ruler", "Shulgi")],
+        "Ur City": [("instanceOf", "city"), ("river", "Euphrates")],
+    }
+    model, run = FakeModel([]), small_run(Path("run.db"), world)
+    lmkb.consolidate(run, "clean", model=model, lexical=True, taxonomy=True)
+    assert model.requests
+    assert triples("clean/run.db") == triples(run)
 
 
 def test_a_function_can_hand_on_to_it():

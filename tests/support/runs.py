@@ -11,6 +11,7 @@ from lmkb.store.files import build_run
 from lmkb.store.journal import Entry, Journal
 from lmkb.store.metadata import Metadata
 from lmkb.store.writer import Writer
+from lmkb.testing import FakeModel
 
 CURIE = {
     "Marie Curie": [
@@ -52,6 +53,11 @@ def small_run(path: Path, world=CURIE, **meta) -> Path:
                     writer.add_literal(value)
         writer.trace_depths(list(world)[:1])
     return path
+
+
+def fake_model(world) -> FakeModel:
+    """A model that knows such a world, for a test that needs no server."""
+    return FakeModel(((s, p, o) for s, facts in world.items() for p, o in facts), entities=world)
 
 
 def triples(path) -> set[tuple[str, str, str]]:

@@ -44,6 +44,8 @@ def _answer(knowledge: Knowledge, prompt: str, asked: dict[str, str]) -> str | N
             return _listed([f"{x.predicate}: {x.object}" for x in knowledge.about(subject)], "\n")
         case ["questions", "predicates"]:
             return _listed(knowledge.predicates_of_class(asked["phrase"]), ", ")
+        case ["questions", "object"] if relation == "type":
+            return _listed(knowledge.classes(subject), "; ")
         case ["questions", "object"] | ["reask", "table"]:
             objects, so_far = knowledge.objects(subject, relation), asked.get("so_far", "")
             return _listed([each for each in objects if f" {each};" not in so_far], "; ")

@@ -10,7 +10,7 @@ from lmkb.core.records import Fact, Triple
 from lmkb.methods.fewshot import one_line
 from lmkb.methods.lmcrawl.questions import in_words
 
-_ASKS_FOR_CLASS = {"type", *(in_words(each).lower() for each in CLASS_PREDICATES.values())}
+_GIVES_CLASS = {in_words(each).lower() for each in CLASS_PREDICATES.values()}
 
 
 class Knowledge:
@@ -31,15 +31,11 @@ class Knowledge:
 
     def objects(self, subject: str, relation: str) -> list[str]:
         """The objects of a predicate, which is given in words and perhaps with a hint."""
-        wordings = {relation.lower(), relation.lower().partition(" (")[0]}
-        if wordings & _ASKS_FOR_CLASS:
-            wordings |= _ASKS_FOR_CLASS
-        triples = self.about(subject)
-        return [each.object for each in triples if in_words(each.predicate).lower() in wordings]
+        return self._objects(subject, {relation.lower(), relation.lower().partition(" (")[0]})
 
     def classes(self, subject: str) -> list[str]:
         """The objects of whichever predicate gives a class."""
-        return self.objects(subject, "type")
+        return self._objects(subject, _GIVES_CLASS) or self.objects(subject, "type")
 
     def predicates(self, subject: str) -> list[str]:
         """The distinct predicates of a subject."""
@@ -49,7 +45,10 @@ class Knowledge:
         """Those that the class's members have, in words, apart from the class itself."""
         members = (x for x in self._about if name.lower() in map(str.lower, self.classes(x)))
         words = (in_words(each) for member in members for each in self.predicates(member))
-        return [each for each in dict.fromkeys(words) if each.lower() not in _ASKS_FOR_CLASS]
+        return [each for each in dict.fromkeys(words) if each.lower() not in _GIVES_CLASS]
+
+    def _objects(self, subject: str, wordings: set[str]) -> list[str]:
+        return [x.object for x in self.about(subject) if in_words(x.predicate).lower() in wordings]
 
 
 def _key(name: str) -> str:

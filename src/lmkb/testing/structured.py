@@ -11,7 +11,7 @@ from lmkb.testing.knowledge import Knowledge
 def reply(knowledge: Knowledge, schema: Mapping[str, Any], question: str) -> str | None:
     """None for a schema that no built-in method has."""
     lists, lines = schema.get("properties", {}), question.split("\n")
-    answer: dict[str, list[Any]]
+    answer: dict[str, Any]
     if "facts" in lists:
         fields = lists["facts"].get("items", {}).get("properties", {})
         rows = (
@@ -23,6 +23,8 @@ def reply(knowledge: Knowledge, schema: Mapping[str, Any], question: str) -> str
         answer = {"phrases": [{"phrase": x, "is_ne": knowledge.is_entity(x)} for x in lines]}
     elif "links" in lists:
         answer = _links_and_values(knowledge, lines[0])
+        if "description" in lists:
+            answer = {"description": _description(knowledge, lines[0]), **answer}
     elif "matches" in lists:
         answer = {"matches": [_match(json.loads(line)) for line in lines]}
     elif "translations" in lists:
@@ -36,10 +38,14 @@ def _links_and_values(knowledge: Knowledge, subject: str) -> dict[str, list[Any]
     links, values = [], []
     for _, predicate, name in knowledge.about(subject):
         if knowledge.is_entity(name):
-            links.append([predicate, name, next(iter(knowledge.classes(name)), "named thing")])
+            links.append([predicate, name, _description(knowledge, name)])
         else:
             values.append([predicate, name])
     return {"links": links, "values": values}
+
+
+def _description(knowledge: Knowledge, name: str) -> str:
+    return next(iter(knowledge.classes(name)), "named thing")
 
 
 def _match(mention: dict[str, Any]) -> dict[str, int]:
