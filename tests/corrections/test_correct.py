@@ -11,7 +11,7 @@ from lmkb.store.files import write_run
 from lmkb.store.writer import Writer
 from tests.support.cli import cli, refusal
 from tests.support.corrections import UR, depths, knowledge, random_corrections, random_world, table
-from tests.support.runs import small_run, triples, triples_of
+from tests.support.runs import fake_model, small_run, triples, triples_of
 
 MOONS = {"Mars", "Phobos", "Deimos"}
 WITHOUT_MARS = {(s, p, o) for s, p, o in triples_of(UR) if not {s, o} & MOONS}
@@ -165,3 +165,35 @@ def test_a_banned_name_is_in_no_export(ur):
     for name in ("ur.ttl", "ur.graphml", "ur.jsonl"):
         lmkb.export(ur, name)
         assert not [x for x in ("Mars", "Planet", "Q111", "moon") if x in Path(name).read_text()]
+
+
+def test_an_addition_that_leaves_a_rival_value_says_so(run):
+    add = "--add", "Marie Curie", "birthPlace", "Cracow"
+    assert "still has ('Marie Curie', 'birthPlace', 'Warsaw')" in cli("correct", run, *add).err
+    mended = "--remove", "Pierre Curie", "birthPlace", "Paris", "--add", "Pierre Curie"
+    assert "still has" not in cli("correct", run, *mended, "birthPlace", "Lyon").err
+    assert "still has" not in cli("correct", run, "--add", "Marie Curie", "discovered", "Ra").err
+
+
+@pytest.mark.parametrize(
+    ("predicate", "value", "said"),
+    [
+        ("born", "soon", "does not fit the run's schema"),
+        ("colour", "green", "the predicate is not in the schema"),
+        ("born", "15 May 1859", "as ('Pierre Curie', 'born', '1859')"),
+        ("born", "1859", None),
+    ],
+)
+def test_an_addition_that_breaks_the_schema_is_made_with_a_warning(run, predicate, value, said):
+    Path("s.toml").write_text(
+        '[predicates.spouse]\n[predicates.born]\ntype = "year"\nsynonyms = ["birthDate"]'
+    )
+    lmkb.conform(run, "typed.db", schema="s.toml")
+    warned = cli("correct", "typed.db", "--add", "Pierre Curie", predicate, value).err
+    assert said in warned if said else "Warning" not in warned
+    assert ("Pierre Curie", predicate, value) in triples("typed.db")
+
+
+def test_a_fact_about_a_new_subject_points_to_resume():
+    lmkb.crawl("Ur", "ur.db", model=fake_model(UR))
+    assert "lmkb resume" in cli("correct", "ur.db", "--add", "Kish", "in", "Sumer", status=1).err

@@ -87,7 +87,10 @@ def _not_found(run: Run, correction: Correction, place: str) -> NotFound:
     try:
         subject = find_name(run, correction.subject)
     except NotFound as missing:
-        return NotFound(f"Nothing was changed{place}: {missing}")
+        remedy = ""
+        if correction.action == "add" and run.can_resume:
+            remedy = " For a new subject, use lmkb resume with its name first."
+        return NotFound(f"Nothing was changed{place}: {missing}{remedy}")
     wanted = f"{correction.predicate} {correction.object}"
     facts = {f"{each.predicate} {each.object}": each for each in run.facts(subject=subject)}
     near = nearest(iter(facts), wanted) or [

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lmkb.conflicts.search import known_to_take_one
 from lmkb.core.corrections import Correction
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, check_output, paths_of
 from lmkb.core.names import canonical
 from lmkb.corrections.applying import apply, check_compatible
+from lmkb.corrections.doubts import warn_of_doubts
 from lmkb.corrections.matching import check_found, check_made, in_runs_words
 from lmkb.corrections.table import (
     SUFFIXES,
@@ -92,6 +94,9 @@ def correct(
         if given:
             change = _take_back(opened, given) if undo else apply(opened, given)
         after = all_corrections(opened)
+        made = _without(after, before)
+        if added := [each.triple() for each in made if each.action == "add"]:
+            warn_of_doubts(opened, added, known_to_take_one(opened))
         if opened.meta.labels and after != before:
             log.info("A promise of precision holds only for the facts as they were labelled.")
         if table:
@@ -99,7 +104,7 @@ def correct(
         pruned_facts, pruned_entities = count_pruned(opened)
         return Corrected(
             corrections=after,
-            made=_without(after, before),
+            made=made,
             undone=_without(before, after),
             **change._asdict(),
             pruned_facts=pruned_facts,
