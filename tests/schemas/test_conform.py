@@ -174,3 +174,10 @@ def test_check_uses_the_types_and_one():
     lmkb.conform("in.db", "out.db", schema="s.toml")
     assert found("out.db") == {seats}
     assert "--schema" in refusal("check", "in.db", "--kind", "wrong_type")
+
+
+def test_the_summary_says_why_fewer_facts_were_written_than_kept():
+    run = small_run(Path("twice.db"), {"Adidas": [("founded", "1949"), ("foundedIn", "1949")]})
+    Path("twice.toml").write_text('[predicates.founded]\nsynonyms = ["foundedIn"]')
+    said = cli("conform", run, "--schema", "twice.toml", "-o", "once.db").out
+    assert "Merged 1 kept fact with another" in said

@@ -79,6 +79,8 @@ def _print_summary(result: "Conformation") -> None:
     output.say()
     if unused := [name for name, wordings in result.wordings.items() if not wordings]:
         output.say(f"No fact fits {listed(unused, _LISTED)}.")
+    if (repeats := result.kept - result.triples) > 0:
+        output.say(f"Merged {counted(repeats, 'kept fact')} with another that now reads the same.")
     output.say(f"Wrote {counted(result.triples, 'triple')} to {result.output}.")
 
 
