@@ -103,11 +103,11 @@ def test_it_is_probed_and_translates(run):
 
 def test_as_a_judge_it_merges_nothing():
     world = {
-        "Ur": [("instanceOf", "ancient city"), ("river", "Euphrates"), ("ruler", "Shulgi")],
-        "Ur City": [("instanceOf", "city"), ("river", "Euphrates")],
+        "Norva": [("instanceOf", "company"), ("founded", "1901")],
+        "Norva (Oslo)": [("product", "nets")],
     }
     model, run = FakeModel([]), small_run(Path("run.db"), world)
-    lmkb.consolidate(run, "clean", model=model, lexical=True, taxonomy=True)
+    lmkb.consolidate(run, "clean", model=model, lexical=True)
     assert model.requests
     assert triples("clean/run.db") == triples(run)
 
