@@ -1,11 +1,15 @@
 """Where two things, or two predicates, give different values for the same question."""
 
 from collections import defaultdict
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
-from lmkb.consolidation.graph import Cluster, Graph
+from lmkb.consolidation.cluster import Cluster, Edge, smaller_first
+from lmkb.consolidation.graph import Graph
 from lmkb.text import read_dates
+from lmkb.text.ranges import Ranges
 
 _LONGEST_VALUE = 4
 
@@ -25,35 +29,53 @@ class ValueComparison(NamedTuple):
 
 def compare_values(graph: Graph, first: Cluster, second: Cluster) -> ValueComparison:
     """Compare the values that two clusters give for the same questions."""
-    ours, theirs = _answers(graph, first), _answers(graph, second)
-    both = [(ours[question], theirs[question]) for question in ours.keys() & theirs.keys()]
-    differing = [(our, their) for our, their in both if our.isdisjoint(their)]
-    return ValueComparison(
-        len(both) - len(differing),
-        sum(_are_disputed(*pair) for pair in differing),
-        not first.is_predicate and any(_dates_differ(*pair) for pair in differing),
-    )
+    few, many = smaller_first(first, second)
+    agreeing = disputed = 0
+    dates_differ = False
+    for question, ours in _answers(graph, few).items():
+        subject, predicate = (question, many) if many.is_predicate else (many, question)
+        theirs = partial(_objects, graph, subject, predicate)
+        if predicate in graph.classifiers() or not any(theirs()):
+            continue
+        if any(Edge(subject, predicate, each) in graph.edges for each in ours):
+            agreeing += 1
+        else:
+            disputed += _are_disputed(ours, theirs)
+            dates_differ |= not many.is_predicate and _dates_differ(ours, theirs())
+    return ValueComparison(agreeing, disputed, dates_differ)
 
 
-def _answers(graph: Graph, cluster: Cluster) -> dict[Cluster, set[Cluster]]:
+def _answers(graph: Graph, cluster: Cluster) -> dict[Cluster, list[Cluster]]:
     """A predicate's objects by subject, or a thing's by predicate. Classes vary too freely."""
-    found = defaultdict(set)
-    for edge in cluster.edges if cluster.is_predicate else cluster.facts():
+    found = defaultdict(list)
+    for edge in cluster.edges() if cluster.is_predicate else cluster.facts():
         if not graph.gives_class(edge):
-            found[edge.subject if cluster.is_predicate else edge.predicate].add(edge.object)
+            found[edge.subject if cluster.is_predicate else edge.predicate].append(edge.object)
     return found
 
 
-def _are_disputed(ours: set[Cluster], theirs: set[Cluster]) -> bool:
+def _objects(graph: Graph, subject: Cluster, predicate: Cluster) -> Iterator[Cluster]:
+    return (edge.object for edge in graph.edges.find(subject, predicate))
+
+
+def _are_disputed(ours: list[Cluster], theirs: Callable[[], Iterator[Cluster]]) -> bool:
     """Free text is no evidence either way, since it is rarely worded alike twice."""
-    if all(any(each.is_entity for each in side) for side in (ours, theirs)):
+    if all(any(each.is_entity for each in side) for side in (ours, theirs())):
         return True
-    if len(ours) > 1 or len(theirs) > 1:
+    if len(values := [*ours, *islice(theirs(), 2)]) > 2:
         return False
-    our, their = (set(next(iter(side)).name.lower().split()) for side in (ours, theirs))
+    our, their = (set(each.name.lower().split()) for each in values)
     return max(len(our), len(their)) <= _LONGEST_VALUE and not (our <= their or their <= our)
 
 
-def _dates_differ(ours: set[Cluster], theirs: set[Cluster]) -> bool:
-    dates = ([date for each in side for date in read_dates(each.name)] for side in (ours, theirs))
-    return {our.against(their) for our, their in product(*dates)} == {"different"}
+def _dates_differ(ours: Iterable[Cluster], theirs: Iterable[Cluster]) -> bool:
+    """Whether both give dates, and none of one could be meant by any of the other."""
+    if not (our_dates := [date for each in ours for date in read_dates(each.name)]):
+        return False
+    by_days = Ranges((*date.reach, date) for date in our_dates)
+    their_dates = [date for each in theirs for date in read_dates(each.name)]
+    return bool(their_dates) and all(
+        our.against(their) == "different"
+        for their in their_dates
+        for our in by_days.overlapping(*their.reach)
+    )

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from lmkb.consolidation.graph import Cluster, Graph, Space
+from lmkb.consolidation.cluster import Cluster
+from lmkb.consolidation.graph import Graph, Space
 from lmkb.consolidation.neighbours import close_pairs
 from lmkb.consolidation.overlap import with_likely_duplicates
 from lmkb.consolidation.proposal import Proposal
@@ -78,7 +79,7 @@ def _stated_aliases(graph: Graph) -> set[Names]:
     pairs = {
         (edge.subject.name, edge.object.name)
         for predicate in filter(states_alias, graph.predicates.clusters())
-        for edge in predicate.edges
+        for edge in predicate.edges()
     }
     things = graph.things
     for name, alias in graph.aliases:

@@ -8,7 +8,7 @@ from heapq import nsmallest
 from importlib.resources import files
 from typing import TypeVar
 
-from lmkb.consolidation.graph import Cluster, Edge
+from lmkb.consolidation.cluster import Cluster, Edge
 from lmkb.consolidation.proposal import Proposal
 from lmkb.core.errors import LimitReached, RequestFailed
 from lmkb.core.exchange import Message, Request
@@ -100,9 +100,10 @@ def _pair(doubt: Proposal) -> str:
 
 def _some_facts(cluster: Cluster) -> list[str]:
     def own_first(edge: Edge) -> tuple[bool, int, list[str]]:
-        return edge.subject is not cluster, -len(edge.predicate.edges), [x.name for x in edge]
+        return edge.subject is not cluster, -edge.predicate.size, [x.name for x in edge]
 
-    return [" ".join(map(_quoted, edge)) for edge in nsmallest(_FACTS, cluster.edges, own_first)]
+    shown = nsmallest(_FACTS, cluster.edges(), own_first)
+    return [" ".join(map(_quoted, edge)) for edge in shown]
 
 
 def _choice(choice: tuple[Cluster, Sequence[Cluster]]) -> str:

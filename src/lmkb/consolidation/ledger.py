@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lmkb.consolidation.graph import Cluster, Graph, Space
+from lmkb.consolidation.cluster import Cluster
+from lmkb.consolidation.graph import Graph, Space
 from lmkb.store.merges import Apart, Merge
 
 

@@ -7,8 +7,9 @@ round sees just what a second pass would, which is why that pass changes nothing
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from lmkb.consolidation.cluster import Cluster
 from lmkb.consolidation.evidence import Candidates
-from lmkb.consolidation.graph import Cluster, Graph
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.judge import MergeJudge
 from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.qualifiers import by_additions

@@ -1,32 +1,29 @@
 """What two things have in common in the graph."""
 
-from collections import Counter, defaultdict
 from functools import cached_property
-from itertools import permutations
+from itertools import islice
 
+from lmkb.consolidation.cluster import Cluster, Edge, shared_edges, smaller_first
 from lmkb.consolidation.disputes import compare_values
-from lmkb.consolidation.graph import Cluster, Edge, Graph, shared_edges
+from lmkb.consolidation.graph import Graph
 
 _MOST_RIVALS = 4
 
 
 def with_likely_duplicates(graph: Graph) -> set[Cluster]:
     """The things that share at least two telling facts with one other."""
-    holders: defaultdict[tuple[Cluster | None, ...], list[Cluster]] = defaultdict(list)
-    for predicate in graph.predicates.clusters():
-        for edge in predicate.edges:
-            if _tells(graph, edge, as_subject=True):
-                holders[None, predicate, edge.object].append(edge.subject)
-            if _tells(graph, edge, as_subject=False):
-                holders[edge.subject, predicate, None].append(edge.object)
-    shared = Counter(pair for things in holders.values() for pair in permutations(things, 2))
-    return {thing for (thing, _), count in shared.items() if count > 1}
+    classifiers = [each.number for each in graph.classifiers()]
+    numbers = graph.edges.table.with_twins(_MOST_RIVALS, classifiers)
+    return {graph.edges.clusters[number] for number in numbers}
 
 
 def _tells(graph: Graph, edge: Edge, *, as_subject: bool) -> bool:
     """A shared birthday tells, and a shared country or class does not."""
-    rivals = graph.rivals(edge, as_subject=as_subject)
-    return 1 < rivals <= _MOST_RIVALS and not (as_subject and graph.gives_class(edge))
+    if as_subject and graph.gives_class(edge):
+        return False
+    subject, predicate, value = edge.numbers
+    pattern = (None, predicate, value) if as_subject else (subject, predicate, None)
+    return 1 < len(list(islice(graph.edges.table.find(*pattern), _MOST_RIVALS + 1))) <= _MOST_RIVALS
 
 
 class Overlap:
@@ -68,7 +65,7 @@ class Overlap:
     @cached_property
     def share(self) -> float:
         """Of the facts about the lesser known, the share that the other has too."""
-        fewer = min(sum(1 for _ in each.facts()) for each in (self.first, self.second))
+        fewer = sum(1 for _ in zip(self.first.facts(), self.second.facts(), strict=False))
         shared = sum(edge.subject in (self.first, self.second) for edge in self.shared)
         return shared / fewer if fewer else 0
 
@@ -77,8 +74,9 @@ class Overlap:
         """Whether they share a fact, or are objects of the same predicate."""
         if self.shared:
             return True
-        ours = {edge.predicate for edge in self.first.mentions()}
-        return any(edge.predicate in ours for edge in self.second.mentions())
+        few, many = smaller_first(self.first, self.second)
+        ours = {edge.predicate for edge in few.mentions()}
+        return any(any(self.graph.edges.find(None, predicate, many)) for predicate in ours)
 
     @property
     def same_class(self) -> bool:

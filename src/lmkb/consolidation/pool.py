@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, groupby
 from operator import attrgetter
 
-from lmkb.consolidation.graph import Cluster, Edge, Graph, Rank
+from lmkb.consolidation.cluster import Cluster, Edge
+from lmkb.consolidation.graph import Graph, Rank
 from lmkb.consolidation.language import language_of
 from lmkb.core import progress
 from lmkb.core.records import Fact
@@ -21,7 +22,9 @@ def pool(runs: Sequence[Run]) -> Graph:
             for _, facts in groupby(reader.run.facts(), attrgetter("subject")):
                 advance(reader.add_facts(facts))
             reader.add_notes()
-    for predicate in graph.predicates.clusters():
+    with progress.step("Indexing"):
+        graph.index()
+    for predicate in graph.classifiers():
         graph.mark_classes(predicate)
     for merge in sorted({merge for reader in readers for merge in reader.merges}):
         space = graph.space(of_predicates=merge.kind == "predicate")
@@ -38,6 +41,7 @@ def pool_facts(run: Run, facts: Iterable[Fact]) -> Graph:
     graph.class_predicates.add(run.class_predicate)
     for _, own in groupby(facts, attrgetter("subject")):
         reader.add_facts(own)
+    graph.index()
     return graph
 
 
@@ -59,19 +63,20 @@ class _Reader:
     def add_facts(self, facts: Iterable[Fact]) -> int:
         """Add what the run says about one subject, and return the number of facts."""
         by_predicate: dict[Cluster, list[Cluster]] = {}
+        edges, listings = [], []
         for fact in facts:
             predicate = self.graph.predicates.add(fact.predicate, self.language)
             edge = Edge(self.thing(fact.subject), predicate, self.thing(fact.object))
-            self.graph.add(edge)
+            edges.append(edge.numbers)
             by_predicate.setdefault(predicate, []).append(edge.object)
             for part in edge:
-                part.uses[part.name] += 1
+                part.first_uses += 1
         for listed in (list(by_predicate), *by_predicate.values()):
             if len(listed) > 1:
                 number = next(self.list_numbers)
-                for each in listed:
-                    each.lists.add(number)
-        return sum(map(len, by_predicate.values()))
+                listings += [(each.number, number) for each in listed]
+        self.graph.edges.table.load(edges, listings)
+        return len(edges)
 
     def add_notes(self) -> None:
         """Add the run's kinds of names, links, aliases and earlier decisions."""

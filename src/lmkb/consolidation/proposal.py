@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from lmkb.consolidation.graph import Cluster
+from lmkb.consolidation.cluster import Cluster
 
 
 class Likeness(Enum):

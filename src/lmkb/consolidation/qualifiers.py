@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lmkb.consolidation.graph import Cluster, Graph
+from lmkb.consolidation.cluster import Cluster, are_listed_together
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.vetoes import gives_label
@@ -43,7 +44,7 @@ class _Additions:
             for name, addition in sorted(longer):
                 for bare, full in self.graph.things.pair(bare_name, name):
                     overlap = Overlap(self.graph, bare, full)
-                    proven = self._confirmed(overlap, addition) and not ambiguous
+                    proven = not ambiguous and self._confirmed(overlap, addition)
                     if proven or bare.is_entity or full.is_entity:
                         yield Proposal(bare, full, kind, proven, Likeness.ADDED_WORDS)
 
@@ -87,7 +88,7 @@ class _Additions:
         """Tell "Lyon, France" from the list "Spain, France"."""
         thing = overlap.first
         if place := self.cluster_of.get(tail):
-            if not thing.lists.isdisjoint(place.lists):
+            if are_listed_together(thing, place):
                 return False
             if Overlap(self.graph, thing, place).same_class:
                 return False

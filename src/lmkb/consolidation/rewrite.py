@@ -67,9 +67,12 @@ def _record_decisions(writer: Writer, graph: Graph) -> None:
 
 def _record_taxonomy(writer: Writer, classes: set[str], parents: Mapping[str, str]) -> None:
     """A class whose parent this run lacks goes under the nearest ancestor that it has."""
+    beyond: dict[str, str | None] = {}  # The same for the classes that it lacks, as they are met.
     for name in sorted(classes):
-        parent = parents.get(name)
+        parent, lacked = parents.get(name), []
         while parent is not None and parent not in classes:
-            parent = parents.get(parent)
+            lacked.append(parent)
+            parent = beyond.get(parent, parents.get(parent))
+        beyond.update(dict.fromkeys(lacked, parent))
         if parent is not None:
             writer.add_subclass(name, parent)

@@ -4,7 +4,8 @@ Shared pairs alone do not show it: `father` shares all of its own with `parent`.
 agree as well, and what one name adds to the other must only say what sort of thing it links.
 """
 
-from lmkb.consolidation.graph import Cluster, Graph, common_language, shared_edges
+from lmkb.consolidation.cluster import Cluster, common_language, shared_edges, smaller_first
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.language import Language
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.core.wording import counted
@@ -28,8 +29,9 @@ def weigh_predicates(graph: Graph, first: Cluster, second: Cluster) -> Proposal 
     if not common_language(first, second).is_english or len(shared) < _LEAST_PAIRS:
         return Proposal(first, second, reason, proven=False)
     subjects = len({edge.subject for edge in shared})
-    both = {edge.subject for edge in first.edges} & {edge.subject for edge in second.edges}
-    agreement = subjects / len(both)
+    few, many = smaller_first(first, second)
+    both = sum(any(graph.edges.find(each, many)) for each in {x.subject for x in few.edges()})
+    agreement = subjects / both
     ours, theirs = set(first.gist()), set(second.gist())
     proven = (
         agreement >= _LEAST_AGREEMENT
@@ -46,7 +48,7 @@ def weigh_predicates(graph: Graph, first: Cluster, second: Cluster) -> Proposal 
 def _take_the_same_values(first: Cluster, second: Cluster) -> bool:
     """Only before a date can a preposition go: founded in 1863, but founded in Ur."""
     shares = [
-        sum(is_value(edge.object.name) for edge in each.edges) / len(each.edges)
+        sum(is_value(edge.object.name) for edge in each.edges()) / each.size
         for each in (first, second)
     ]
     if set(first.gist()) ^ set(second.gist()) <= first.language.prepositions:
@@ -87,8 +89,8 @@ def _unmatched(ours: set[str], theirs: set[str], language: Language) -> set[str]
 
 def _names_a_class(graph: Graph, word: str, *predicates: Cluster) -> bool:
     """Whether nearly all subjects, or nearly all objects, of both have a class with this word."""
-    subjects = [{edge.subject for edge in each.edges} for each in predicates]
-    objects = [{edge.object for edge in each.edges} for each in predicates]
+    subjects = [{edge.subject for edge in each.edges()} for each in predicates]
+    objects = [{edge.object for edge in each.edges()} for each in predicates]
     return any(all(_are(graph, word, things) for things in end) for end in (subjects, objects))
 
 

@@ -8,7 +8,8 @@ import re
 
 from rapidfuzz.distance import Levenshtein
 
-from lmkb.consolidation.graph import Cluster, Graph, common_language
+from lmkb.consolidation.cluster import Cluster, common_language
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.language import Words
 from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
@@ -44,13 +45,12 @@ def weigh_things(graph: Graph, first: Cluster, second: Cluster, stated: int) -> 
 
 def _are_aliases(overlap: Overlap, stated: int) -> bool:
     """Models also give titles, parts and foreign counterparts as aliases."""
-    if not overlap.same_class:
-        return False
-    if _is_claimed(overlap.first, but_by=overlap.second):
-        return False
-    if _is_claimed(overlap.second, but_by=overlap.first):
-        return False
-    return overlap.telling >= (1 if stated == 2 else _SEVERAL)
+    return (
+        overlap.telling >= (1 if stated == 2 else _SEVERAL)
+        and overlap.same_class
+        and not _is_claimed(overlap.first, but_by=overlap.second)
+        and not _is_claimed(overlap.second, but_by=overlap.first)
+    )
 
 
 def _is_claimed(name: Cluster, but_by: Cluster) -> bool:
@@ -75,7 +75,7 @@ def _adds_its_class(overlap: Overlap) -> bool:
 def _stands_alone(graph: Graph, bare: Cluster, full: Cluster, added: Words) -> bool:
     """A bare name does not if it is an adjective or a rare clipping of the full one, or if it
     also names another thing, as a city does its dynasty."""
-    if _ADJECTIVE.search(bare.name) or len(bare.edges) * _RARE < len(full.edges):
+    if _ADJECTIVE.search(bare.name) or bare.size * _RARE < full.size:
         return False
     others = {noun[-1] for noun in _nouns(graph, bare)} - set(added)
     names = (

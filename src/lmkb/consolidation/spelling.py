@@ -3,11 +3,15 @@
 The more a difference of spelling can mean, the more the graph must confirm that it means nothing.
 """
 
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from lmkb.consolidation.graph import Cluster, Graph, Space
+import numpy as np
+
+from lmkb.consolidation.cluster import Cluster, are_listed_together
+from lmkb.consolidation.graph import Graph, Space
 from lmkb.consolidation.language import Words
 from lmkb.consolidation.overlap import Overlap
 from lmkb.consolidation.proposal import Likeness, Proposal
@@ -18,6 +22,7 @@ from lmkb.text.values import exact_value
 
 _SHORT = 4
 _SEVERAL = 3
+_HASHES = 2**32 - 1
 _PARTNERS = 8
 """A name is tried against this many others with its key, the best known."""
 
@@ -49,14 +54,14 @@ def _groups(space: Space, rules: Sequence[Rule]) -> list[tuple[Rule, list[str]]]
     for cluster in clusters:
         if not cluster.keys:
             keys = (rule.key(cluster) for rule in rules)
-            cluster.keys = tuple(hash(key) if key else None for key in keys)
+            cluster.keys = bytes(array("I", [hash(x) % _HASHES + 1 if x else 0 for x in keys]))
+    table = np.fromiter((each.keys for each in clusters), f"S{4 * len(rules)}", len(clusters))
     found = []
-    for number, rule in enumerate(rules):
-        counts = Counter(cluster.keys[number] for cluster in clusters)
+    for rule, hashes in zip(rules, table.view(np.uintc).reshape(-1, len(rules)).T, strict=True):
+        _, which, counts = np.unique(hashes, return_inverse=True, return_counts=True)
         groups = defaultdict(list)
-        for cluster in clusters:
-            if (key := cluster.keys[number]) is not None and counts[key] > 1:
-                groups[rule.key(cluster)].append(cluster.name)
+        for place in np.flatnonzero((hashes > 0) & (counts[which] > 1)):
+            groups[rule.key(clusters[place])].append(clusters[place].name)
         found += [(rule, names) for names in groups.values()]
     return found
 
@@ -89,7 +94,7 @@ def _case_means_nothing(overlap: Overlap) -> bool:
 
 
 def _take_each_others_place(overlap: Overlap) -> bool:
-    return bool(overlap.telling) and overlap.first.lists.isdisjoint(overlap.second.lists)
+    return bool(overlap.telling) and not are_listed_together(overlap.first, overlap.second)
 
 
 def _could_be_symbols(first: str, second: str) -> bool:
@@ -165,7 +170,7 @@ def _not_noun_and_verb(overlap: Overlap) -> bool:
 
 
 def _sorts_of_subject(graph: Graph, predicate: Cluster) -> set[str]:
-    subjects = {edge.subject for edge in predicate.edges}
+    subjects = {edge.subject for edge in predicate.edges()}
     classes = {each for subject in subjects for each in graph.classes_of(subject)}
     return {
         each.language.singular(parts[head_of(parts, each.language)])

@@ -1,9 +1,12 @@
 """The hierarchy of classes: a forest, in which each class has its narrowest known parent."""
 
-from collections import Counter, defaultdict
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from lmkb.consolidation.graph import Cluster, Graph
+from lmkb.consolidation.cluster import Cluster
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.judge import MergeJudge
 from lmkb.consolidation.language import Words
 from lmkb.consolidation.neighbours import close_pairs
@@ -23,17 +26,22 @@ class Forest:
 
     def __init__(self) -> None:
         self.parents: dict[str, str] = {}
+        self._ancestors: dict[str, str] = {}
+        """The highest known above each class, so that no chain is climbed twice."""
 
     def offer(self, child: str, parent: str) -> None:
         """The first parent that closes no cycle stays."""
-        if child not in self.parents and not self.is_under(parent, child):
-            self.parents[child] = parent
+        if child not in self.parents and self.root_of(parent) != child:
+            self.parents[child] = self._ancestors[child] = parent
 
-    def is_under(self, name: str | None, ancestor: str) -> bool:
-        """Whether the class is the ancestor, or lies below it."""
-        while name is not None and name != ancestor:
-            name = self.parents.get(name)
-        return name is not None
+    def root_of(self, name: str) -> str:
+        """The class at the top of its tree, which may be itself."""
+        climbed = []
+        while name in self._ancestors:
+            climbed.append(name)
+            name = self._ancestors[name]
+        self._ancestors.update(dict.fromkeys(climbed, name))
+        return name
 
 
 def forest_of(graph: Graph, runs: Iterable[Run], *, arrange: bool) -> Forest:
@@ -45,7 +53,9 @@ def forest_of(graph: Graph, runs: Iterable[Run], *, arrange: bool) -> Forest:
     if arrange:
         members = _members(graph)
         classes = list(members)
-        for child, parent in (*_stated(classes), *_by_name(classes), *_by_members(members)):
+        for child, parent in chain(
+            _stated(classes), _by_name(classes), _by_members(members, forest)
+        ):
             forest.offer(child.name, parent.name)
     return forest
 
@@ -109,22 +119,27 @@ def _broader(thing: Cluster) -> Iterator[Words]:
             return
 
 
-def _by_members(members: dict[Cluster, set[Cluster]]) -> Iterator[tuple[Cluster, Cluster]]:
-    """All members of one class are in another, which is at least twice as large."""
+def _by_members(
+    members: dict[Cluster, set[Cluster]], forest: Forest
+) -> Iterator[tuple[Cluster, Cluster]]:
+    """All members of one class are in another, which is at least twice as large.
+
+    The smallest come first, until the class has a parent in the forest.
+    """
     classes_of = defaultdict(list)
-    for each, things in members.items():
-        for thing in things:
+    for each in sorted(members, key=lambda each: (len(members[each]), each.name)):
+        for thing in members[each]:
             classes_of[thing].append(each)
     for child, things in members.items():
-        if len(things) >= _LEAST_MEMBERS:
-            counts = Counter(each for thing in things for each in classes_of[thing])
-            wider = [
-                each
-                for each, count in counts.items()
-                if count == len(things) and len(members[each]) >= 2 * len(things)
-            ]
-            for parent in sorted(wider, key=lambda each: (len(members[each]), each.name)):
-                yield child, parent
+        if len(things) < _LEAST_MEMBERS:
+            continue
+        fewest = min((classes_of[thing] for thing in things), key=len)
+        start = bisect_left(fewest, 2 * len(things), key=lambda each: len(members[each]))
+        for place in range(start, len(fewest)):
+            if child.name in forest.parents:
+                break
+            if things <= members[fewest[place]]:
+                yield child, fewest[place]
 
 
 def _choices(
@@ -139,5 +154,5 @@ def _choices(
     for child in largest_first:
         if child.name not in forest.parents:
             offered = dict.fromkeys([*similar[child][:_OPTIONS], *largest_first[:_OPTIONS]])
-            if options := [x for x in offered if not forest.is_under(x.name, child.name)]:
+            if options := [x for x in offered if forest.root_of(x.name) != child.name]:
                 yield child, options

@@ -2,8 +2,16 @@
 
 from itertools import product
 
+from lmkb.consolidation.cluster import (
+    Cluster,
+    Edge,
+    are_listed_together,
+    common_language,
+    shared_edges,
+    smaller_first,
+)
 from lmkb.consolidation.disputes import compare_values
-from lmkb.consolidation.graph import Cluster, Edge, Graph, common_language, shared_edges
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.language import Language, Words
 from lmkb.consolidation.proposal import Likeness, Proposal
 from lmkb.consolidation.wording import gist
@@ -31,7 +39,7 @@ def veto(graph: Graph, proposal: Proposal) -> str | None:
         and compare_values(graph, first, second).conflict
     ):
         return "conflicting values"
-    if proposal.likeness is Likeness.OTHER_WORDS and not first.lists.isdisjoint(second.lists):
+    if proposal.likeness is Likeness.OTHER_WORDS and are_listed_together(first, second):
         return "listed side by side"
     return None
 
@@ -109,14 +117,14 @@ def _turn(ours: Words, theirs: Words, language: Language) -> str | None:
 def _point_opposite_ways(first: Cluster, second: Cluster) -> bool:
     if first.words() == second.words() or not first.language.mutual.isdisjoint(first.words()):
         return False
-    few, many = sorted((first, second), key=lambda cluster: len(cluster.edges))
-    turned = sum(Edge(edge.object, many, edge.subject) in many.edges for edge in few.edges)
+    few, many = smaller_first(first, second)
+    turned = sum(Edge(edge.object, many, edge.subject) in few.all_edges for edge in few.edges())
     return turned > 0 and turned > len(shared_edges(first, second))
 
 
 def _are_related(first: Cluster, second: Cluster) -> bool:
-    few, many = sorted((first, second), key=lambda cluster: len(cluster.edges))
-    return any(many in edge and not gives_label(edge.predicate) for edge in few.edges)
+    few, many = smaller_first(first, second)
+    return any(many in edge and not gives_label(edge.predicate) for edge in few.edges())
 
 
 def states_alias(predicate: Cluster) -> bool:

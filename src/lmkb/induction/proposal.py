@@ -11,7 +11,8 @@ from typing import TypeVar
 from lmkb.conflicts.background import Background
 from lmkb.conflicts.learning import learn
 from lmkb.conflicts.values import are_distinct
-from lmkb.consolidation.graph import Cluster, Graph
+from lmkb.consolidation.cluster import Cluster
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.pool import pool_facts
 from lmkb.core.languages import base_language
 from lmkb.core.names import canonical
@@ -48,13 +49,13 @@ def propose(run: Run) -> Schema:
     candidates = [
         each
         for each in graph.predicates.clusters()
-        if each.edges and canonical(each.name) and not any(map(conformer.sense_of, each.uses))
+        if each.size and canonical(each.name) and not any(map(conformer.sense_of, each.uses))
     ]
     turned = defaultdict[Cluster, list[Cluster]](list)
     for inverse, predicate in (found := inverses(graph, candidates)).items():
         turned[predicate].append(inverse)
     sizes = {
-        each: sum(len(part.edges) for part in (each, *turned[each]))
+        each: sum(part.size for part in (each, *turned[each]))
         for each in candidates
         if each not in found
     }
@@ -87,7 +88,7 @@ def _main(sizes: dict[T, int], most: int) -> list[T]:
 
 def _classes(graph: Graph) -> dict[str, Class]:
     """The main classes, each under the commonest of its spellings."""
-    facts = (edge for each in graph.predicates.clusters() for edge in each.edges)
+    facts = (edge for each in graph.predicates.clusters() for edge in each.edges())
     members = Counter(
         sorted(canonical(edge.object.name) for edge in facts if graph.gives_class(edge))
     )
@@ -120,8 +121,8 @@ class _Evidence:
 
     def predicate(self, relation: Cluster, turned: Sequence[Cluster]) -> Predicate:
         """The entry of a relation, and of those that are its inverse."""
-        pairs = [(edge.subject, edge.object) for edge in relation.edges]
-        pairs += [(edge.object, edge.subject) for each in turned for edge in each.edges]
+        pairs = [(edge.subject, edge.object) for edge in relation.edges()]
+        pairs += [(edge.object, edge.subject) for each in turned for edge in each.edges()]
         type = value_type(relation.uses, [value.name for _, value in pairs], self._language)
         is_figure = type not in ("text", "boolean")
         if type == "text":

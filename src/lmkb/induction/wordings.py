@@ -7,7 +7,8 @@ from itertools import combinations, takewhile
 from lmkb.conflicts.relations import among
 from lmkb.conflicts.values import is_figure
 from lmkb.conflicts.vocabulary import ORDERS
-from lmkb.consolidation.graph import Cluster, Edge, Graph, shared_edges
+from lmkb.consolidation.cluster import Cluster, Edge, shared_edges
+from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.proposal import Proposal
 from lmkb.consolidation.same_predicate import weigh_predicates
 from lmkb.consolidation.spelling import by_spelling
@@ -53,7 +54,7 @@ def _with_equal(graph: Graph, key: Callable[[str], Hashable]) -> Iterator[tuple[
     """The clusters, as they are by then, of each two wordings that have the same key."""
     groups = defaultdict[Hashable, list[str]](list)
     for predicate in graph.predicates.clusters():
-        for wording in sorted(predicate.uses) if predicate.edges else ():
+        for wording in sorted(predicate.uses) if predicate.size else ():
             groups[key(wording)].append(wording)
     for wordings in groups.values():
         for place, wording in enumerate(wordings):
@@ -75,7 +76,7 @@ def _between(graph: Graph) -> dict[tuple[Cluster, Cluster], list[str]]:
     """The predicates that lead from each subject to each object."""
     found = defaultdict(list)
     for predicate in graph.predicates.clusters():
-        for edge in predicate.edges:
+        for edge in predicate.edges():
             found[edge.subject, edge.object].append(predicate.name)
     return found
 
@@ -94,13 +95,13 @@ def _mean_the_same(first: Cluster, second: Cluster) -> bool:
     ours, theirs = ours - language.prepositions, theirs - language.prepositions
     if ours <= theirs or theirs <= ours or (ours ^ theirs) & language.tenses:
         return False
-    objects = {edge.object for edge in first.edges}
-    return any(edge.object in objects for edge in second.edges) and not _is_reversed(first, second)
+    objects = {edge.object for edge in first.edges()}
+    return any(x.object in objects for x in second.edges()) and not _is_reversed(first, second)
 
 
 def _has_figures(predicate: Cluster) -> bool:
-    figures = sum(is_figure(edge.object.name) for edge in predicate.edges)
-    return figures >= _NEARLY_ALL * len(predicate.edges)
+    figures = sum(is_figure(edge.object.name) for edge in predicate.edges())
+    return figures >= _NEARLY_ALL * predicate.size
 
 
 def inverses(graph: Graph, predicates: Sequence[Cluster]) -> dict[Cluster, Cluster]:
@@ -108,7 +109,7 @@ def inverses(graph: Graph, predicates: Sequence[Cluster]) -> dict[Cluster, Clust
     between, rank = _between(graph), {each: place for place, each in enumerate(predicates)}
     found: dict[Cluster, Cluster] = {}
     for smaller in predicates:
-        back = {x for edge in smaller.edges for x in between.get((edge.object, edge.subject), ())}
+        back = {x for edge in smaller.edges() for x in between.get((edge.object, edge.subject), ())}
         others = {graph.predicates.cluster_of[name] for name in back} & rank.keys()
         for larger in sorted(others - found.keys(), key=rank.__getitem__):
             is_larger = rank[larger] < rank[smaller]
@@ -120,7 +121,9 @@ def inverses(graph: Graph, predicates: Sequence[Cluster]) -> dict[Cluster, Clust
 
 def _is_reversed(first: Cluster, second: Cluster) -> bool:
     """Whether their facts join the same names, and nearly always in opposite directions."""
-    turned = sum(Edge(edge.object, second, edge.subject) in second.edges for edge in first.edges)
+    turned = sum(
+        Edge(edge.object, second, edge.subject) in first.all_edges for edge in first.edges()
+    )
     alike = len(shared_edges(first, second))
     return turned >= max(_FEWEST_REVERSED, _NEARLY_ALL * (turned + alike))
 

@@ -99,6 +99,13 @@ class Date:
         """Equal for spellings of one date."""
         return self.first, self.last, self.rough
 
+    @property
+    def reach(self) -> tuple[Day, Day]:
+        """Two dates whose reaches do not overlap are different."""
+        slack = _ROUGH_YEARS if self.rough else 0
+        (first_year, *first), (last_year, *last) = self.first, self.last
+        return (first_year - slack, first[0], first[1]), (last_year + slack, last[0], last[1])
+
     def against(self, truth: "Date") -> Relation:
         """How this stands to the true date. It is never `narrower`."""
         if (self.first, self.last) == (truth.first, truth.last):
