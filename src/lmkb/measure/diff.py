@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, get_args
 
 from lmkb.core import progress
 from lmkb.core.errors import NotFound
 from lmkb.core.records import Triple
-from lmkb.measure.lookalikes import Lookalikes, one_extends_other
+from lmkb.measure.lookalikes import Lookalikes
 from lmkb.measure.metrics import shared_counts
 from lmkb.store.overlap import label_of
 from lmkb.store.run import Run
@@ -28,6 +29,7 @@ Links = Mapping[str, str | None]
 """An entity's parents, shallowest first, each with the predicate that leads from it. There is
 none where the model, asked about the parent, spoke of the entity instead."""
 
+_REMEMBERED = 1_000
 # By the parent's state in the other run. What asking would still mend comes first.
 _UNASKED: dict[str, tuple[AbsenceReason, str]] = {
     "waiting": ("not yet asked", "still waits"),
@@ -84,11 +86,11 @@ def one_sided(runs: Mapping[str, Run], name: str, other: str, only: str | None =
         for entity in (own.entities() if only is None else [own.entity(only)])
         if entity and not theirs.entity(entity.name)
     )
-    lookalikes = Lookalikes(theirs)
+    explainer = _Explainer(own, theirs)
     absences = []
     with progress.step(f"Explaining the entities of {name}", len(lacking), "entities") as advance:
         for *_, entity in lacking:
-            absences.append(Absence(entity, *_explain(entity, own, theirs, lookalikes)))
+            absences.append(Absence(entity, *explainer.explain(entity)))
             advance(1)
     counts = Counter(absence.reason for absence in absences)
     reasons = {reason: counts[reason] for reason in get_args(AbsenceReason)}
@@ -113,23 +115,59 @@ def shared_triples(runs: Mapping[str, Run], entity: str) -> SharedTriples:
     return SharedTriples(entity, shared_counts(Counter(held.values()), len(runs)), triples)
 
 
-def _explain(entity: str, own: Run, other: Run, lookalikes: Lookalikes) -> Explanation:
-    if label_of(other, entity) is False:
-        return "classified differently", None, "it is a literal there"
-    if other.count_facts(object=entity):
-        if other.ending == "finished":
-            return "classified differently", None, "it is an object with no label there"
-        return "not yet asked", None, "it waits for its label there"
-    links = _links_to(entity, own)
-    if twin := lookalikes.of(entity) or _rewording(entity, links, own, other):
-        return "fuzzy match", twin, f"it is {twin!r} there"
-    if not links:
-        return (
-            "no parent",
-            None,
-            "it is a seed" if entity in own.meta.seeds else "no fact leads to it",
-        )
-    return _by_parents(links, own, other)
+class _Explainer:
+    """Says why the other run lacks entities of the own one."""
+
+    def __init__(self, own: Run, other: Run) -> None:
+        self._own, self._other = own, other
+        self._lookalikes, self._seeds = Lookalikes(other), set(own.meta.seeds)
+        # A hub is asked about once for each of its neighbours.
+        self._pointing_to = lru_cache(_REMEMBERED)(_pointing_to)
+        self._count_there = lru_cache(_REMEMBERED)(other.count_facts)
+
+    def explain(self, entity: str) -> Explanation:
+        if label_of(self._other, entity) is False:
+            return "classified differently", None, "it is a literal there"
+        if self._other.count_facts(object=entity):
+            if self._other.ending == "finished":
+                return "classified differently", None, "it is an object with no label there"
+            return "not yet asked", None, "it waits for its label there"
+        links = _links_to(entity, self._own)
+        if twin := self._lookalikes.of(entity) or self._rewording(entity, links):
+            return "fuzzy match", twin, f"it is {twin!r} there"
+        if links:
+            return self._by_parents(links)
+        return "no parent", None, "it is a seed" if entity in self._seeds else "no fact leads to it"
+
+    def _rewording(self, entity: str, links: Links) -> str | None:
+        """An entity that takes this one's place under a parent, with words added or left out."""
+        ranks, found = {parent: rank for rank, parent in enumerate(links)}, []
+        for name in self._lookalikes.extending(entity) if links else ():
+            here, there = (self._pointing_to(run, name) for run in (self._own, self._other))
+            if name not in links and entity not in here:
+                parents = (each for each in ranks.keys() & there.keys() if each not in here)
+                found += [(ranks[parent], there[parent], name) for parent in parents]
+        return min(found)[-1] if found else None
+
+    def _by_parents(self, links: Links) -> Explanation:
+        present = [found for parent in links if (found := self._other.entity(parent))]
+        for state, (reason, what) in _UNASKED.items():
+            if parent := next((each for each in present if each.state == state), None):
+                why = f" ({parent.reason})" if parent.reason else ""
+                return reason, parent.name, f"its parent {parent.name!r} {what} there{why}"
+        if present:
+            name, predicate = present[0].name, links[present[0].name]
+            if predicate is None:
+                return "missing predicate", name, f"its parent {name!r} does not lead to it there"
+            count = self._count_there(subject=name, predicate=predicate)
+            has = "other objects for" if count else "no"
+            return "missing predicate", name, f"its parent {name!r} has {has} {predicate!r} there"
+        for name in links:
+            if label_of(self._other, name) is False and self._own.entity(name):
+                return "classified differently", name, f"its parent {name!r} is a literal there"
+        name, *more = links
+        which = f"parents {name!r} and {len(more)} more are" if more else f"parent {name!r} is"
+        return "missing parent", name, f"its {which} not there"
 
 
 def _links_to(entity: str, run: Run) -> Links:
@@ -142,36 +180,6 @@ def _links_to(entity: str, run: Run) -> Links:
     return links
 
 
-def _rewording(entity: str, links: Links, own: Run, other: Run) -> str | None:
-    """An entity that takes this one's place under a parent, with words added or left out."""
-    for parent in links:
-        for fact in other.facts(subject=parent):
-            if (
-                fact.is_entity
-                and fact.object not in links
-                and one_extends_other(entity, fact.object)
-                and not own.count_facts(subject=parent, object=fact.object)
-                and not own.count_facts(subject=entity, object=fact.object)
-            ):
-                return fact.object
-    return None
-
-
-def _by_parents(links: Links, own: Run, other: Run) -> Explanation:
-    present = [found for parent in links if (found := other.entity(parent))]
-    for state, (reason, what) in _UNASKED.items():
-        if parent := next((each for each in present if each.state == state), None):
-            why = f" ({parent.reason})" if parent.reason else ""
-            return reason, parent.name, f"its parent {parent.name!r} {what} there{why}"
-    if present:
-        name, predicate = present[0].name, links[present[0].name]
-        if predicate is None:
-            return "missing predicate", name, f"its parent {name!r} does not lead to it there"
-        has = "other objects for" if other.count_facts(subject=name, predicate=predicate) else "no"
-        return "missing predicate", name, f"its parent {name!r} has {has} {predicate!r} there"
-    for name in links:
-        if label_of(other, name) is False and own.entity(name):
-            return "classified differently", name, f"its parent {name!r} is a literal there"
-    name, *more = links
-    which = f"parents {name!r} and {len(more)} more are" if more else f"parent {name!r} is"
-    return "missing parent", name, f"its {which} not there"
+def _pointing_to(run: Run, name: str) -> dict[str, int]:
+    """The subjects that have this object, each with the number of its first such fact."""
+    return {fact.subject: fact.id for fact in sorted(run.facts(object=name), key=lambda f: -f.id)}
