@@ -17,6 +17,7 @@ from lmkb.store.lookups import Index
 from lmkb.store.run import Run
 from lmkb.store.scores import Rival
 from lmkb.text import read_name, relate
+from lmkb.text.searchable import filing_keys, finding_keys
 
 _LIST_FROM = 3
 """So many values of one predicate are a list, to which a peer's value is no rival."""
@@ -46,7 +47,9 @@ class Peer:
         """The earlier peers of which it is a near copy."""
         self._scope = run.meta.settings.get("predicate") or ()
         self._subjects = Index(
-            (key, subject) for subject in subjects_of(run) for key in read_name(subject).bare
+            (key, subject)
+            for subject in subjects_of(run)
+            for key in filing_keys(read_name(subject))
         )
 
     def close(self) -> None:
@@ -74,7 +77,7 @@ class Peer:
         return not self._scope or any(is_same_predicate(predicate, each) for each in self._scope)
 
     def _other_spelling(self, subject: str) -> str | None:
-        candidates = self._subjects.find(read_name(subject).bare)
+        candidates = self._subjects.find(finding_keys(read_name(subject)))
         same = [each for each in candidates if relate(subject, each) == "same"]
         return same[0] if len(same) == 1 else None
 

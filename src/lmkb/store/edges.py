@@ -1,11 +1,10 @@
 """A graph of numbered names in a temporary file, so that its edges do not show in memory."""
 
-import sqlite3
 import weakref
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from lmkb.store.sql import read_number
+from lmkb.store.sql import connect, read_number
 
 Numbers = tuple[int, int, int]
 """A subject, a predicate and an object. No number is both a predicate and something else."""
@@ -47,7 +46,7 @@ class EdgeTable:
     """
 
     def __init__(self) -> None:
-        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db = connect()
         weakref.finalize(self, self._db.close)
         self._db.executescript(_TABLES)
 

@@ -68,6 +68,15 @@ class Quantity:
         """Equal for one amount, however many digits it was written with."""
         return self.amount, self.unit, self.noun, self.hedge, self.margin
 
+    @property
+    def reach(self) -> tuple[Decimal, Decimal]:
+        """A quantity bears out another in its unit only if their reaches overlap."""
+        slack = self.step / 2 + self.margin
+        if self.hedge:
+            slack += abs(self.amount) * _TOLERANCE / (1 - _TOLERANCE)
+        low = Decimal("-inf") if self.hedge == "under" else self.amount - slack
+        return low, Decimal("inf") if self.hedge == "over" else self.amount + slack
+
     def against(self, truth: "Quantity") -> Relation:
         """How this stands to the true quantity. It is never `narrower`."""
         if self.unit != truth.unit or (self.noun and truth.noun and self.noun != truth.noun):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from lmkb.text.dates import Date
-from lmkb.text.names import read_name
+from lmkb.text.names import Name, read_name
 from lmkb.text.numbers import Quantity
 from lmkb.text.predicates import object_noun
 from lmkb.text.tokenising import Relation, plain, vocabulary
@@ -53,9 +53,13 @@ def _relate_one_way(claim: str, truth: str, language: str, predicate: str) -> Re
         if noun not in _MEASURES and _differ_in_final_zeros(claim, truth):
             return "ambiguous"
         return _in_all_readings(ours.numbers, theirs.numbers)
-    name, other = (read_name(_ADDRESS.sub(r"\1", each), language, noun) for each in (claim, truth))
-    as_names = name.against(other)
+    as_names = as_name(claim, language, noun).against(as_name(truth, language, noun))
     return "unclear" if as_names == "different" and (any(ours) or any(theirs)) else as_names
+
+
+def as_name(text: str, language: str, noun: str) -> Name:
+    """A text read as a name, in which the start of a web address is no part."""
+    return read_name(_ADDRESS.sub(r"\1", text), language, noun)
 
 
 def _are_for_other_years(claim: str, truth: str) -> bool:

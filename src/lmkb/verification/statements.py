@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain
 from typing import get_args
 
 from rapidfuzz import fuzz
 
 from lmkb.text import Relation, is_value, name_key, relate, supports, value_key, words
-from lmkb.text.predicates import has_one_figure, has_one_name, same_predicate
+from lmkb.text.predicates import has_one_figure, has_one_name
 from lmkb.text.tokenising import vocabulary
 from lmkb.verification.namesakes import Fit
 from lmkb.verification.source import Assertion, Finding
+from lmkb.verification.stated import Relevant, Stated, Statement
 
 _BEST_FIRST = get_args(Relation)
 _NO_CLAIM = vocabulary(
@@ -20,34 +21,13 @@ _NO_CLAIM = vocabulary(
     "possibly probably perhaps"
 )
 """An object that begins like this commits to nothing."""
+_AGREEING = ("same", "broader")
+_OPEN = ("narrower", "ambiguous", "unclear")
 _LOOKALIKE = 70
 """Names this alike, out of 100, may be two forms of one: Warsaw and Warszawa."""
 _START_OF_PERIOD = re.compile(r"([+-]?\d{4,16})-(\d\d)-01T00:00:00(?:\.0+)?(?:Z|\+00:00)")
 _QUOTED = 8
 _SHOWN_TO_JUDGE = 60
-
-
-@dataclass(frozen=True, slots=True)
-class Statement:
-    """What a source states about a subject."""
-
-    predicates: Sequence[str]
-    """The predicate's name, and then its aliases. So too for the value."""
-    values: Sequence[str]
-    within: Sequence[str] = ()
-    """The places that the value lies in."""
-    deprecated: bool = False
-    """The source holds it to be wrong."""
-    denied: bool = False
-    """The source says that there is no value."""
-
-    def __str__(self) -> str:
-        value = "none" if self.denied else self.values[0] if self.values else "not named"
-        return f"{self.predicates[0]}: {value}{' (deprecated)' if self.deprecated else ''}"
-
-    def is_about(self, predicate: str) -> bool:
-        """Whether the predicate is one of its own, in any wording."""
-        return any(same_predicate(predicate, each) for each in self.predicates)
 
 
 @dataclass(frozen=True)
@@ -57,44 +37,49 @@ class StatementMatcher:
     language: str
     plain: bool
 
-    def check(self, assertion: Assertion, subject: str, stated: Sequence[Statement]) -> Finding:
+    def check(self, assertion: Assertion, subject: str, stated: Stated) -> Finding:
         """The verdict on a fact, with the statements that it rests on."""
-        fact = assertion.fact
-        # The very spelling spares a subject with thousands of statements most of the work.
-        for each in stated:
-            if fact.object in each.values and not each.deprecated and each.is_about(fact.predicate):
-                return Finding("supported", _quote(subject, [each]))
-        relevant = [each for each in stated if each.is_about(fact.predicate)]
-        held = [(each, self._relation(assertion, each)) for each in relevant]
-        agreeing = [each for each, found in held if found in ("same", "broader")]
-        if sound := [each for each in agreeing if not each.deprecated]:
-            return Finding("supported", _quote(subject, sound[:1]))
-        held = [(each, found) for each, found in held if not each.deprecated]
-        left_open = any(found in ("narrower", "ambiguous", "unclear") for _, found in held)
-        if agreeing and not left_open:
-            return Finding("contradicted", _quote(subject, agreeing))
-        if conflicting := self._conflicting(assertion, held):
-            return Finding("contradicted", _quote(subject, conflicting))
-        text = _quote(subject, relevant) if relevant else f"{subject} has no such predicate there."
-        if any(found == "ambiguous" for _, found in held):
+        claim, relevant = assertion.fact.object, stated.on(assertion.fact.predicate)
+        for each in relevant.with_value(claim):
+            if claim in each.values and not each.deprecated:
+                return Finding("supported", _quote(subject, [str(each)]))
+        near = self._near(assertion, relevant)
+        agreeing, is_ambiguous = [], False
+        for each in near:
+            found = self._relation(assertion, each)
+            if found in _AGREEING and not each.deprecated:
+                return Finding("supported", _quote(subject, [str(each)]))
+            agreeing += [each] if found in _AGREEING else []
+            is_ambiguous |= found == "ambiguous" and not each.deprecated
+        if against := self._against(assertion, relevant, agreeing):
+            return Finding("contradicted", _quote(subject, list(dict.fromkeys(map(str, against)))))
+        text = f"{subject} has no such predicate there."
+        text = _quote(subject, relevant.texts) if relevant.texts else text
+        if is_ambiguous:
             text = f"The spelling can be read in two ways. {text}"
-        shown = list(dict.fromkeys(map(str, [*relevant, *stated[:_SHOWN_TO_JUDGE]])))
+        others = map(str, stated.statements[:_SHOWN_TO_JUDGE])
+        shown = list(dict.fromkeys([*relevant.texts[:_SHOWN_TO_JUDGE], *others]))
         passage = "\n".join([subject, *shown[:_SHOWN_TO_JUDGE]])
         return Finding("unknown", text, passage=passage if shown else None)
 
-    def fit(self, known: Iterable[Assertion], stated: Sequence[Statement], about: str = "") -> Fit:
+    def fit(self, known: Iterable[Assertion], stated: Stated, about: str = "") -> Fit:
         """`about` describes the candidate. An object that it names counts as borne out."""
         tolerant, described = replace(self, plain=False), set(words(about))
         hits = misses = 0
         for assertion in known:
-            relevant = [each for each in stated if each.is_about(assertion.fact.predicate)]
-            found = {tolerant._relation(assertion, each) for each in relevant}
-            named = set(words(assertion.fact.object))
-            if found & {"same", "broader"} or (named and named <= described):
+            relevant, named = stated.on(assertion.fact.predicate), set(words(assertion.fact.object))
+            near = (tolerant._relation(assertion, x) for x in tolerant._near(assertion, relevant))
+            if (named and named <= described) or any(found in _AGREEING for found in near):
                 hits += 1
-            elif "different" in found:
+            elif any(tolerant._relation(assertion, x) == "different" for x in relevant.statements):
                 misses += 1
         return Fit(hits, misses)
+
+    def _near(self, assertion: Assertion, relevant: Relevant) -> Sequence[Statement]:
+        claim = assertion.fact.object
+        if self.plain:
+            return relevant.with_value(claim)
+        return relevant.near({*assertion.objects, claim.partition(", ")[0]})
 
     def _relation(self, assertion: Assertion, statement: Statement) -> Relation:
         claim = assertion.fact.object
@@ -125,24 +110,26 @@ class StatementMatcher:
     def _among(self, name: str, names: Iterable[str]) -> bool:
         return any(supports(each, name, self.language) for each in names)
 
-    def _conflicting(
-        self, assertion: Assertion, held: Sequence[tuple[Statement, Relation]]
+    def _against(
+        self, assertion: Assertion, relevant: Relevant, deprecated: list[Statement]
     ) -> list[Statement]:
-        """The statements that leave no room for the claim. Merely lacking it is not enough."""
-        claim = assertion.fact.object
+        """The statements that leave no room for the claim. Merely lacking it is not enough.
+
+        `deprecated` are those that agree with it.
+        """
+        claim, sound = assertion.fact.object, chain.from_iterable(relevant.sound)
+        if deprecated and not any(self._relation(assertion, each) in _OPEN for each in sound):
+            return deprecated
         if _NO_CLAIM & {name_key(claim), *words(claim)[:1]}:
             return []
-        ordered = sorted(held, key=lambda pair: pair[0].predicates[0])
-        for predicate, pairs in groupby(ordered, lambda pair: pair[0].predicates[0]):
-            statements, found = zip(*pairs, strict=True)
-            if set(found) != {"different"}:
+        for group in relevant.sound:
+            wordings = group[0].predicates[0], assertion.fact.predicate
+            values = (value for each in group for value in each.values)
+            if not all(_excludes(value, claim, wordings) for value in values):
                 continue
-            if all(each.denied for each in statements):
-                return list(statements) if value_key(claim) != value_key("0") else []
-            values = [value for each in statements for value in each.values]
-            wordings = predicate, assertion.fact.predicate
-            if all(_excludes(value, claim, wordings) for value in values):
-                return list(statements)
+            if all(self._relation(assertion, each) == "different" for each in group):
+                is_none = all(each.denied for each in group) and value_key(claim) == value_key("0")
+                return [] if is_none else group
         return []
 
 
@@ -163,7 +150,6 @@ def _excludes(value: str, claim: str, predicates: Sequence[str]) -> bool:
     return all(map(has_one_name, predicates)) and not (alike or re.search(r"\d", claim + value))
 
 
-def _quote(subject: str, statements: Sequence[Statement]) -> str:
-    distinct = list(dict.fromkeys(map(str, statements)))
+def _quote(subject: str, distinct: Sequence[str]) -> str:
     more = f"; and {len(distinct) - _QUOTED} more" if len(distinct) > _QUOTED else ""
     return f"{subject}, {'; '.join(distinct[:_QUOTED])}{more}"

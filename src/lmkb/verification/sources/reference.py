@@ -6,19 +6,25 @@ from functools import lru_cache
 from pathlib import Path
 
 from lmkb.core.errors import InputError
+from lmkb.core.iterables import batched
+from lmkb.core.tasks import heed_ctrl_c
 from lmkb.formats.open import open_run
 from lmkb.store.evidence import subjects_of
 from lmkb.store.lookups import Index
 from lmkb.store.notes import aliases_of, all_aliases
 from lmkb.store.run import Run
 from lmkb.text import name_key, read_name, same_predicate
+from lmkb.text.searchable import filing_keys, finding_keys
 from lmkb.verification.namesakes import choose, why_none_fits
 from lmkb.verification.source import Finding, OnFinding, Subject
-from lmkb.verification.statements import Statement, StatementMatcher
+from lmkb.verification.stated import Stated, Statement
+from lmkb.verification.statements import StatementMatcher
 
 _CONTAINING = ("country", "state", "region", "province", "located in", "part of", "capital of")
 _MOST_HOPS = 3
 _REMEMBERED = 10_000
+_REMEMBERED_SUBJECTS = 20
+_FACTS_AT_ONCE = 500
 
 
 class FileSource:
@@ -35,6 +41,9 @@ class FileSource:
         }
         self._names = lru_cache(_REMEMBERED)(self._look_up_names)
         self._within = lru_cache(_REMEMBERED)(self._look_up_places)
+        self._around = lru_cache(_REMEMBERED)(self._look_up_around)
+        # A hub is a candidate for each name that adds to its own.
+        self._stated = lru_cache(_REMEMBERED_SUBJECTS)(self._look_up_statements)
         self._index = Index(self._keys())
 
     def close(self) -> None:
@@ -45,22 +54,23 @@ class FileSource:
         for subject in subjects:
             candidates = self._candidates(subject)
             chosen = self._choose(subject, candidates)
-            stated = self._statements(chosen or [])
-            for assertion in subject.unchecked:
-                if chosen:
-                    report(assertion.fact, self._matcher.check(assertion, chosen[0], stated))
-                else:
-                    report(assertion.fact, Finding("unknown", why_none_fits(candidates, "subject")))
+            stated = self._stated(*chosen or ())
+            nothing = Finding("unknown", why_none_fits(candidates, "subject"))
+            for some in batched(subject.unchecked, _FACTS_AT_ONCE):
+                for each in some:
+                    found = self._matcher.check(each, chosen[0], stated) if chosen else nothing
+                    report(each.fact, found)
+                await heed_ctrl_c()
 
     def _keys(self) -> Iterator[tuple[str, str]]:
         run, language = self._run, self._matcher.language
         for subject in subjects_of(run):
-            yield from ((key, subject) for key in _lookup_keys(subject, language))
+            yield from ((key, subject) for key in filing_keys(read_name(subject, language)))
         naming = (run.facts(predicate=each) for each in self._naming)
         stated = ((fact.subject, fact.object) for facts in naming for fact in facts)
         for pairs in (all_aliases(run), stated):
             for subject, alias in pairs:
-                yield from ((key, subject) for key in _lookup_keys(alias, language))
+                yield from ((key, subject) for key in filing_keys(read_name(alias, language)))
 
     def _candidates(self, subject: Subject) -> list[list[str]]:
         """The things that the subject may be, each with all its spellings in the file."""
@@ -68,7 +78,7 @@ class FileSource:
         for name in (subject.name, *subject.aliases):
             ours = read_name(name, language)
             things: dict[str, list[str]] = {}
-            for found in self._index.find(_lookup_keys(name, language)):
+            for found in self._index.find(finding_keys(ours)):
                 names = (read_name(each, language) for each in self._names(found))
                 if any(ours.against(each) == "same" for each in names):
                     things.setdefault(name_key(found, language), []).append(found)
@@ -82,11 +92,11 @@ class FileSource:
             # The very name is proof enough: a model may be wrong in all that it says.
             if read_name(spellings[0], language).whole & read_name(subject.name, language).whole:
                 return spellings
-        fits = (self._matcher.fit(subject.known, self._statements(each)) for each in candidates)
+        fits = (self._matcher.fit(subject.known, self._stated(*each)) for each in candidates)
         return choose(candidates, fits)
 
-    def _statements(self, spellings: list[str]) -> list[Statement]:
-        return [
+    def _look_up_statements(self, *spellings: str) -> Stated:
+        statements = [
             Statement(
                 self._names(fact.predicate), self._names(fact.object), self._within(fact.object)
             )
@@ -94,6 +104,7 @@ class FileSource:
             for fact in self._run.facts(subject=spelling)
             if fact.object.strip()
         ]
+        return Stated(statements, self._matcher.language)
 
     def _look_up_names(self, name: str) -> list[str]:
         stated = (self._run.facts(subject=name, predicate=each) for each in self._naming)
@@ -102,10 +113,13 @@ class FileSource:
     def _look_up_places(self, name: str) -> list[str]:
         found, layer = set(), {name}
         for _ in range(_MOST_HOPS if self._containing else 0):
-            facts = (fact for each in layer for fact in self._run.facts(subject=each))
-            layer = {fact.object for fact in facts if fact.predicate in self._containing}
+            layer = set().union(*map(self._around, layer))
             found |= layer
         return [alias for place in found for alias in self._names(place)]
+
+    def _look_up_around(self, name: str) -> set[str]:
+        facts = self._run.facts(subject=name)
+        return {fact.object for fact in facts if fact.predicate in self._containing}
 
 
 @contextmanager
@@ -115,11 +129,6 @@ def open_reference(path: Path, matcher: StatementMatcher) -> Iterator[FileSource
         if not run.count("triples"):
             raise InputError(f"{path} has no triples to check against: give a file that has some.")
         yield reference
-
-
-def _lookup_keys(name: str, language: str) -> frozenset[str]:
-    read = read_name(name, language)
-    return read.whole | read.bare
 
 
 def _version(path: Path) -> list[tuple[int, int]]:

@@ -16,7 +16,8 @@ from lmkb.verification.services.snaks import Snak
 from lmkb.verification.services.wikidata import Item, Wikidata, wikidata
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.source import Assertion, Finding, OnFinding, Prepared, Subject, connected
-from lmkb.verification.statements import Statement, StatementMatcher
+from lmkb.verification.stated import Stated, Statement
+from lmkb.verification.statements import StatementMatcher
 
 _CONTAINING = ("P131", "P17")
 """Administrative area, and country."""
@@ -87,22 +88,28 @@ class WikidataSource:
             return
         snaks = item["snaks"] if self._for_judge else _about(item, subject.unchecked, names)
         names |= await self._names(snak["item"] for snak in snaks if snak["item"] not in names)
-        stated = [_statement(snak, names) for snak in snaks]
+        stated = self._stated(snaks, names)
+        placed: dict[str, Stated] = {}
         label = f"{next(iter(item['names']), subject.name)} ({item['id']})"
         for assertion in subject.unchecked:
             finding = self._matcher.check(assertion, label, stated)
             if finding.verdict != "supported" and _may_be_a_place(assertion):
-                placed = [await self._placed(s, names) for s in _about(item, [assertion], names)]
-                second = self._matcher.check(assertion, label, placed)
+                if (predicate := assertion.fact.predicate) not in placed:
+                    about = [await self._placed(s, names) for s in _about(item, [assertion], names)]
+                    placed[predicate] = Stated(about, self._matcher.language)
+                second = self._matcher.check(assertion, label, placed[predicate])
                 passage = second.passage and (finding.passage or second.passage)
                 finding = replace(second, passage=passage)
             url = f"https://www.wikidata.org/wiki/{item['id']}"
             report(assertion.fact, replace(finding, url=url, item=item["id"]))
 
     def _fit(self, subject: Subject, item: Item, names: Mapping[str, list[str]]) -> Fit:
-        stated = [_statement(snak, names) for snak in _about(item, subject.known, names)]
+        stated = self._stated(_about(item, subject.known, names), names)
         hits, misses = self._matcher.fit(subject.known, stated, item["description"])
         return Fit(hits + qualifier_hits(subject, item["description"]), misses)
+
+    def _stated(self, snaks: Iterable[Snak], names: Mapping[str, list[str]]) -> Stated:
+        return Stated([_statement(snak, names) for snak in snaks], self._matcher.language)
 
     async def _placed(self, snak: Snak, names: Mapping[str, list[str]]) -> Statement:
         """The statement, with the places that its value lies in."""
