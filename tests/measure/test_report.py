@@ -1,3 +1,4 @@
+from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,7 +8,9 @@ import pytest
 import lmkb
 from lmkb.measure.tables import CONSOLIDATED
 from lmkb.reports.chart import NARROW, chart, number_axis
+from lmkb.reports.page import Plot, Section, write_report
 from lmkb.reports.plots import bar_plot, heat_map, line_plot, scatter_plot
+from tests.support.boxes import overlap
 from tests.support.cli import cli, refusal
 from tests.support.runs import CURIE, small_run
 
@@ -62,6 +65,31 @@ def test_the_report_in_a_browser(page, run):
     assert page.locator("svg:visible").count() == 24
     growth = page.locator("svg:visible").first
     assert growth.evaluate("(svg) => svg.getScreenCTM().a") > 0.9
+
+
+def test_plots_are_readable_on_a_phone(page):
+    names = [f"a model with a long name, run {number}" for number in range(14)]
+    counts = [123_456 * number for number in range(14)]
+    drawings = [
+        heat_map(names[:10], [[0.25] * 10] * 10, str),
+        heat_map(names, [[0.25] * 14] * 14, str),
+        bar_plot(names, {"triples": counts}, "Triples", width=NARROW),
+        line_plot([str(hop) for hop in range(100, 124)], {"run": [1] * 24}, "Hops", "Entities"),
+        scatter_plot([(10**6, 1, "Ur")], "Statements", "Facts", log_x=True),
+    ]
+    plots = [Plot("A plot", drawing, "It shows this.") for drawing in drawings]
+    write_report(report := Path("report.html").resolve(), "Plots", [Section("All", plots)])
+    page.set_viewport_size({"width": 360, "height": 720})
+    page.goto(report.as_uri())
+    measure = """(svg) => [...svg.querySelectorAll("text")].map((text) => [
+        parseFloat(getComputedStyle(text).fontSize) * svg.getScreenCTM().a,
+        text.getBoundingClientRect().toJSON(),
+    ])"""
+    assert page.locator("svg:visible").count() == len(plots)
+    for plot in page.locator("svg:visible").all():
+        sizes, boxes = zip(*plot.evaluate(measure), strict=True)
+        assert min(sizes) >= 10.5
+        assert not any(overlap(*two) for two in combinations(boxes, 2))
 
 
 def test_empty_runs_have_a_report_too():

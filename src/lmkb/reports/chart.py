@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count, pairwise
 from typing import Literal
 from urllib.parse import quote, unquote
 from xml.etree import ElementTree
@@ -22,11 +23,12 @@ from matplotlib.typing import ColorType
 from lmkb.core.names import NOT_IN_XML, printable
 from lmkb.reports.style import MATPLOTLIB_STYLE
 
-WIDE, NARROW = 860, 380
-_PHONE = 340
+WIDE, NARROW = 860, 350
+_PHONE = 330
 _POINTS_PER_INCH = 72  # A point of Matplotlib's becomes a pixel of the page.
 _LONGEST_LABEL = 26
 _CHARACTER_WIDTH = 6.8
+_LABEL_GAP = 12
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,31 @@ class Chart:
         self._figure.set_size_inches(
             (width - margin) / _POINTS_PER_INCH, self._height / _POINTS_PER_INCH
         )
+        self._thin_labels(width - margin)
         if len(self.legend) > 1:
             self._add_legend(width)
         file = io.StringIO()
         self._figure.savefig(file, format="svg", bbox_inches="tight", pad_inches=0.05)
         return _for_a_page(file.getvalue())
+
+    def _thin_labels(self, width: float) -> None:
+        """Show only as many of the labels below the x axis as have room."""
+        labels = [tick.label1 for tick in self.axes.xaxis.get_major_ticks()]
+        if len(labels) < 2 or not labels[0].get_visible():  # A heat map has its own, on top.
+            return
+        places = (self.axes.transScale + self.axes.transLimits).transform(
+            [(tick, 1) for tick in self.axes.get_xticks()[:2]]
+        )
+        apart = width * abs(places[1, 0] - places[0, 0])
+        texts = self.axes.xaxis.get_major_formatter().format_ticks(list(self.axes.get_xticks()))
+        widths = [width_of([text]) + _LABEL_GAP for text in texts]
+        step = next(
+            step
+            for step in count(1)
+            if all(a + b <= 2 * step * apart for a, b in pairwise(widths[::step]))
+        )
+        for at, label in enumerate(labels):
+            label.set_visible(at % step == 0)
 
     def _add_legend(self, width: float) -> None:
         gap = 42 if self.axes.get_xlabel() else 0

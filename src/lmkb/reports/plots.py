@@ -1,19 +1,24 @@
 """Lines, bars, heat maps and scatter plots. A new kind is one more function on a `chart`."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from lmkb.core.statistics import Interval
 from lmkb.measure.tables import shown
 from lmkb.reports.chart import NARROW, WIDE, Drawing, chart, number_axis, short, tooltip, width_of
-from lmkb.reports.style import BLUE, COLOURS, GREY, GRID, INK, ORANGE
+from lmkb.reports.style import BLUE, COLOURS, GREY, GRID, INK, MUTED, ORANGE
 
 _MOST_LABELS = 12
 _MOST_NUMBERED_CELLS = 12
+_WIDEST_BESIDE_A_BAR = 110
+_LINE = 17
+_NOTE: dict[str, Any] = {"textcoords": "offset points", "color": MUTED}
 
 
 def line_plot(
@@ -58,18 +63,24 @@ def bar_plot(
     width: int = WIDE,
 ) -> Drawing:
     """A level bar for each label, with the series stacked. The axis reaches at least `up_to`."""
-    with chart(width, 24 * len(labels)) as plot:
+    above = width_of(labels) > _WIDEST_BESIDE_A_BAR  # Or a phone has no room left for the bars.
+    with chart(width, (40 if above else 24) * len(labels)) as plot:
         axes, rows, ends = plot.axes, range(len(labels)), np.zeros(len(labels))
         plot.legend.update(zip(series, cycle(colours)))
         for name, values in series.items():
-            bars = axes.barh(rows, values, 0.67, ends, color=plot.legend[name])
+            bars = axes.barh(rows, values, 0.4 if above else 0.67, ends, color=plot.legend[name])
             for bar, label, value in zip(bars, labels, values, strict=True):
                 bar.set_url(tooltip(f"{label}, {name}: {shown(value)}"))
             ends = ends + values
-        axes.set_yticks(rows, map(short, labels))
-        axes.set(xlabel=x_title, ylim=(len(labels) - 0.5, -0.5))
+        if above:
+            axes.set_yticks([])
+            for row, label in enumerate(labels):
+                axes.annotate(short(label), (0, row), (0, 12), **_NOTE)
+        else:
+            axes.set_yticks(rows, map(short, labels))
+        axes.set(xlabel=x_title, ylim=(len(labels) - 0.5, -0.75 if above else -0.5))
         number_axis(axes, "x", [*ends, up_to])
-        return plot.drawing(margin=width_of(labels) + 30)
+        return plot.drawing(margin=45 if above else width_of(labels) + 45)
 
 
 def heat_map(
@@ -90,7 +101,10 @@ def heat_map(
         return to_rgba(BLUE, round(0.1 + 0.9 * share, 2))
 
     count, numbered = len(labels), len(labels) <= _MOST_NUMBERED_CELLS
-    size = min(max((NARROW - 1.7 * width_of(labels)) / count, 30 if numbered else 14), 64)
+    # Slanted names stand out to the right, by about 0.7 of their width.
+    room, least = NARROW - 1.7 * width_of(labels), 29 if numbered else _LINE
+    has_key = room < least * count
+    size = min(max((NARROW - 40 if has_key else room) / count, least if numbered else 0), 64)
     with chart(size * count, size * count) as plot:
         axes, places = plot.axes, range(count)
         square: dict[str, Any] = {"s": (size - 1) ** 2, "marker": "s", "lw": 0, "clip_on": False}
@@ -103,16 +117,33 @@ def heat_map(
             **square,
         )
         if numbered:
-            font: dict[str, Any] = {"size": min(size / 2.8, 13), "ha": "center", "va": "center"}
+            font: dict[str, Any] = {"size": min(size / 2.7, 13), "ha": "center", "va": "center"}
             for (i, j), value in cells.items():
                 ink = "white" if shade(value)[3] > 0.73 else INK
                 axes.text(j, i, spell(value), color=ink, in_layout=False, **font)
         axes.set(xlim=(-0.5, count - 0.5), ylim=(count - 0.5, -0.5))
         axes.tick_params(labeltop=True, labelbottom=False)
-        axes.set_xticks(places, map(short, labels), rotation=45, ha="left", rotation_mode="anchor")
-        axes.set_yticks(places, map(short, labels))
+        if has_key:
+            _number_the_sides(axes, labels, size)
+        else:
+            slanted: dict[str, Any] = {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
+            axes.set_xticks(places, map(short, labels), **slanted)
+            axes.set_yticks(places, map(short, labels))
         plot.legend.update({spell(value): shade(value) for value in (low, (low + high) / 2, high)})
         return plot.drawing(margin=0)
+
+
+def _number_the_sides(axes: Axes, labels: Sequence[str], size: float) -> None:
+    """Where names would make a heat map too wide for a phone, they go to a key below it."""
+    ticks = range(0, len(labels), math.ceil(20 / size))
+    for set_ticks in (axes.set_xticks, axes.set_yticks):
+        set_ticks(ticks, [str(at + 1) for at in ticks])
+    column_width = width_of(labels) + 36
+    rows = math.ceil(len(labels) / max(1, size * len(labels) // column_width))
+    for at, label in enumerate(labels):
+        x, y = 14 + at // rows * column_width, -48 - at % rows * _LINE
+        axes.annotate(str(at + 1), (0, 0), (x, y), "axes fraction", ha="right", **_NOTE)
+        axes.annotate(short(label), (0, 0), (x + 5, y), "axes fraction", **_NOTE)
 
 
 def scatter_plot(
