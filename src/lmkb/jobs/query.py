@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import PathLike
-from lmkb.core.wording import counted, listed
+from lmkb.core.wording import counted
 from lmkb.jobs.keywords import QueryKeywords
 from lmkb.sparql.results import XSD, Term
 from lmkb.sparql.settings import QuerySettings
@@ -40,19 +40,15 @@ def query(run: PathLike, sparql: str, **settings: Unpack[QueryKeywords]) -> Quer
     if not isinstance(sparql, str):
         raise InputError(f"A query is text, not {type(sparql).__name__}: give it as a string.")
     with needs_extra("rdf", "SPARQL"):
-        from lmkb.sparql.coarse_dates import predicates_with_coarse_dates
         from lmkb.sparql.engine import open_engine
+        from lmkb.sparql.hints import hints_on
         from lmkb.sparql.writers import as_ntriples
 
     with open_engine(run, chosen) as engine:
         sparql = normalize("NFC", sparql)  # As the names of a run are.
         result = engine.query(sparql)
-        coarse = predicates_with_coarse_dates(engine, sparql)
-    if coarse:
-        log.warning(
-            f"Some dates of {listed(coarse)} are only a year or a month, and pass no comparison "
-            "with an xsd:date: compare their YEAR() to include them."
-        )
+        for hint in hints_on(engine, sparql):
+            log.warning(hint)
     if result.truncated:
         kept = counted(len(result.rows), "row")
         log.warning(f"The result was cut at {kept}: raise --max-rows for more.")

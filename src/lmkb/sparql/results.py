@@ -9,8 +9,19 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 NO_UPDATES = "The knowledge base is read-only: use SELECT, ASK, CONSTRUCT or DESCRIBE."
 
 
+@dataclass(frozen=True)
+class Place:
+    """A stretch of one line of a query. Lines and columns count from 1, in characters."""
+
+    line: int
+    column: int
+    length: int
+
+
 class BadQuery(InputError):
     """The text is not a SPARQL query."""
+
+    place: Place | None = None
 
 
 class QueryFailed(InputError):

@@ -9,6 +9,7 @@ from typing import Any
 
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
 
+from lmkb.formats.rdf import Vocabulary
 from lmkb.sparql.rdf_xml import as_rdf_xml, fit_for_xml
 from lmkb.sparql.results import RdfResult, Term
 
@@ -49,6 +50,18 @@ def as_csv(result: RdfResult, protect: Callable[[str], str] = str) -> str:
     cells = ([term and protect(term.plain) for term in row] for row in result.rows)
     csv.writer(text).writerows([result.variables, *cells])
     return text.getvalue()
+
+
+def with_names(result: RdfResult, vocabulary: Vocabulary) -> RdfResult:
+    """The result with names in place of IRIs, for people to read."""
+
+    def named(term: Term | None) -> Term | None:
+        if term is None or term.type != "uri":
+            return term
+        found = vocabulary.name_of(term.value)
+        return term._replace(value=found[1] if found else vocabulary.short(term.value))
+
+    return replace(result, rows=[list(map(named, row)) for row in result.rows])
 
 
 def as_tsv(result: RdfResult) -> str:

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from lmkb.formats.tables.writing import escaped
 from lmkb.sparql.engine import QueryEngine
 from lmkb.sparql.results import NO_UPDATES, BadQuery, QueryFailed, RdfResult
-from lmkb.sparql.writers import GRAPH_WRITERS, TABLE_WRITERS, as_csv
+from lmkb.sparql.writers import GRAPH_WRITERS, TABLE_WRITERS, as_csv, with_names
 
 _MAX_BODY_BYTES = 4 * 2**20
 _FORM = "application/x-www-form-urlencoded"
@@ -27,6 +27,8 @@ async def respond(request: Request, engine: QueryEngine) -> Response:
     except QueryFailed as error:
         raise HTTPException(500, str(error)) from None
     if "download" in request.query_params:
+        if request.query_params["download"] == "names":
+            result = await run_in_threadpool(with_names, result, engine.vocabulary)
         response = await run_in_threadpool(_as_file, result)
     else:
         accept = request.headers.get("accept") or "*/*"
@@ -78,7 +80,7 @@ def _negotiated(result: RdfResult, accept: str) -> Response:
 
 
 def _as_file(result: RdfResult) -> Response:
-    """What the editor's download link gives. Unlike the standard's CSV, it is for a spreadsheet."""
+    """What the editor's download links give. Unlike the standard's CSV, it is for a spreadsheet."""
     if result.form == "graph":
         name, media_type, text = "result.ttl", "text/turtle", GRAPH_WRITERS["text/turtle"](result)
     else:
