@@ -7,7 +7,10 @@ from urllib.parse import urlsplit
 import pytest
 
 import lmkb
+from lmkb.store.files import write_run
+from lmkb.store.writer import Writer
 from lmkb.web.site import writer
+from lmkb.web.site.links import file_of
 from tests.support.cli import cli, refusal
 from tests.support.runs import small_run
 from tests.support.servers import Model, Response, asked, classifies, completion, knowing
@@ -51,6 +54,19 @@ def test_each_awkward_name_has_its_own_page_with_a_safe_file_name(runs):
     assert all(len(path.name) < 70 and path.stem.replace("-", "").isalnum() for path in pages)
     for name in AWKWARD_NAMES:
         assert sum(f"{name}!" in document.texts for document in pages.values()) == 1
+
+
+def test_pages_deep_in_a_chain_show_only_the_last_steps():
+    chain = {f"Link {n}": [("next", f"Link {n + 1}"), ("instanceOf", f"k{n}")] for n in range(30)}
+    with write_run(run := small_run(Path("chain.db"), chain)) as opened:
+        for n in range(29):
+            Writer(opened).add_subclass(f"k{n + 1}", f"k{n}")
+    lmkb.export(run, "site", format="html")
+    for route, name in (("entity", "Link {}"), ("class", "k{}")):
+        texts = Document(
+            Path("site", file_of(route, name=name.format(29))).read_text("utf-8")
+        ).texts
+        assert min(n for n in range(30) if name.format(n) in texts) in (17, 18)
 
 
 def test_nothing_private_is_published(runs):

@@ -27,7 +27,7 @@ from lmkb.web.views.reader import RunReader, View
 
 # Browsers differ on whether a file beside a page from disk counts as the page's own.
 _POLICY = CONTENT_SECURITY_POLICY.replace("'self'", "'self' file:")
-_ONLY_FOR_A_SERVER = ("drawer.js", "editor.js", "overview.js")
+_ONLY_FOR_A_SERVER = ("drawer.js", "editor.js", "overview.js", "editing.js", "marking.js")
 _LITERALS_IN_A_FILE = 500
 _MOST_STEPS = 13
 """Of a path, which is one more than a page shows. Whole paths would take the square of a chain."""
@@ -98,7 +98,7 @@ class _SiteWriter:
         """Write the pages of each entity, class and predicate."""
         run, hierarchy = self._reader.run, self._reader.cached(vocabulary.Hierarchy)
         for name in _shown(browse.entity_names(run), run.count("entities"), "entities"):
-            view = self._pages("entity", entity.entity, name=name)
+            view = self._pages("entity", partial(entity.entity, most_steps=_MOST_STEPS), name=name)
             if view["incoming_total"] > entity.INCOMING_SHOWN:
                 self._pages("incoming", entity.incoming, name=name)
             self._data(f"data/{slug(name)}.js", graph(self._reader, name))
