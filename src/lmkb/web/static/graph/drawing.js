@@ -10,6 +10,15 @@
     return letters.join("") || "blank";
   }
 
+  const ruler = document.createElement("canvas").getContext("2d");
+  const family = getComputedStyle(document.body).fontFamily;
+
+  /** The fonts are those of graph.css. */
+  function widthOf(label, font) {
+    ruler.font = `${font} ${family}`;
+    return ruler.measureText(label.textContent).width;
+  }
+
   lmkb.Node = class {
     /** The nodes that lines join it to. */
     neighbours = [];
@@ -23,7 +32,7 @@
       this.halo = element("svg:circle", { class: "halo" });
       this.disc = element("svg:circle");
       this.label = element("svg:text", {}, shorten(name));
-      this.width = 6.8 * this.label.textContent.length + 16;
+      this.textWidth = widthOf(this.label, "12.5px");
       this.element = element(
         "svg:g",
         { class: isEntity ? "node" : "node literal", tabindex: 0, role: "button", "aria-label": name },
@@ -33,6 +42,11 @@
 
     get degree() {
       return this.neighbours.length;
+    }
+
+    /** The room that it needs in the layout. */
+    get width() {
+      return this.textWidth + 16;
     }
 
     get radius() {
@@ -48,12 +62,12 @@
     restyle() {
       this.element.classList.toggle("expanded", this.reach > 0);
       this.element.ariaExpanded = this.reach > 0;
+      this.textWidth = widthOf(this.label, this.reach ? "600 14px" : "12.5px");
       this.disc.setAttribute("r", this.radius);
       this.halo.setAttribute("r", this.radius + 8);
     }
 
     draw() {
-      this.label.setAttribute("y", this.labelY);
       this.element.setAttribute("transform", `translate(${this.x} ${this.y})`);
     }
   };
@@ -65,7 +79,7 @@
     constructor(from, to) {
       Object.assign(this, { from, to });
       this.line = element("svg:line");
-      this.label = element("svg:text", { dy: 3.5 });
+      this.label = element("svg:text");
       this.title = element("svg:title");
       this.element = element("svg:g", { class: "edge" }, this.title, this.line, this.label);
     }
@@ -76,6 +90,7 @@
       const [first, ...others] = this.#facts.values();
       this.line.setAttribute(first.subject === this.from.name ? "marker-end" : "marker-start", "url(#arrow)");
       this.label.textContent = shorten(first.predicate) + (others.length ? ` +${others.length}` : "");
+      this.textWidth = widthOf(this.label, "11px");
       this.title.textContent = [...this.#facts.keys()].join("\n");
     }
 
@@ -89,6 +104,7 @@
       const upright = (Math.atan(Math.tan(angle)) * 180) / Math.PI;
       const along = from.degree > to.degree ? 0.54 : 0.46; // Away from the crowded end.
       const [x, y] = [from.x + (to.x - from.x) * along, from.y + (to.y - from.y) * along];
+      Object.assign(this, { angle, middle: { x, y } });
       this.label.setAttribute("transform", `translate(${x} ${y}) rotate(${upright})`);
     }
   };

@@ -1,19 +1,20 @@
 // The graph page: which nodes are shown, and what clicking and dragging them does.
 "use strict";
 {
-  const { backend, counted, Edge, layoutOf, Node, Viewport } = lmkb;
+  const { backend, counted, Edge, layoutOf, Node, placeLabels, Viewport } = lmkb;
   const root = document.querySelector("#graph");
   const svg = root.querySelector("svg");
   const control = (action) => root.querySelector(`[data-action=${action}]`);
-  const viewport = new Viewport(svg, svg.querySelector(".scene"));
+  const viewport = new Viewport(svg, svg.querySelector(".scene"), viewChanged);
   const PER_CLICK = innerWidth < 700 ? 8 : 14;
   const STEP_MS = 5;
+  const SAVE_AFTER_MS = 300;
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
 
   let nodes = new Map();
   let edges = [];
   let layout = layoutOf([], []);
-  let start, selected, frame;
+  let start, selected, highlighted, frame, saving;
 
   /** A node's neighbours by name, each with whether it is an entity. */
   function neighboursOf(node) {
@@ -26,7 +27,7 @@
   }
 
   /** Work out afresh what is shown: all that expanded nodes lead to from the start. */
-  function rebuild() {
+  function rebuild(alpha = 1) {
     const shown = new Map([[start.name, start]]);
     for (const node of shown.values()) {
       const all = neighboursOf(node);
@@ -41,10 +42,10 @@
     for (const node of shown.values()) node.restyle();
     nodes = shown;
     connect();
-    layout = layoutOf([...nodes.values()], edges);
+    for (const edge of edges) edge.draw();
+    layout = layoutOf([...nodes.values()], edges).alpha(alpha);
     select(nodes.has(selected.name) ? selected : start);
-    viewport.following = true;
-    animate(1);
+    animate(0, selected);
   }
 
   /** A place near a node: all round the first one, and fanning outwards from later ones. */
@@ -76,7 +77,8 @@
     svg.querySelector(".edges").replaceChildren(...edges.map((edge) => edge.element));
   }
 
-  function animate(alpha) {
+  /** Let the layout settle. A view that the reader has set moves along with the `held` node. */
+  function animate(alpha, held) {
     layout.alpha(Math.max(layout.alpha(), alpha));
     const settled = () => layout.alpha() < layout.alphaMin();
     cancelAnimationFrame(frame);
@@ -85,10 +87,13 @@
       // Steps follow the clock, so that a slow screen skips frames instead of dragging on.
       const steps = calm ? Infinity : (performance.now() - last) / STEP_MS;
       const all = [...nodes.values()];
+      const before = held && viewport.placeOf(held);
       last = performance.now();
       for (let done = 0; done < steps && !settled(); done++) layout.tick();
       for (const each of [...all, ...edges]) each.draw();
-      if (viewport.following) viewport.approach(all, settled() ? 1 : 1 - 0.96 ** steps);
+      const after = held && viewport.placeOf(held);
+      if (viewport.following) viewport.approach(all, selected, settled() ? 1 : 1 - 0.96 ** steps);
+      else viewport.shift(held ? before.x - after.x : 0, held ? before.y - after.y : 0);
       root.toggleAttribute("data-settled", settled());
       if (!settled()) frame = requestAnimationFrame(tick);
     };
@@ -103,6 +108,8 @@
       element.parentNode.append(element); // Its label then lies above the other lines.
     }
     for (const node of nodes.values()) node.element.classList.toggle("near", near.has(node));
+    highlighted = centre;
+    placeLabels([...nodes.values()], edges, centre, viewport);
   }
 
   function select(node) {
@@ -130,17 +137,25 @@
     }
     node.reach = reach;
     select(node);
+    viewport.following &&= "chosen";
     rebuild();
+  }
+
+  /** Choose a node that is expanded already. */
+  function turnTo(node) {
+    select(node);
+    if (viewport.following) follow("chosen");
   }
 
   function createNode(name, isEntity, place) {
     const node = new Node(name, isEntity, place);
     const { element } = node;
-    const open = () => (node.reach ? select(node) : expand(node, PER_CLICK));
+    const open = () => (node.reach ? turnTo(node) : expand(node, PER_CLICK));
     element.addEventListener("pointerdown", (event) => drag(node, event, open));
     element.addEventListener("keydown", (event) => {
       if (event.key === "Enter" || event.key === " ") open();
     });
+    element.addEventListener("focus", () => viewport.reveal(node));
     for (const [type, on] of [["pointerenter", true], ["pointerleave", false]]) {
       element.addEventListener(type, () => {
         svg.classList.toggle("hovering", on && node !== selected);
@@ -161,7 +176,7 @@
     element.onpointermove = (event) => {
       moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 5;
       if (!moved) return;
-      viewport.following = false;
+      viewport.following = null;
       const { x, y } = viewport.pointOf(event);
       Object.assign(node, { x, y, fx: x, fy: y });
       animate(0.15);
@@ -170,28 +185,64 @@
     element.onlostpointercapture = () => (element.onpointermove = element.onpointerup = null);
   }
 
-  function fit() {
-    viewport.following = true;
+  function follow(what) {
+    viewport.following = what;
     animate(0.03);
+  }
+
+  function viewChanged() {
+    if (!highlighted) return;
+    placeLabels([...nodes.values()], edges, highlighted, viewport);
+    clearTimeout(saving);
+    saving = setTimeout(save, SAVE_AFTER_MS); // Browsers limit how often the history may change.
+  }
+
+  /** Keep all that the reader has done in this entry of the history, for the way back. */
+  function save() {
+    if (!selected) return;
+    const { x, y, scale, following } = viewport;
+    history.replaceState({
+      nodes: [...nodes.values()].map(({ name, isEntity, x, y, fx, fy, reach }) => ({ name, isEntity, x, y, fx, fy, reach })),
+      selected: selected.name,
+      literals: control("literals").checked,
+      alpha: layout.alpha(),
+      view: { x, y, scale, following },
+    }, "");
+  }
+
+  async function restore(saved) {
+    const restored = await Promise.all(saved.nodes.map(async (each) => {
+      const node = Object.assign(createNode(each.name, each.isEntity, each), each);
+      if (node.reach) node.around = await backend.neighbours(node.name).catch(() => null);
+      if (!node.around) node.reach = 0; // The run may have changed since.
+      return node;
+    }));
+    nodes = new Map(restored.map((node) => [node.name, node]));
+    [start, selected] = [restored[0], nodes.get(saved.selected)];
+    control("literals").checked = saved.literals;
+    Object.assign(viewport, saved.view);
+    rebuild(saved.alpha);
   }
 
   control("more").onclick = () => expand(selected, selected.reach + PER_CLICK);
   control("collapse").onclick = () => expand(selected, 0);
-  control("literals").onchange = rebuild;
+  control("literals").onchange = () => rebuild();
   control("in").onclick = () => viewport.zoom(1.3);
   control("out").onclick = () => viewport.zoom(1 / 1.3);
-  control("fit").onclick = fit;
-  addEventListener("resize", () => viewport.following && fit());
+  control("fit").onclick = () => follow("all");
+  addEventListener("resize", () => (viewport.following ? follow(viewport.following) : viewChanged()));
+  for (const type of ["click", "submit"]) addEventListener(type, save);
 
   async function begin(name) {
     const around = await backend.neighbours(name);
     start = Object.assign(createNode(around.name, true, { x: 0, y: 0 }), { around });
     // An entity that leads to no other would otherwise stand alone.
     control("literals").checked ||= !neighboursOf(start).length;
-    viewport.approach([start], 1);
+    viewport.approach([start], start, 1);
     await expand(start, PER_CLICK);
   }
 
-  begin(new URLSearchParams(location.search).get("name") ?? JSON.parse(root.dataset.start))
+  const wanted = new URLSearchParams(location.search).get("name") ?? JSON.parse(root.dataset.start);
+  (history.state ? restore(history.state) : begin(wanted))
     .catch(() => report("Its facts could not be loaded."));
 }

@@ -2,15 +2,20 @@
 "use strict";
 
 lmkb.Viewport = class {
+  /** Below this scale, the view leaves the whole graph for the chosen node and its neighbours. */
+  static ROOMY = 0.6;
+  /** Nor does it go below this one to show all of those. */
+  static TIGHTEST = 0.45;
+
   x = 0;
   y = 0;
   scale = 1;
-  /** Whether the view keeps the graph in sight, as it does until the reader moves it. */
-  following = true;
+  /** What the view keeps in sight: the "chosen" node, "all", or nothing once the reader moves it. */
+  following = "chosen";
   #pointers = new Map();
 
-  constructor(svg, scene) {
-    Object.assign(this, { svg, scene });
+  constructor(svg, scene, onChange) {
+    Object.assign(this, { svg, scene, onChange });
     svg.addEventListener("wheel", (event) => {
       event.preventDefault();
       const speed = event.ctrlKey ? 0.01 : event.deltaMode ? 0.05 : 0.0015;
@@ -23,6 +28,16 @@ lmkb.Viewport = class {
     svg.addEventListener("pointermove", (event) => this.#drag(event));
     svg.addEventListener("lostpointercapture", (event) => this.#pointers.delete(event.pointerId));
     svg.addEventListener("keydown", (event) => this.#press(event));
+  }
+
+  /** How much larger labels are drawn, to make up for the scale. */
+  get enlargement() {
+    return Math.max(1, 1 / this.scale);
+  }
+
+  /** Where a point of the graph lies in the window. */
+  placeOf({ x, y }) {
+    return { x: this.x + x * this.scale, y: this.y + y * this.scale };
   }
 
   /** Where a pointer event lies in the graph's own coordinates. */
@@ -38,32 +53,50 @@ lmkb.Viewport = class {
   }
 
   pan(dx, dy) {
-    this.following = false;
-    this.x += dx;
-    this.y += dy;
-    this.#apply();
+    this.following = null;
+    this.shift(dx, dy);
   }
 
-  /** Move a share of the way to the view that shows these nodes, clear of the panels. */
-  approach(nodes, share) {
+  /** Move the view without the reader's asking. */
+  shift(dx, dy) {
+    this.x += dx;
+    this.y += dy;
+    this.scene.setAttribute("transform", `translate(${this.x} ${this.y}) scale(${this.scale})`);
+    this.scene.style.setProperty("--enlargement", this.enlargement);
+    this.onChange();
+  }
+
+  /** Bring a node into sight, if it is not. */
+  reveal(node) {
+    const { x, y } = this.placeOf(node);
+    const [width, height] = [this.svg.clientWidth, this.svg.clientHeight];
+    if (x < 0 || x > width || y < 0 || y > height) this.shift(width / 2 - x, height / 2 - y);
+  }
+
+  /** Move a share of the way to the view that is followed, clear of the panels. */
+  approach(nodes, chosen, share) {
+    let view = this.#viewOf(nodes);
+    if (this.following === "chosen" && view.scale < this.constructor.ROOMY) {
+      view = this.#viewOf([chosen, ...chosen.neighbours], 1);
+      if (view.scale < this.constructor.TIGHTEST) view = this.#viewOf([chosen], this.constructor.TIGHTEST);
+    }
+    this.scale += (view.scale - this.scale) * share;
+    this.shift((view.x - this.x) * share, (view.y - this.y) * share);
+  }
+
+  #viewOf(nodes, largest = 1.2) {
     const narrow = this.svg.clientWidth < 960;
     const [top, bottom, start, end] = narrow ? [70, 165, 8, 8] : [30, 40, 350, 40];
     const width = this.svg.clientWidth - start - end;
     const height = this.svg.clientHeight - top - bottom;
-    const left = Math.min(...nodes.map((node) => node.x - node.width / 2));
-    const right = Math.max(...nodes.map((node) => node.x + node.width / 2));
+    const reach = (node) => (narrow ? 20 : node.width / 2); // At the window's edge, a label moves in.
+    const left = Math.min(...nodes.map((node) => node.x - reach(node)));
+    const right = Math.max(...nodes.map((node) => node.x + reach(node)));
     const high = Math.min(...nodes.map((node) => node.y - 30));
     const low = Math.max(...nodes.map((node) => node.y + 30));
-    const scale = Math.min(width / (right - left), height / (low - high), 1.2);
-    this.scale += (scale - this.scale) * share;
+    const scale = Math.max(Math.min(width / (right - left), height / (low - high), largest), 0.05);
     const centred = (this.svg.clientWidth - (left + right) * scale) / 2;
-    this.x += (Math.max(centred, start - left * scale) - this.x) * share;
-    this.y += (top + (height - (high + low) * scale) / 2 - this.y) * share;
-    this.#apply();
-  }
-
-  #apply() {
-    this.scene.setAttribute("transform", `translate(${this.x} ${this.y}) scale(${this.scale})`);
+    return { scale, x: Math.max(centred, start - left * scale), y: top + (height - (high + low) * scale) / 2 };
   }
 
   #local(event) {
