@@ -11,10 +11,12 @@ IriOf = Callable[[Literal["entity", "predicate", "class"], str], str]
 _FACTS_AT_ONCE = 20_000
 _TERMS = (
     "CREATE TEMP TABLE entity_term (id INTEGER PRIMARY KEY, term TEXT, is_entity INTEGER)",
-    """INSERT INTO entity_term SELECT id, '<' || iri('entity', text) || '> ', is_entity FROM name n
+    """INSERT INTO entity_term (id, term, is_entity)
+       SELECT id, '<' || iri('entity', text) || '> ', is_entity FROM name n
        WHERE is_entity IS 1 OR EXISTS (SELECT 1 FROM fact WHERE subject = n.id)""",
     "CREATE TEMP TABLE predicate_term (id INTEGER PRIMARY KEY, term TEXT, text TEXT)",
-    """INSERT INTO predicate_term SELECT id, '<' || iri('predicate', text) || '> ', text
+    """INSERT INTO predicate_term (id, term, text)
+       SELECT id, '<' || iri('predicate', text) || '> ', text
        FROM predicate CROSS JOIN name USING (id)""",
 )
 # A string of JSON is also one of N-Triples.
