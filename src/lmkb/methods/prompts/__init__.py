@@ -37,12 +37,12 @@ def load_prompts(
             f"There are no {family} prompts in the language {language!r}: give your own with "
             f"--prompts, or {suggestion(language, languages)}"
         )
-    built_in = _read(_BUILT_IN / family / "en")
+    built_in = _built_in(family, "en")
     if language in languages:
-        built_in |= _read(_BUILT_IN / family / language)
+        built_in |= _built_in(family, language)
     if not folder:
         return Prompts(built_in)
-    if not (own := _read(Path(folder).expanduser())):
+    if not (own := _users_own(Path(folder).expanduser())):
         files = ", ".join(f"{name}.txt" for name in built_in)
         raise InputError(f"--prompts takes a folder with any of {files}, and {folder} is not one.")
     for name, template in own.items():
@@ -52,7 +52,13 @@ def load_prompts(
     return Prompts(built_in | own)
 
 
-def _read(folder: Path) -> dict[str, str]:
+def _built_in(family: str, language: str) -> dict[str, str]:
+    """Their encoding is known, and guessing it would add a tenth to a crawl's start-up."""
+    paths = sorted((_BUILT_IN / family / language).glob("*.txt"))
+    return {path.stem: path.read_text("utf-8") for path in paths}
+
+
+def _users_own(folder: Path) -> dict[str, str]:
     return {
         path.stem.lower(): read_text(path) for path in sorted(folder.glob("[!.]*.[tT][xX][tT]"))
     }
