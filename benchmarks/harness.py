@@ -30,6 +30,12 @@ class Measured:
         return json.loads(self.out)
 
 
+def chosen(kind, names):
+    """Those that LMKB_BENCH_`kind` lists, or else all."""
+    given = os.environ.get(f"LMKB_BENCH_{kind}")
+    return given.split(",") if given else list(names)
+
+
 def measure(*command, env=None) -> Measured:
     """Run a command that must succeed, start-up included."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
