@@ -1,7 +1,7 @@
 """The floor on confidence: what the model only guessed is neither a fact nor followed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from lmkb.core.errors import Paused
@@ -36,14 +36,9 @@ class Floor:
         """The answer with its guesses set apart."""
         if not self._least or not answer.claims:
             return answer
-        # A model that repeats itself is sure the second time, so only the first time counts.
-        first: dict[Triple, Claim] = {}
-        for claim in answer.claims:
-            first.setdefault(claim.triple, claim)
-        kept = tuple(claim for claim in first.values() if self._passes(claim))
-        guesses = tuple(
-            (claim, _reason(claim)) for claim in first.values() if not self._passes(claim)
-        )
+        claims = list(_without_repeats(answer.claims))
+        kept = tuple(claim for claim in claims if self._passes(claim))
+        guesses = tuple((claim, _reason(claim)) for claim in claims if not self._passes(claim))
         return replace(
             answer, outcome=answer.outcome if kept else "empty", claims=kept, under_floor=guesses
         )
@@ -56,6 +51,19 @@ class Floor:
 
     def _passes(self, claim: Claim) -> bool:
         return (claim.confidence or 0) >= self._least
+
+
+def _without_repeats(claims: Iterable[Claim]) -> Iterator[Claim]:
+    """A model that repeats itself is sure the second time, so only the first confidence counts.
+
+    A repeat with another description stays, since it may mean a namesake.
+    """
+    first: dict[Triple, Claim] = {}
+    for claim in claims:
+        if (earlier := first.setdefault(claim.triple, claim)) is claim:
+            yield claim
+        elif claim.description != earlier.description:
+            yield replace(claim, confidence=earlier.confidence)
 
 
 def _reason(claim: Claim) -> str:

@@ -77,6 +77,6 @@ class Conforming:
             subject=subject,
             predicate=predicate,
             object=name,
-            stated_subject=None if is_turned else claim.stated_subject,
+            stated_subject=subject if is_turned else claim.stated_subject,
             is_entity=label,
         )

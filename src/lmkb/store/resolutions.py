@@ -1,6 +1,7 @@
 """What a crawl decided about each name that came with a description."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from lmkb.core.mentions import Mention
@@ -25,6 +26,7 @@ class Resolution(NamedTuple):
     """The reply that decided it, where a model did."""
 
 
+@lru_cache(2_000)
 def key_of(mention: Mention) -> tuple[str, str]:
     """Mentions with one key are decided together. Case and punctuation make no new description."""
     return mention.name, name_key(mention.description)

@@ -15,16 +15,10 @@ def add_terms(writer: Writer, name: str, terms: Iterable[str]) -> None:
     writer.db.executemany(_ADD_TERM, [(term, number) for term in terms])
 
 
-def newest_under(run: Run, term: str, count: int) -> list[int]:
-    """The numbers of up to this many entities that have a term."""
-    query = "SELECT name FROM term WHERE text = ? ORDER BY name DESC LIMIT ?"
+def oldest_under(run: Run, term: str, count: int) -> list[int]:
+    """The numbers of the first entities that had a term, up to this many."""
+    query = "SELECT name FROM term WHERE text = ? ORDER BY name LIMIT ?"
     return [number for (number,) in run.db.execute(query, (term, count))]
-
-
-def oldest_under(run: Run, term: str) -> list[int]:
-    """The number of the first entity that had a term, if any has."""
-    query = "SELECT name FROM term WHERE text = ? ORDER BY name LIMIT 1"
-    return [number for (number,) in run.db.execute(query, (term,))]
 
 
 def described(run: Run, number: int) -> Mention:

@@ -17,10 +17,12 @@ def mark(run: Run, asked: str, position: int, claim: Claim) -> None:
     """Keep with a claim that has just been rejected all that a fact needs."""
     if claim.stated_subject:
         run.db.execute("INSERT OR IGNORE INTO name (text) VALUES (?)", (claim.stated_subject,))
+    kept = asked, position, claim.stated_subject, claim.is_entity, claim.description
     run.db.execute(
-        f"""UPDATE rejected SET asked = {NAME_ID}, position = ?, stated = {NAME_ID}, is_entity = ?
+        f"""UPDATE rejected
+            SET asked = {NAME_ID}, position = ?, stated = {NAME_ID}, is_entity = ?, description = ?
             WHERE {IS_TRIPLE} AND reply IS ?""",
-        (asked, position, claim.stated_subject, claim.is_entity, *claim.triple, claim.reply),
+        (*kept, *claim.triple, claim.reply),
     )
 
 
@@ -38,7 +40,8 @@ def take_out(run: Run, floor: float) -> Iterator[tuple[str, list[Claim]]]:
     run.db.execute(f"DELETE FROM rejected WHERE {_PASSES}", {"floor": floor})
     rows = run.db.execute(
         f"""SELECT {text_of("asked")}, {text_of("subject")}, {text_of("predicate")},
-                   {text_of("object")}, {text_of("stated")}, is_entity, reply, support, confidence
+                   {text_of("object")}, {text_of("stated")}, is_entity, reply, support, confidence,
+                   description
             FROM passing ORDER BY asked, position"""
     )
     for asked, group in groupby(rows, key=itemgetter(0)):
@@ -47,6 +50,6 @@ def take_out(run: Run, floor: float) -> Iterator[tuple[str, list[Claim]]]:
 
 
 def _claim(subject: str, predicate: str, name: str, stated: str | None, *rest: Any) -> Claim:
-    is_entity, reply, support, confidence = rest
+    is_entity, reply, support, confidence, description = rest
     label = None if is_entity is None else bool(is_entity)
-    return Claim(subject, predicate, name, stated, label, reply, support, confidence)
+    return Claim(subject, predicate, name, stated, label, reply, support, confidence, description)

@@ -8,13 +8,12 @@ from lmkb.core.mentions import Mention
 from lmkb.core.names import bare_name, qualifier_of
 from lmkb.store import terms
 from lmkb.store.writer import Writer
-from lmkb.text import joined, read_name, without_brackets, words
+from lmkb.text import joined, name_key, read_name, without_brackets, words
 from lmkb.text.series import numbered
 from lmkb.text.tokenising import find_words
 
 _NAMESAKES_SHOWN = 10
 _OTHERS_SHOWN = 4
-_NAMESAKES_READ = 40
 _RARE = 10
 """A word or a part of a name that more entities have leads to none of them."""
 _SHORTEST_WORD, _STEM = 4, 7
@@ -23,7 +22,7 @@ _LONGEST_NAME = 200
 _MOST_WORDS_TO_DROP_ANY = 4
 
 # The first character of a term says what it is.
-_NAME, _PART, _WORD = "=", "<", "~"
+_NAME, _PART, _WORD, _WORD_OF_NAMESAKE = "=", "<", "~", "+"
 
 
 class _Keys(NamedTuple):
@@ -49,7 +48,10 @@ class Candidates:
 
     def add_description(self, entity: str, description: str) -> None:
         """Let an entity be found by its description."""
-        terms.add_terms(self._writer, entity, _marked(_WORD, _telling(description)))
+        found_by = _marked(_WORD, _telling(description))
+        if qualifier_of(entity):
+            found_by += _among_namesakes(Mention(entity, description))
+        terms.add_terms(self._writer, entity, found_by)
 
     def find(self, mention: Mention, ruled_out: Collection[str]) -> tuple[Mention, ...]:
         """The entities of the same name or, once those are ruled out, the others that are like it.
@@ -62,11 +64,15 @@ class Candidates:
         return ()
 
     def _namesakes(self, mention: Mention) -> list[Mention]:
+        """The first bearers of the name, and the later ones that a word singles out.
+
+        If every new bearer were a candidate, n that come at once would take n rounds.
+        """
         numbers: set[int] = set()
         for term in _marked(_NAME, _keys(mention.name, self._language).whole):
-            numbers.update(newest := terms.newest_under(self._run, term, _NAMESAKES_READ))
-            if len(newest) == _NAMESAKES_READ:  # The first bearer tends to be the best known.
-                numbers.update(terms.oldest_under(self._run, term))
+            numbers.update(terms.oldest_under(self._run, term, _NAMESAKES_SHOWN))
+        if len(numbers) >= _NAMESAKES_SHOWN:
+            numbers |= self._rarely_under(_among_namesakes(mention))
         return _likeliest(mention, self._described(numbers), _NAMESAKES_SHOWN)
 
     def _others(self, mention: Mention) -> list[Mention]:
@@ -80,7 +86,7 @@ class Candidates:
         return _likeliest(mention, possible, _OTHERS_SHOWN)
 
     def _rarely_under(self, wanted: Iterable[str]) -> set[int]:
-        lists = (terms.newest_under(self._run, term, _RARE + 1) for term in wanted)
+        lists = (terms.oldest_under(self._run, term, _RARE + 1) for term in wanted)
         return {number for numbers in lists if len(numbers) <= _RARE for number in numbers}
 
     def _described(self, numbers: Iterable[int]) -> list[Mention]:
@@ -90,6 +96,12 @@ class Candidates:
 
 def _marked(kind: str, keys: Iterable[str]) -> list[str]:
     return [kind + key for key in keys]
+
+
+def _among_namesakes(mention: Mention) -> list[str]:
+    """A word that is common in the run may still be rare among the bearers of one name."""
+    name = name_key(bare_name(mention.name[:_LONGEST_NAME]))
+    return _marked(f"{_WORD_OF_NAMESAKE}{name} ", _telling(mention.description))
 
 
 @lru_cache(2_000)

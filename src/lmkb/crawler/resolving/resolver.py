@@ -47,10 +47,10 @@ class Resolver:
         self._describe_subject(subject, answer)
         claims = []
         for claim in answer.claims:
-            if (mention := _mention_in(claim, subject)) is None:
+            if (mention := _mention_in(claim)) is None:
                 claims.append(claim)
             elif entity := self._entity_for(mention):
-                claims.append(_linked_to(entity, claim, subject))
+                claims.append(_linked_to(entity, claim))
             else:
                 unmatched.keep_claim(self._run, mention, subject, claim)
         return replace(answer, claims=tuple(claims))
@@ -73,7 +73,7 @@ class Resolver:
         """The claims that waited for these mentions, or for any, as far as they are decided."""
         claims: dict[str, list[Claim]] = {}
         for asked, claim, entity in unmatched.take_claims(self._run, mentions):
-            claims.setdefault(asked, []).append(_linked_to(entity, claim, asked))
+            claims.setdefault(asked, []).append(_linked_to(entity, claim))
         return [
             (asked, Answer("answered", tuple(late), reply=subject.reply))
             for asked, late in claims.items()
@@ -143,15 +143,19 @@ def entity_of_seed(run: Run, seed: str) -> str:
     return resolutions.look_up(run, Mention(bare_name(seed), qualifier_of(seed)))[1] or seed
 
 
-def _mention_in(claim: Claim, asked: str) -> Mention | None:
-    """A schema may have turned a link round, so that the subject that was asked is its object."""
-    if claim.subject != asked:
+def _is_turned(claim: Claim) -> bool:
+    """Whether a schema turned a link round. Rows state no subject, so only then has a claim one."""
+    return claim.stated_subject is not None
+
+
+def _mention_in(claim: Claim) -> Mention | None:
+    if _is_turned(claim):
         return Mention(claim.subject, claim.description or "")
     return Mention(claim.object, claim.description or "") if claim.is_entity else None
 
 
-def _linked_to(entity: str, claim: Claim, asked: str) -> Claim:
-    if claim.subject != asked:
+def _linked_to(entity: str, claim: Claim) -> Claim:
+    if _is_turned(claim):
         return replace(claim, subject=entity)
     return claim if claim.object == entity else replace(claim, object=entity)
 

@@ -7,7 +7,7 @@ from lmkb.core.errors import RequestFailed
 from lmkb.core.exchange import Ask, Message, Request
 from lmkb.core.mentions import Doubt, Match, Mention
 from lmkb.methods.fewshot import FewShot
-from lmkb.methods.instructions import TRIES, instructions
+from lmkb.methods.instructions import instructions
 from lmkb.methods.method import Matcher
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.reading.matches import read_matches
@@ -18,6 +18,8 @@ from lmkb.methods.wording import as_json, table_schema
 _SCHEMA = table_schema("matches", {"id": "integer", "candidate": "integer"})
 _SHAPE = json.dumps({"matches": [{"id": 1, "candidate": 0}]})
 _LONGEST_NAME = 200
+_TRIES = 4
+"""More than for facts: giving up may split every mention of the request, at a request each."""
 
 
 def matcher_for(settings: CrawlSettings, prompts: Prompts) -> Matcher:
@@ -33,10 +35,10 @@ class ListMatcher:
         self._instructions = instructions(prompts, "match", shape=_SHAPE)
 
     async def match(self, doubts: Sequence[Doubt], ask: Ask) -> list[Match]:
-        """Ask again for what a reply leaves out, until two replies in a row add nothing."""
+        """Ask again for what a reply leaves out, until several replies in a row add nothing."""
         matches: dict[Doubt, Match] = {}
         fruitless, last_reply = 0, None
-        while (rest := [x for x in doubts if x not in matches]) and fruitless < TRIES:
+        while (rest := [x for x in doubts if x not in matches]) and fruitless < _TRIES:
             try:
                 reply = await ask(self._request(rest, fruitless))
             except RequestFailed:
