@@ -30,7 +30,7 @@ def save_marks(run: Run, marks: Mapping[int, str]) -> None:
 
 def calibrate_scores(run: Run, chance: Callable[[float], float]) -> None:
     """Make each fact's score this function of its raw score."""
-    raw = run.db.execute("SELECT raw_score, fact FROM assessment")
+    raw = run.db.execute("SELECT raw_score, fact FROM assessment JOIN fact ON id = fact")
     scores = ((chance(raw_score), fact) for raw_score, fact in raw)
     run.db.executemany("UPDATE fact SET score = ? WHERE id = ?", scores)
 
