@@ -51,6 +51,18 @@ def test_a_statement_that_writes_is_stopped_and_undone(run, ctrl_c):
     assert list(run.parent.iterdir()) == [run]
 
 
+def test_a_writer_that_is_stopped_amid_its_reading_leaves_no_log(run, caplog):
+    def read_halfway(opened):
+        opened.db.execute("UPDATE fact SET confidence = 0.5")
+        opened.commit()
+        rows = opened.db.execute("SELECT id FROM fact")
+        raise KeyboardInterrupt(next(rows))
+
+    with pytest.raises(KeyboardInterrupt), write_run(run) as opened:
+        read_halfway(opened)
+    assert (list(run.parent.iterdir()), caplog.text) == ([run], "")
+
+
 @pytest.mark.parametrize("in_sql", [False, True])
 def test_a_loop_that_never_waits_is_stopped(run, ctrl_c, in_sql):
     begun = []

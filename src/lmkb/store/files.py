@@ -17,7 +17,7 @@ from lmkb.core.version import __version__
 from lmkb.store import schema
 from lmkb.store.metadata import Metadata
 from lmkb.store.run import Run
-from lmkb.store.sql import connect, error_code, was_interrupted
+from lmkb.store.sql import close_cursors, connect, error_code, was_interrupted
 
 log = logging.getLogger(__name__)
 
@@ -160,6 +160,9 @@ def writing(file: Path) -> Iterator[Run]:
         try:
             yield run
             run.commit()
+        except BaseException:
+            close_cursors(db)
+            raise
         finally:
             if not _take_in_log(db, _READERS_PATIENCE_MS):
                 log.warning(

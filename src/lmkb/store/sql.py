@@ -1,5 +1,6 @@
 """Pieces of SQL, and ways to ask SQLite, that the modules of the store share."""
 
+import gc
 import sqlite3
 from collections.abc import Iterable
 
@@ -12,6 +13,14 @@ def connect(uri: str = "") -> sqlite3.Connection:
     # Python handles signals only while it runs code of its own, be that ever so little.
     db.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNALS)
     return db
+
+
+def close_cursors(db: sqlite3.Connection) -> None:
+    """End the reads that an error left half done, and that its traceback keeps alive."""
+    # A connection does not list its cursors, and tracking them would slow every statement.
+    for each in gc.get_objects():
+        if type(each) is sqlite3.Cursor and each.connection is db:
+            each.close()
 
 
 def was_interrupted(error: BaseException | None) -> bool:
