@@ -32,12 +32,15 @@ def test_the_suggestions_lead_from_a_crawl_to_a_promised_precision():
         command = ["crawl", "Ur", "-o", "my run.db", "--model", "openai/m"]
         command += ["--base-url", model.base_url]
         steps = []
+        small_run(
+            Path("OTHER.db"), {"Ur": world["Ur"][:30] + [(f"size {n}", "1 km") for n in range(30)]}
+        )
         while command[0] != "serve":
             steps.append(command[0])
             if "--labels" in command:
                 mark_all_true(Path(command[-1]))
             command = suggested(*command)
-    assert steps == ["crawl", "check", "score", "audit", "score", "export"]
+    assert steps == ["crawl", "check", "score", "score", "audit", "score", "export"]
     assert len(Path("my run.csv").read_text().splitlines()) == 61
 
 
@@ -70,6 +73,10 @@ def test_scoring_again_keeps_the_peers(run):
         "--peer",
         str(Path("other.db").resolve()),
     ]
+
+
+def test_runs_that_were_checked_together_become_peers(run):
+    assert suggested("check", run, small_run(Path("other.db")))[-2:] == ["--peer", "other.db"]
 
 
 @pytest.mark.parametrize("command", ["info --json", "facts --format csv", "export -o -"])

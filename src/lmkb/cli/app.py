@@ -21,6 +21,10 @@ from lmkb.core.version import __version__
 
 INTERRUPTED = 130
 _RUN_UNTIL_STOPPED = ("serve", "mcp")
+# Click leaves a paragraph that begins with \b unwrapped.
+_FIRST_STEP = """\b
+Each command ends by suggesting the next. This first one needs no API key:
+  lmkb crawl "Marie Curie" --max-subjects 20 -o curie.db"""
 
 
 def build(only: str | None = None) -> typer.Typer:
@@ -28,6 +32,7 @@ def build(only: str | None = None) -> typer.Typer:
     app = typer.Typer(
         name="lmkb",
         cls=SectionedGroup,
+        epilog=_FIRST_STEP,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -7,6 +7,7 @@ from lmkb.cli import output
 
 # About as many labels as a promise of 0.9 takes.
 _SAMPLE = 300
+_ANY_PEER = Path("OTHER.db")
 
 
 def suggest(purpose: str, *command: object) -> None:
@@ -24,8 +25,12 @@ def suggest_serve(*runs: Path) -> None:
     suggest("explore the facts in a browser", "serve", *runs)
 
 
-def suggest_towards_export(path: Path) -> None:
-    """Suggest the first step that a run still lacks on the way to a promised precision."""
+def suggest_towards_export(path: Path, *others: Path) -> None:
+    """Suggest the first step that a run lacks on the way to a promised precision.
+
+    `others` are runs that could be its peers.
+    """
+    from lmkb.scoring.signal import WEAK_SIGNALS
     from lmkb.store.files import is_run_file, read_run
     from lmkb.store.scores import staleness
 
@@ -35,11 +40,14 @@ def suggest_towards_export(path: Path) -> None:
     with read_run(path) as run:
         meta, stale = run.meta, staleness(run)
     if stale or not meta.scoring:
-        peers = [each["path"] for each in meta.scoring["peers"]] if meta.scoring else []
+        earlier = [Path(each["path"]) for each in meta.scoring["peers"]] if meta.scoring else []
+        peers = others or earlier
         if meta.kind == "import" and not peers:  # It has no replies to be scored by.
-            peers = ["OTHER.db"]
+            peers = [_ANY_PEER]
         flags = [word for peer in peers for word in ("--peer", peer)]
         suggest("give each fact a score", "score", path, *flags)
+    elif not meta.labels and WEAK_SIGNALS.issuperset(meta.scoring["signals"]):
+        suggest("score it against another model's run", "score", path, "--peer", _ANY_PEER)
     elif not meta.labels:
         suggest("mark a sample, to learn what the scores mean", "audit", path, "--sample", _SAMPLE)
     else:

@@ -20,38 +20,40 @@ from lmkb.cli.commands import (
 from lmkb.cli.options import Command
 
 SECTIONS: dict[str, dict[str, Command]] = {
-    "Crawl": {
+    "Start here, from a seed to facts that you can trust": {
         "crawl": crawl.crawl,
+        "serve": explore.serve,
+        "check": check.check,
+        "score": score.score,
+        "audit": trust.audit,
+        "export": files.export,
+    },
+    "Extend or bring in a run": {
         "resume": crawl.resume,
+        "import": files.import_run,
+    },
+    "Look things up": {
         "info": inspect.info,
         "show": inspect.show,
         "facts": facts.facts,
+        "ask": ask.ask,
+        "query": explore.query,
+        "mcp": ask.mcp,
     },
-    "Measure": {
-        "compare": measure.compare,
-        "diff": measure.diff,
-        "ensemble": measure.ensemble,
-        "study": study.study,
-        "probe": probe.probe,
-    },
-    "Check and clean": {
-        "check": check.check,
-        "score": score.score,
-        "verify": trust.verify,
-        "audit": trust.audit,
-        "popularity": trust.popularity,
+    "Correct and clean": {
         "correct": correct.correct,
-        "consolidate": consolidate.consolidate,
+        "verify": trust.verify,
         "schema": schemas.schema,
         "conform": schemas.conform,
+        "consolidate": consolidate.consolidate,
+        "ensemble": measure.ensemble,
         "translate": files.translate,
     },
-    "Explore and exchange": {
-        "serve": explore.serve,
-        "query": explore.query,
-        "ask": ask.ask,
-        "mcp": ask.mcp,
-        "import": files.import_run,
-        "export": files.export,
+    "Measure models": {
+        "compare": measure.compare,
+        "diff": measure.diff,
+        "probe": probe.probe,
+        "popularity": trust.popularity,
+        "study": study.study,
     },
 }

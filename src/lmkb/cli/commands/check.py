@@ -22,4 +22,4 @@ def check(runs: RunPaths, settings: dict[str, Any], json: Json = False) -> None:
             output.stream_json("conflicts", found, found.totals)
             return
         print_check(found)
-    next_step.suggest_towards_export(runs[0])
+    next_step.suggest_towards_export(*runs)

@@ -73,7 +73,7 @@ def audit(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Mark a sample by hand, here or in a spreadsheet. Two runs are compared blind."""
+    """Mark a random sample true or false, here or in a spreadsheet. Two runs are compared blind."""
     from lmkb.cli.trust import ask_for_mark, print_audit
 
     asking = sys.stdin.isatty() and not json if ask is None else ask
