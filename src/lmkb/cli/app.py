@@ -20,6 +20,7 @@ from lmkb.core.errors import InputError, LmkbError
 from lmkb.core.version import __version__
 
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # At the usual 700, they take a tenth of a crawl.
 _RUN_UNTIL_STOPPED = ("serve", "mcp")
 # Click leaves a paragraph that begins with \b unwrapped.
 _FIRST_STEP = """\b
@@ -99,6 +100,7 @@ def _terminate(number: int, frame: object) -> None:
 
 def main() -> None:
     """The entry point of the `lmkb` program."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # A shell's background job begins deaf to SIGINT, and a batch system ends jobs with SIGTERM.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, _terminate)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from lmkb.cli import output
 from lmkb.core.records import Triple
@@ -9,8 +10,10 @@ from lmkb.core.statistics import Interval
 from lmkb.core.wording import counted, dollars, figure
 from lmkb.verification.audit.results import Audit, ErrorRate
 from lmkb.verification.audit.sheet import read_mark
-from lmkb.verification.popularity import Popularity
 from lmkb.verification.report import Counts, Verification
+
+if TYPE_CHECKING:  # It brings an HTTP client, which audit does without.
+    from lmkb.verification.popularity import Popularity
 
 _MOST_ROWS = 15
 _COUNTS = ("Supported", "Contradicted", "Unknown", "Precision", "95% interval")
@@ -137,7 +140,7 @@ def print_audit(result: Audit) -> None:
         )
 
 
-def print_popularity(result: Popularity) -> None:
+def print_popularity(result: "Popularity") -> None:
     """Print the correlations with popularity."""
     reach = f" (95% interval {result.pearson_interval:.2f})" if result.pearson_interval else ""
     output.table(
