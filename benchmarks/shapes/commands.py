@@ -103,7 +103,7 @@ CALLS = {
     "crawl-resolve": partial(crawl, method="resolve"),
     "crawl-lockstep": partial(crawl, lockstep=True),
     "resume": resume,
-    "study": lambda x: partial(lmkb.study, x.design, "out", model=x.model),
+    "study": lambda x: partial(lmkb.study, x.design_for(x.seed), "out", model=x.model),
     "ask": ask,
     "translate": lambda x: partial(lmkb.translate, x.run, "out.db", to="de", model=x.model),
     "probe": lambda x: partial(lmkb.probe, x.table, model=x.model),

@@ -74,13 +74,12 @@ class Inputs:
         return self._written("popularity.csv", ("entity", "statements"), rows)
 
     @cached_property
-    def design(self):
-        (path := self.folder / "study.toml").write_text(_DESIGN.format(seed=self.seed))
-        return path
-
-    @cached_property
     def model(self):
         return FakeModel(self.triples)
+
+    def design_for(self, seed):
+        (path := self.folder / "study.toml").write_text(_DESIGN.format(seed=seed))
+        return path
 
     def exported(self, suffix):
         if not (path := self.folder / f"run{suffix}").exists():
