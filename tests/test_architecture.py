@@ -13,6 +13,7 @@ LAYERS = [
     "core",
     "text",
     "store",
+    "alignment",
     "schemas",
     "formats",
     "corrections",

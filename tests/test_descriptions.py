@@ -6,7 +6,7 @@ import pytest
 
 from lmkb.core.names import bare_name
 from lmkb.core.records import Entity
-from lmkb.store import descriptions, merges
+from lmkb.store import descriptions
 from lmkb.store.deriving.derivation import Renaming
 from lmkb.store.files import read_run, write_run
 from lmkb.store.writer import Writer
@@ -28,7 +28,6 @@ def path():
         writer = Writer(run)
         for name, description in DESCRIBED.items():
             writer.add_entity(Entity(name, 1, description=description))
-        merges.add_decisions(run, [], [merges.Apart(False, "Mercury", "Mercury Records")])
     return path
 
 
@@ -56,8 +55,8 @@ def test_namesakes_are_found_and_told_apart(path):
         )
         both = [("Mercury", "planet"), ("Mercury (god)", "Roman god")]
         assert descriptions.namesakes_of(run, "Mercury (god)") == both
-        apart = [name for name in DESCRIBED if descriptions.are_told_apart(run, name, "Mercury")]
-        assert apart == ["Mercury (god)", "Mercury Records"]
+        apart = [name for name in DESCRIBED if descriptions.are_namesakes(name, "Mercury", [run])]
+        assert apart == ["Mercury (god)"]
 
 
 def test_a_merged_entity_keeps_the_description_of_the_name_that_stays(path):

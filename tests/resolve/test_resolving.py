@@ -10,12 +10,13 @@ import pytest
 import lmkb
 from lmkb.core.mentions import Mention
 from lmkb.core.plugin_types import Completion
-from lmkb.crawler.resolving.titles import titles_for
-from lmkb.store.descriptions import all_descriptions, are_told_apart
+from lmkb.store.descriptions import all_descriptions, are_namesakes
 from lmkb.store.files import read_run
 from lmkb.store.journal import Journal
+from lmkb.store.merges import all_apart
 from lmkb.store.notes import all_aliases
 from lmkb.store.resolutions import resolutions_of
+from lmkb.text.titles import titles_for
 from tests.resolve.sky import GOD, LINKS, Sky, links
 
 
@@ -46,7 +47,7 @@ def test_namesakes_get_titles_and_second_names_become_aliases(lockstep):
     with read_run("run.db") as run:
         assert set(all_aliases(run)) == {("Sun", "the Sun"), ("Earth", "Planet Earth")}
         assert dict(all_descriptions(run))["Mercury"] == "innermost planet"
-        assert are_told_apart(run, "Mercury", GOD)
+        assert are_namesakes("Mercury", GOD, [run])
 
 
 def test_only_what_leaves_a_doubt_goes_to_the_model():
@@ -180,7 +181,7 @@ def test_without_a_clear_answer_a_mention_is_kept_apart_and_its_fact_is_kept(bad
     with read_run("run.db") as run:
         [decided] = resolutions_of(run, "Planet Earth")
         assert decided.reason.endswith("for want of a clear answer")
-        assert not are_told_apart(run, "Earth", "Planet Earth"), "consolidate may still mend it"
+        assert (0, "Earth", "Planet Earth") not in all_apart(run), "consolidate may still mend it"
 
 
 def test_a_mention_that_trips_a_filter_does_not_split_the_others():

@@ -8,6 +8,7 @@ from lmkb.core.records import ANNOTATIONS, Fact
 from lmkb.core.wording import listed
 from lmkb.jobs.show import Profile
 
+_MOST_NAMESAKES = 20
 _STATES = {
     None: "Not an entity, so the model was not asked about it",
     "waiting": "Not asked yet",
@@ -21,6 +22,8 @@ _STATES = {
 def print_profile(profile: Profile, *, filtered: bool) -> None:
     """Print what `show` found."""
     output.heading(profile.name)
+    if profile.description:
+        output.say(profile.description)
     if len(profile.path) > 1:
         output.say(f"Depth {profile.depth}: {' → '.join(profile.path)}")
     elif profile.depth == 0:
@@ -31,6 +34,7 @@ def print_profile(profile: Profile, *, filtered: bool) -> None:
         output.say(f"Also known as: {'; '.join(profile.aliases)}")
     if profile.wikidata:
         output.say(f"Wikidata: {profile.wikidata}")
+    _print_namesakes(profile)
     if filtered and not profile.facts and profile.state == "answered":
         output.say("No fact about it passes the filters")
     own = [fact for fact in profile.facts if fact.subject == profile.name]
@@ -53,6 +57,17 @@ def print_profile(profile: Profile, *, filtered: bool) -> None:
         output.say()
         output.heading("Rejected")
         output.table([(r.predicate, r.object, r.reason) for r in profile.rejected], indent=2)
+
+
+def _print_namesakes(profile: Profile) -> None:
+    """They come before the facts, since the reader may have meant one of them."""
+    if shown := profile.namesakes[:_MOST_NAMESAKES]:
+        total = len(profile.namesakes)
+        output.say()
+        output.heading(
+            "Namesakes" + (f" ({len(shown)} of {total:,})" if total > len(shown) else "")
+        )
+        output.table([(each.name, each.description) for each in shown], indent=2)
 
 
 def _print_reasons(profile: Profile) -> None:

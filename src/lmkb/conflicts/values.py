@@ -15,6 +15,7 @@ from lmkb.conflicts.vocabulary import (
     is_placeholder,
     stems,
 )
+from lmkb.store.descriptions import are_namesakes
 from lmkb.text import Date, is_value, name_key, relate, without_brackets
 from lmkb.text.dates import may_be_date
 
@@ -59,6 +60,8 @@ class Rivalry:
             return False
         if is_figure(first) != is_figure(second):
             return False
+        if are_namesakes(first, second, [each.run for each in self._runs]):
+            return not self._may_have_changed() and not self._may_contain(first, second)
         if not are_distinct(first, second, self._runs[0].language):
             return False
         if is_figure(first):
@@ -96,6 +99,14 @@ class Rivalry:
         if self._relation.values in ("place", "any") and self._may_be_nested(first, second):
             return False
         return not any(self._are_linked(run, first, second) for run in self._runs)
+
+    def _may_contain(self, first: str, second: str) -> bool:
+        """Whether one namesake may lie in the other, as a city does in the state of its name."""
+        if self._relation.values not in ("place", "any"):
+            return False
+        return self._may_be_nested(first, second) or any(
+            first in run.containers(second) or second in run.containers(first) for run in self._runs
+        )
 
     def _may_be_nested(self, first: str, second: str) -> bool:
         """Whether they are places of different sizes, so that one may lie in the other."""

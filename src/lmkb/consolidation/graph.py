@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from lmkb.consolidation.cluster import Cluster, Edge, Edges, Join, common_language, smaller_first
 from lmkb.consolidation.language import MIXED, Language
-from lmkb.core.names import canonical
+from lmkb.core.names import bare_name, canonical
 from lmkb.store.merges import Merge
 
 
@@ -28,6 +28,8 @@ class Space:
         self.preferred: dict[str, Rank] = {}
         self.apart: dict[str, set[str]] = {}
         """For a name, those that it must never merge with."""
+        self.described: set[str] = set()
+        """Two of these that have one bare name are namesakes, and never merge either."""
         self.earlier: dict[str, Merge] = {}
         """The names that an earlier consolidation of an input merged away."""
 
@@ -69,7 +71,12 @@ class Space:
 
     def are_kept_apart(self, first: Cluster, second: Cluster) -> bool:
         """Whether a name of one must not merge with a name of the other."""
-        return any(name in second.uses for own in first.uses for name in self.apart.get(own, ()))
+        if any(name in second.uses for own in first.uses for name in self.apart.get(own, ())):
+            return True
+        ours, theirs = (
+            {bare_name(x) for x in each.uses if x in self.described} for each in (first, second)
+        )
+        return not ours.isdisjoint(theirs)
 
     def rename(self, cluster: Cluster) -> None:
         """Make the most used name canonical, unless another is the same with words left out.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from lmkb.alignment.runs import align
 from lmkb.consolidation.decisions import Decision, impose, write_doubts
 from lmkb.consolidation.graph import Graph
 from lmkb.consolidation.judge import MergeJudge
@@ -87,6 +88,7 @@ def consolidate_runs(
         sources = [stack.enter_context(open_run(path)) for path in inputs]
         for source in sources:
             stack.enter_context(source.snapshot())
+        align(sources)
         graph = pool(sources)
         impose(graph, decided)
         languages = (source.meta.language for source in sources)

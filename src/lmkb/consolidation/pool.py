@@ -9,7 +9,7 @@ from lmkb.consolidation.graph import Graph, Rank
 from lmkb.consolidation.language import language_of
 from lmkb.core import progress
 from lmkb.core.records import Fact
-from lmkb.store import merges, notes
+from lmkb.store import descriptions, merges, notes
 from lmkb.store.run import Run
 
 
@@ -92,7 +92,10 @@ class _Reader:
         for name, item in notes.all_links(run):
             thing = self.thing(name)
             thing.item = min(item, thing.item or item)
-        graph.aliases.update(merges.stated_aliases(run))
+        described = {name for name, _ in descriptions.all_descriptions(run)}
+        graph.things.described.update(self.thing(name).name for name in described)
+        # Such an alias is also the name of an entity that the run knows to be another.
+        graph.aliases.update(x for x in merges.stated_aliases(run) if x[1] not in described)
         graph.class_predicates.add(run.class_predicate)
         graph.predicates.prefer(run.class_predicate, Rank.CLASS_PREDICATE)
         for merge in self.merges:

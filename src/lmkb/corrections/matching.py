@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from lmkb.core.corrections import Correction
 from lmkb.core.errors import NotFound
-from lmkb.core.names import canonical
+from lmkb.core.names import bare_name, canonical
 from lmkb.core.records import Triple
 from lmkb.corrections.table import Given
 from lmkb.store import notes
 from lmkb.store.browse import predicate_size, predicate_sizes
 from lmkb.store.corrections.reading import all_corrections, is_pruned, is_pruned_fact
-from lmkb.store.finding import find_name, nearest
+from lmkb.store.descriptions import namesakes_of
+from lmkb.store.finding import choice_among, find_name, nearest, note_namesakes
 from lmkb.store.merges import has_name
 from lmkb.store.run import Run
 
@@ -52,6 +53,9 @@ def check_found(run: Run, given: Sequence[Given]) -> None:
         is_brought = correction.action == "add" and correction.subject in brought
         if not is_brought and not applies_to(run, correction):
             raise _not_found(run, correction, place)
+    named = (x for each, _ in fresh if each.action != "remove" for x in (each.subject, each.object))
+    for name in dict.fromkeys(filter(None, named)):
+        note_namesakes(name, [run])
     _hint_at_typos(run, additions)
 
 
@@ -86,6 +90,8 @@ def _spelling(run: Run, name: str, *, as_predicate: bool = False) -> str:
 def _not_found(run: Run, correction: Correction, place: str) -> NotFound:
     try:
         subject = find_name(run, correction.subject)
+        if subject != correction.subject and bare_name(subject) == correction.subject:
+            raise choice_among(correction.subject, namesakes_of(run, subject), run.path)
     except NotFound as missing:
         remedy = ""
         if correction.action == "add" and run.can_resume:

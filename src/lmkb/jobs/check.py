@@ -4,13 +4,15 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-from lmkb.conflicts.conflict import KINDS, CheckSettings, Conflict
+from lmkb.alignment.runs import align
+from lmkb.conflicts.conflict import KINDS, CheckSettings, CitedFact, Conflict
 from lmkb.conflicts.search import find_conflicts
 from lmkb.core.errors import InputError
 from lmkb.core.files import PathLike, paths_of
+from lmkb.core.records import Triple
 from lmkb.formats.open import open_run
 from lmkb.jobs.keywords import CheckKeywords
 from lmkb.measure.inputs import MAX_RUNS
@@ -38,7 +40,7 @@ class Check:
 
     def __init__(self, runs: list[Run], settings: CheckSettings) -> None:
         self.runs, self._settings = runs, settings
-        self._counts = Counter[str]()
+        self._counts, self._by_path = Counter[str](), {str(run.path): run for run in runs}
         self._schema = None if settings.schema is None else read_schema(settings.schema)
         if not self._schema and "wrong_type" in (settings.kind or ()):
             raise InputError("Only a schema says what type is wrong: add --schema FILE.")
@@ -50,7 +52,12 @@ class Check:
             if conflict.kind in self._kinds:
                 self._counts[conflict.kind] += 1
                 if limit is None or self._counts.total() <= limit:
-                    yield conflict
+                    yield replace(conflict, facts=list(map(self._in_own_words, conflict.facts)))
+
+    def _in_own_words(self, fact: CitedFact) -> CitedFact:
+        """As its file has it, so that it can be looked up and corrected there."""
+        triple = Triple(fact.subject, fact.predicate, fact.object)
+        return replace(fact, **self._by_path[fact.run].in_own_words(triple)._asdict())
 
     def totals(self) -> dict[str, Any]:
         """The figures of a `CheckReport`, once the stream has ended."""
@@ -84,4 +91,5 @@ def open_check(runs: PathLike | Iterable[PathLike], settings: Mapping[str, Any])
         for run in opened:
             stack.enter_context(run.snapshot())
             run.keep_little_in_memory()
+        align(opened)
         yield Check(opened, chosen)

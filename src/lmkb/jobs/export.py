@@ -86,7 +86,7 @@ def export(
             chosen = ExportSettings.of(vars(chosen) | {"min_score": promise.min_score})
         warn_if_stale(source)
         with step("Exporting", source.count("triples"), "triples") as advance:
-            selection = _select(source, chosen, advance if target else lambda count: None)
+            selection = _select(source, chosen, name, advance if target else lambda count: None)
             exporting.write(selection, EXPORTERS[name], target)
         if not selection.count:
             _explain_emptiness(source, chosen)
@@ -105,9 +105,9 @@ def _check_wide(settings: ExportSettings, name: str) -> None:
         raise InputError(f"{given} needs a row for each fact: leave out either it or --wide.")
 
 
-def _select(run: Run, settings: ExportSettings, advance: Advance) -> Selection:
+def _select(run: Run, settings: ExportSettings, name: str, advance: Advance) -> Selection:
     if not settings.wide:
-        return Selection(run, settings, advance)
+        return Selection(run, settings, advance, is_table="wide" in EXPORTERS[name].settings)
     from lmkb.conflicts.search import known_to_take_one  # It would add a fifth to start-up.
     from lmkb.formats.exporting.wide import WideSelection
 

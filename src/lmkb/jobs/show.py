@@ -1,6 +1,6 @@
 """All that a run knows about one name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Unpack
 
 from lmkb.conflicts.conflict import Conflict
@@ -12,8 +12,17 @@ from lmkb.core.records import Fact, Rejected, State
 from lmkb.formats.open import open_run
 from lmkb.jobs.keywords import FilterKeywords
 from lmkb.store import notes
+from lmkb.store.descriptions import description_of, namesakes_of
 from lmkb.store.finding import find_name, with_class_found
 from lmkb.store.scores import Assessment, assessments_of, warn_if_stale
+
+
+@dataclass(frozen=True)
+class Namesake:
+    """An entity that only its title and description tell from another."""
+
+    name: str
+    description: str
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,9 @@ class Profile:
     """Why each of `facts` has its score."""
     conflicts: list[Conflict] | None
     """Those in which one of `facts` takes part. None for a run too large to check in passing."""
+    description: str | None = None
+    namesakes: list[Namesake] = field(default_factory=list)
+    """The other entities that have the same bare name."""
 
 
 def show(
@@ -70,4 +82,6 @@ def show(
             rejected=notes.rejected_of(opened, name),
             assessments=assessments_of(opened, facts),
             conflicts=conflicts_of(facts, conflicts_by_fact(opened)),
+            description=description_of(opened, name),
+            namesakes=[Namesake(*each) for each in namesakes_of(opened, name) if each[0] != name],
         )

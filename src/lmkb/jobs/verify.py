@@ -60,7 +60,7 @@ def verify(
         if not (triples := opened.count("triples")):
             raise InputError(f"{path} has no triples to verify: give a run that has some.")
         language = base_language(opened.meta.language)
-        prepared = stack.enter_context(prepare_source(source, own, language))
+        prepared = stack.enter_context(prepare_source(source, own, language, opened))
         sample = None
         if own.sample and own.sample < triples:
             sample = sample_of(opened, own.sample, own.random_seed)

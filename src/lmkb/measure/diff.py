@@ -11,6 +11,8 @@ from lmkb.core.errors import NotFound
 from lmkb.core.records import Triple
 from lmkb.measure.lookalikes import Lookalikes
 from lmkb.measure.metrics import shared_counts
+from lmkb.store.descriptions import are_namesakes
+from lmkb.store.finding import choice_among, namesakes_among, note_namesakes
 from lmkb.store.overlap import label_of
 from lmkb.store.run import Run
 
@@ -105,9 +107,12 @@ def shared_triples(runs: Mapping[str, Run], entity: str) -> SharedTriples:
         for fact in run.facts(subject=entity):
             held[fact.triple] = (*held.get(fact.triple, ()), position)
     if not held and not any(run.entity(entity) for run in runs.values()):
+        if titles := namesakes_among(list(runs.values()), entity):
+            raise choice_among(entity, titles, "these runs")
         near = next(filter(None, (Lookalikes(run).of(entity) for run in runs.values())), None)
         remedy = f"did you mean {near!r}?" if near else "check its spelling."
         raise NotFound(f"No run has the entity {entity!r}; {remedy}")
+    note_namesakes(entity, list(runs.values()))
     triples = [
         HeldTriple(triple.predicate, triple.object, [names[at] for at in held[triple]])
         for triple in sorted(held, key=lambda each: (-len(held[each]), each))
@@ -133,18 +138,23 @@ class _Explainer:
                 return "classified differently", None, "it is an object with no label there"
             return "not yet asked", None, "it waits for its label there"
         links = _links_to(entity, self._own)
-        if twin := self._lookalikes.of(entity) or self._rewording(entity, links):
+        if (twin := self._lookalikes.of(entity)) and self._are_namesakes(entity, twin):
+            twin = None
+        if twin := twin or self._rewording(entity, links):
             return "fuzzy match", twin, f"it is {twin!r} there"
         if links:
             return self._by_parents(links)
         return "no parent", None, "it is a seed" if entity in self._seeds else "no fact leads to it"
+
+    def _are_namesakes(self, first: str, second: str) -> bool:
+        return are_namesakes(first, second, [self._own, self._other])
 
     def _rewording(self, entity: str, links: Links) -> str | None:
         """An entity that takes this one's place under a parent, with words added or left out."""
         ranks, found = {parent: rank for rank, parent in enumerate(links)}, []
         for name in self._lookalikes.extending(entity) if links else ():
             here, there = (self._pointing_to(run, name) for run in (self._own, self._other))
-            if name not in links and entity not in here:
+            if name not in links and entity not in here and not self._are_namesakes(entity, name):
                 parents = (each for each in ranks.keys() & there.keys() if each not in here)
                 found += [(ranks[parent], there[parent], name) for parent in parents]
         return min(found)[-1] if found else None

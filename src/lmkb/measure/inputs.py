@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from lmkb.alignment.runs import align
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import PathLike, paths_of
 from lmkb.core.names import printable
@@ -28,7 +29,10 @@ def two_or_more(runs: Iterable[PathLike], job: str) -> list[Path]:
 
 @contextmanager
 def open_runs(paths: Sequence[Path]) -> Iterator[dict[str, Run]]:
-    """Open runs as they are now, under distinct names, and warn of what would distort a figure."""
+    """Open runs as they are now, under distinct names and with their namesakes aligned.
+
+    It warns of what would distort a figure.
+    """
     with ExitStack() as opened:
         runs = {
             name: opened.enter_context(open_run(path))
@@ -43,6 +47,7 @@ def open_runs(paths: Sequence[Path]) -> Iterator[dict[str, Run]]:
         for path, count in Counter(path.resolve() for path in paths).items():
             if count > 1:
                 log.warning(f"{path} is given {count} times, and counts as {count} runs.")
+        align(runs.values())
         yield runs
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from lmkb.alignment.runs import align
 from lmkb.formats.open import open_run
 from lmkb.measure.compare import near_copies_among
 from lmkb.measure.inputs import short_names
@@ -26,7 +27,7 @@ def open_peers(run: Run, paths: Sequence[Path]) -> Iterator[list[Peer]]:
     """Open the runs that `run` is to be compared with. An exact copy of another is left out."""
     own_name, *names = short_names([run.path, *paths])
     with ExitStack() as stack:
-        peers, seen = [], {digest_of_facts(run): "the run itself"}
+        distinct, seen = [], {digest_of_facts(run): "the run itself"}
         for name, path in zip(names, paths, strict=True):
             opened = stack.enter_context(open_run(path))
             stack.enter_context(opened.snapshot())
@@ -38,7 +39,9 @@ def open_peers(run: Run, paths: Sequence[Path]) -> Iterator[list[Peer]]:
                 )
             else:
                 seen[digest] = str(path)
-                peers.append(stack.enter_context(closing(Peer(name, opened, digest))))
+                distinct.append((name, opened, digest))
+        align((opened for _, opened, _ in distinct), fixed=run)
+        peers = [stack.enter_context(closing(Peer(*each, run))) for each in distinct]
         if peers:
             _mark_near_copies(own_name, run, {peer.name: peer for peer in peers})
         yield peers

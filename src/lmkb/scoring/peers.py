@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from lmkb.scoring.own import is_in_models_order
 from lmkb.scoring.profile import Match, PeerProfile
 from lmkb.scoring.signal import Observation
 from lmkb.store import scores
+from lmkb.store.descriptions import are_namesakes
 from lmkb.store.evidence import subjects_of
 from lmkb.store.lookups import Index
 from lmkb.store.run import Run
@@ -38,13 +40,14 @@ class Account(NamedTuple):
 
 
 class Peer:
-    """Another run, read one subject at a time."""
+    """Another run, aligned with the one that is scored, and read one subject at a time."""
 
-    def __init__(self, name: str, run: Run, digest: str) -> None:
+    def __init__(self, name: str, run: Run, digest: str, scored: Run) -> None:
         self.name, self.run, self.digest = name, run, digest
         self.has_spoken = self.copies_the_run = False
         self.copies: set[Peer] = set()
         """The earlier peers of which it is a near copy."""
+        self._are_namesakes = partial(are_namesakes, runs=[scored, run])
         self._scope = run.meta.settings.get("predicate") or ()
         self._subjects = Index(
             (key, subject)
@@ -64,7 +67,9 @@ class Peer:
         if not statements:
             return None
         in_order = is_in_models_order(self.run, [predicate for predicate, _ in statements])
-        profile = PeerProfile(statements, in_order=in_order and not self._scope)
+        profile = PeerProfile(
+            statements, self._are_namesakes, in_order=in_order and not self._scope
+        )
         shared = len(objects & profile.objects.keys())
         if name != subject and not shared:
             return None  # It may be a namesake.
@@ -77,7 +82,8 @@ class Peer:
         return not self._scope or any(is_same_predicate(predicate, each) for each in self._scope)
 
     def _other_spelling(self, subject: str) -> str | None:
-        candidates = self._subjects.find(finding_keys(read_name(subject)))
+        found = self._subjects.find(finding_keys(read_name(subject)))
+        candidates = (each for each in found if not self._are_namesakes(subject, each))
         same = [each for each in candidates if relate(subject, each) == "same"]
         return same[0] if len(same) == 1 else None
 

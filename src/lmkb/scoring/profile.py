@@ -1,7 +1,7 @@
 """All that one peer says about one subject, arranged to be compared with a run's facts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lmkb.core.records import Fact
@@ -37,8 +37,14 @@ class Match(NamedTuple):
 class PeerProfile:
     """A peer's predicates and objects for one subject, indexed by their words."""
 
-    def __init__(self, statements: Sequence[tuple[str, str]], *, in_order: bool) -> None:
-        self._statements, self._in_order = statements, in_order
+    def __init__(
+        self,
+        statements: Sequence[tuple[str, str]],
+        are_namesakes: Callable[[str, str], bool],
+        *,
+        in_order: bool,
+    ) -> None:
+        self._statements, self._are_namesakes, self._in_order = statements, are_namesakes, in_order
         self._words = [content_words(name) for _, name in statements]
         self.objects: dict[Words, int] = {}
         self._by_word: defaultdict[str, list[int]] = defaultdict(list)
@@ -63,6 +69,8 @@ class PeerProfile:
             found[index] = closeness(fact.object, self._statements[index][1])
         if words in self.objects:
             found.setdefault(self.objects[words], 1.0)
+        for index in [x for x in found if self._are_namesakes(fact.object, self._statements[x][1])]:
+            del found[index]
         return Match(
             closeness=max(found.values(), default=0.0),
             strength=max((x * self._weight(index) for index, x in found.items()), default=0.0),

@@ -8,6 +8,8 @@ from lmkb.store.corrections.reading import not_banned
 from lmkb.store.run import NAME_ID, Run, conditions
 from lmkb.store.sql import all_of
 
+_DESCRIPTION = "(SELECT text FROM description WHERE name = n.id)"
+
 
 class Node(NamedTuple):
     """A subject or object, as a graph format needs it."""
@@ -17,6 +19,7 @@ class Node(NamedTuple):
     """None for a name that was never labelled."""
     is_subject: bool
     depth: int | None
+    description: str | None
 
 
 def _selected(where: FactFilter | None, test: str) -> tuple[str, list[object]]:
@@ -45,13 +48,13 @@ def nodes(run: Run, where: FactFilter | None) -> Iterator[Node]:
     is_subject, bounds = _selected(where, "f.subject = n.id")
     is_object, _ = _selected(where, "f.object = n.id")
     rows = run.db.execute(
-        f"""SELECT text, is_entity, {is_subject} AS is_subject, depth
+        f"""SELECT text, is_entity, {is_subject} AS is_subject, depth, {_DESCRIPTION}
             FROM name n LEFT JOIN entity USING (id)
             WHERE (? AND is_entity IS NOT NULL) OR is_subject OR {is_object} ORDER BY text""",
         [*bounds, not bounds, *bounds],
     )
-    for name, label, subject, depth in rows:
-        yield Node(name, None if label is None else bool(label), bool(subject), depth)
+    for name, label, subject, *rest in rows:
+        yield Node(name, None if label is None else bool(label), bool(subject), *rest)
 
 
 class EntityNode(NamedTuple):
@@ -61,6 +64,7 @@ class EntityNode(NamedTuple):
     has_aliases: bool
     item: str | None
     """On Wikidata."""
+    description: str | None
 
 
 def entity_nodes(run: Run, where: FactFilter | None) -> Iterator[EntityNode]:
@@ -69,7 +73,7 @@ def entity_nodes(run: Run, where: FactFilter | None) -> Iterator[EntityNode]:
     is_object, _ = _selected(where, "f.object = n.id")
     rows = run.db.execute(
         f"""SELECT text, EXISTS (SELECT 1 FROM alias WHERE name = n.id),
-                   (SELECT item FROM link WHERE name = n.id)
+                   (SELECT item FROM link WHERE name = n.id), {_DESCRIPTION}
             FROM name n NOT INDEXED
             WHERE is_entity IS 1 AND (? OR {is_object}) OR {is_subject} ORDER BY text""",
         [not bounds, *bounds, *bounds],

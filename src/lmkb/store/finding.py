@@ -1,6 +1,7 @@
 """Finding what a user typed among a run's names, or else the nearest ones."""
 
 import heapq
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -8,38 +9,79 @@ from typing import TypeVar
 from lmkb.core.errors import NotFound
 from lmkb.core.filters import FactFilter
 from lmkb.core.iterables import batched
-from lmkb.core.names import canonical, folded, storable
+from lmkb.core.names import bare_name, canonical, folded, storable
 from lmkb.core.records import NameKind
+from lmkb.core.wording import listed
 from lmkb.store import browse, notes
 from lmkb.store.corrections.reading import is_banned, is_pruned
+from lmkb.store.descriptions import namesakes_of
 from lmkb.store.run import Run
+
+log = logging.getLogger(__name__)
 
 Filter = TypeVar("Filter", bound=FactFilter)
 
 _NEAR_MATCHES = 5
+_MOST_CHOICES = 10
 _NEAR_ENOUGH = 70
 _NAMES_AT_ONCE = 20_000
 
 
 def find_name(run: Run, typed: str) -> str:
-    """The entity or literal with this name or alias."""
+    """The entity or literal with this name or alias, or the one whose title has this bare name."""
     name = canonical(typed)
     # Imported names are kept as they were published, so one may have spaces around it.
     for spelling in (storable(typed), name):
         if run.entity(spelling) or any(run.facts(subject=spelling, limit=1)):
             return spelling
+    is_object = any(run.facts(object=name, limit=1))
+    if name == bare_name(name) and not is_object and (titles := namesakes_of(run, name)):
+        if titles[1:]:
+            raise choice_among(name, titles, run.path)
+        if not is_banned(run, name) and not is_pruned(run, name):
+            return titles[0][0]
     if len(owners := notes.names_with_alias(run, name)) == 1:
         name = owners[0]
         if not is_pruned(run, name) or run.entity(name):
             return name
-    if any(run.facts(object=name, limit=1)):
+    if is_object:
         return name
     if is_banned(run, name):
         raise NotFound(f"{name!r} is banned from {run.path}: lmkb correct --undo takes that back.")
     if is_pruned(run, name):
         raise NotFound(f"Corrections keep {name!r} out of {run.path}: lmkb correct lists them.")
-    near = owners or nearest(run.names("entities"), name)
+    near = owners or [title for title, _ in namesakes_of(run, name)[:_NEAR_MATCHES]]
+    near = near or nearest(run.names("entities"), name)
     raise _not_found(run, f"nothing named {name!r}", near, "lmkb info shows its seeds.")
+
+
+def choose_name(run: Run, typed: str) -> str:
+    """As `find_name`, with a note where a bare name may have been meant for a namesake."""
+    note_namesakes(name := find_name(run, typed), [run])
+    return name
+
+
+def note_namesakes(name: str, runs: Sequence[Run]) -> None:
+    """Say which of its bearers a bare name was taken for, if it has several."""
+    bearers = dict(namesakes_among(runs, name)) if name == bare_name(name) else {}
+    own = bearers.pop(name, None)
+    if bearers:
+        meant = f"is taken for {own!r:.200}" if own else "is taken as it stands"
+        log.info(f"{name!r} {meant}. For a namesake, give {_described(bearers.items())}.")
+
+
+def namesakes_among(runs: Sequence[Run], name: str) -> list[tuple[str, str]]:
+    """Those of all the runs, each with its first description."""
+    return sorted(dict(x for run in reversed(runs) for x in namesakes_of(run, name)).items())
+
+
+def choice_among(name: str, titles: Iterable[tuple[str, str]], where: object) -> NotFound:
+    """The error for a name that no entity has as it stands, but some do with a qualifier."""
+    return NotFound(f"{name!r} needs a title in {where}: give {_described(titles)}.")
+
+
+def _described(titles: Iterable[tuple[str, str]]) -> str:
+    return listed([f"{title!r} for {text!r:.200}" for title, text in titles], _MOST_CHOICES)
 
 
 def find_term(run: Run, typed: str, kind: NameKind) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lmkb.core.filters import FactQuery
 from lmkb.core.records import ANNOTATIONS, Fact
-from lmkb.store.finding import find_name, find_term, with_class_found
+from lmkb.store.finding import choose_name, find_term, with_class_found
 from lmkb.store.run import Run
 
 
@@ -15,11 +15,11 @@ class Listing:
         self._run, self._query = run, with_class_found(run, query)
         self._match: dict[str, str] = {}
         if query.subject:
-            self._match["subject"] = find_name(run, query.subject)
+            self._match["subject"] = choose_name(run, query.subject)
         if query.predicate:
             self._match["predicate"] = find_term(run, query.predicate, "predicate")
         if query.object:
-            self._match["object"] = find_name(run, query.object)
+            self._match["object"] = choose_name(run, query.object)
 
     def __iter__(self) -> Iterator[Fact]:
         limit = -1 if self._query.limit is None else self._query.limit

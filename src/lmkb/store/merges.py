@@ -37,10 +37,13 @@ def all_apart(run: Run) -> Iterator[Apart]:
 
 
 def stated_aliases(run: Run) -> Iterator[tuple[str, str]]:
-    """Pairs of a name and an alias that a method recorded, without those that merges added."""
+    """Pairs of a name and an alias that a method recorded, without those that merges added.
+
+    An alias is a mere wording, which stays as the file has it when an entity is retitled.
+    """
     return run.db.execute(
         f"""SELECT n.text, a.text
-            FROM alias JOIN name n ON n.id = alias.name JOIN name a ON a.id = alias.alias
+            FROM alias JOIN name n ON n.id = alias.name JOIN main.name a ON a.id = alias.alias
             WHERE {not_pruned("n.id")}
             AND NOT EXISTS (SELECT 1 FROM merged m WHERE kind IN {get_args(NameKind)}
                             AND m.name = a.text AND canonical = n.text)"""

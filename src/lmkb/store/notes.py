@@ -82,7 +82,8 @@ def link_of(run: Run, name: str) -> str | None:
 def origins_of(run: Run, fact: int) -> list[Origin]:
     """A derived fact as each source had it."""
     query = f"SELECT source, {_TRIPLE}, reply FROM origin WHERE fact = ?"
-    return [Origin(row[0], Triple(*row[1:4]), row[4]) for row in run.db.execute(query, (fact,))]
+    rows = run.db.execute(query, (fact,))
+    return [Origin(row[0], run.in_own_words(Triple(*row[1:4])), row[4]) for row in rows]
 
 
 def rejected_of(run: Run, subject: str) -> list[Rejected]:

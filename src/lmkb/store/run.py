@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from lmkb.core.filters import ANNOTATION_FILTERS, FactFilter
 from lmkb.core.lock import is_being_written
-from lmkb.core.records import ANNOTATIONS, Ending, Entity, Fact, State
+from lmkb.core.records import ANNOTATIONS, Ending, Entity, Fact, State, Triple
 from lmkb.store.metadata import Metadata
 from lmkb.store.sql import all_of
 
@@ -89,7 +89,15 @@ class Run:
         self.path = path
         self.db = db
         self.before_commit: list[Callable[[], None]] = []
+        self.names_in_file: Mapping[str, str] = {}
+        """For each name that `retitle` has changed, the one that the file has."""
         self._meta: Metadata | None = None
+
+    def in_own_words(self, triple: Triple) -> Triple:
+        """A triple of this run as its file has it."""
+        if not (own := self.names_in_file):
+            return triple
+        return Triple(*(own.get(name, name) for name in triple))
 
     def commit(self) -> None:
         """Keep all that was written so far."""

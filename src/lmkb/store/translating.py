@@ -5,11 +5,15 @@ from functools import lru_cache
 from itertools import count, groupby
 from operator import itemgetter
 
+from lmkb.core.mentions import Mention
+from lmkb.core.names import bare_name
 from lmkb.store import schema
 from lmkb.store.deriving.derivation import Renaming
+from lmkb.store.descriptions import all_descriptions, has_namesakes
 from lmkb.store.run import Run
 from lmkb.store.sql import connect
 from lmkb.store.writer import insertion
+from lmkb.text.titles import titles_for
 
 _REMEMBERED = 50_000
 # Predicates and names are apart, so that `capital` can be both. rank says who keeps a shared word.
@@ -36,18 +40,25 @@ class Glossary(Renaming):
 
     def __init__(self, source: Run, needs_translation: Callable[[str], bool]) -> None:
         self._db = connect()
+        self._db.create_function("bare_name", 1, bare_name)
         self._db.executescript(
             """CREATE TABLE label (
-                   is_predicate, original, rank, final,
+                   is_predicate, original, rank, final, asked,
                    PRIMARY KEY (original, is_predicate), UNIQUE (final, is_predicate));
                CREATE TABLE wanted (original PRIMARY KEY, is_predicate) WITHOUT ROWID;
                CREATE TABLE translated (original PRIMARY KEY, text) WITHOUT ROWID;"""
         )
         labels = source.db.execute(_LABELS)
         self._db.executemany(insertion("label", "is_predicate", "original", "rank"), labels)
-        texts = self._db.execute("SELECT original, min(is_predicate) FROM label GROUP BY 1")
+        self._db.execute("UPDATE label SET asked = original")
+        self._db.executemany(
+            "UPDATE label SET asked = ? WHERE original = ? AND NOT is_predicate", _titled(source)
+        )
+        texts = self._db.execute("SELECT asked, min(is_predicate) FROM label GROUP BY 1")
         wanted = (row for row in texts if needs_translation(row[0]))
         self._db.executemany(insertion("wanted", "original", "is_predicate"), wanted)
+        described = ((x, False) for _, x in all_descriptions(source) if needs_translation(x))
+        self._db.executemany(insertion("wanted", "original", "is_predicate"), described)
         self._final = lru_cache(_REMEMBERED)(self._look_up)
 
     def name(self, text: str) -> str:
@@ -55,6 +66,10 @@ class Glossary(Renaming):
 
     def predicate(self, text: str) -> str:
         return self._final(text, True)
+
+    def description(self, text: str) -> str:
+        row = self._db.execute("SELECT text FROM translated WHERE original = ?", (text,)).fetchone()
+        return str(row[0]) if row else text
 
     def close(self) -> None:
         """Remove the scratch file."""
@@ -94,9 +109,10 @@ class Glossary(Renaming):
         """
         self._db.execute(
             """CREATE TABLE claim AS
-               SELECT coalesce(text, original) AS word, is_predicate, original
-               FROM label LEFT JOIN translated USING (original) WHERE final IS NULL
-               ORDER BY 1, 2, word != original, rank DESC, original"""
+               SELECT iif(text IS NULL, l.original, iif(asked = l.original, text, bare_name(text)))
+                          AS word, is_predicate, l.original
+               FROM label l LEFT JOIN translated t ON t.original = asked WHERE final IS NULL
+               ORDER BY 1, 2, word != l.original, rank DESC, l.original"""
         )
         claims = "SELECT word, is_predicate, original FROM claim ORDER BY rowid"
         for word, is_predicate, original in self._db.execute(claims):
@@ -120,6 +136,13 @@ class Glossary(Renaming):
         query = "SELECT final FROM label WHERE original = ? AND is_predicate = ?"
         row = self._db.execute(query, (original, is_predicate)).fetchone()
         return str(row[0]) if row else original
+
+
+def _titled(run: Run) -> Iterator[tuple[str, str]]:
+    """A title for each bare name that has namesakes, so that the model knows which is meant."""
+    for name, description in all_descriptions(run):
+        if name == bare_name(name) and has_namesakes(run, name):
+            yield next(titles_for(Mention(name, description))), name
 
 
 def copy_journal(source: Run, target: Run) -> None:

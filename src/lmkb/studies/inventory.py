@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from lmkb.alignment.runs import align
 from lmkb.core.errors import InputError
 from lmkb.formats.open import run_file
 from lmkb.models.endpoint import Endpoint
@@ -77,6 +78,15 @@ class Inventory:
             runs = {name: stack.enter_context(self.open(file)) for name, file in files.items()}
             for run in runs.values():
                 stack.enter_context(run.snapshot())
+            yield runs
+
+    @contextmanager
+    def open_aligned(
+        self, files: Mapping[str, Path], fixed: Run | None = None
+    ) -> Iterator[dict[str, Run]]:
+        """The same, with one title for a namesake in all of them: that of any `fixed` run."""
+        with self.open_all(files) as runs:
+            align(runs.values(), fixed=fixed)
             yield runs
 
     def info(self, planned: PlannedRun) -> Info | None:

@@ -50,7 +50,7 @@ class Measurements:
                 self._measure_group(group)
         if len(self._first_runs) > 1:
             partial = any(row.partial for row in self.rows if row.kind == "topic")
-            with self._inventory.open_all(self._first_runs) as runs:
+            with self._inventory.open_aligned(self._first_runs) as runs:
                 comparison = self._compare(runs)
             self.rows.insert(
                 0, SettingRow("Baseline", "baseline", None, False, partial, comparison)
@@ -118,7 +118,7 @@ class Measurements:
             return None
         files = {planned.name: file for planned, file in own}
         together = self._consolidated(f"{folder_name}.with-base", base | files)
-        with self._inventory.open_all(together) as runs:
+        with self._inventory.open_aligned(together) as runs:
             comparison = self._compare(runs)
         cases: dict[str, list[str]] = {}
         if len({planned.case for planned in group.runs}) > 1:
@@ -147,7 +147,7 @@ class Measurements:
         return dict(zip(files, merged.runs, strict=True))
 
     def _compare_by_popularity(self, files: Files) -> Comparison | None:
-        with self._inventory.open_all(files) as runs:
+        with self._inventory.open_aligned(files) as runs:
             return self._compare(runs, self._popularity(runs)) if runs else None
 
     def _compare(
@@ -171,7 +171,7 @@ class Measurements:
         settings, similarity = self._design.ensemble, self._design.similarity
         target = self._folder.output("ensembles", f"{slug(topic)}.db")
         k, stability = settings.k or elbow(curve), None
-        with self._inventory.open_all(files) as runs:
+        with self._inventory.open_aligned(files) as runs:
             sources = list(map(str, files.values()))
             write_ensemble(list(runs.values()), k, target, sources=sources, force=True)
             if settings.stability and len(runs) < 2 * max(k, 2):

@@ -55,8 +55,10 @@ class StudyScores:
             for name, run in runs.items():
                 chosen = choose_peers(self._runs[name], candidates, copies)
                 with ExitStack() as stack:
+                    opening = self._inventory.open_aligned({x: files[x] for x in chosen}, run)
+                    others = stack.enter_context(opening)
                     peers = [
-                        stack.enter_context(closing(Peer(each, runs[each], digests[each])))
+                        stack.enter_context(closing(Peer(each, others[each], digests[each], run)))
                         for each in chosen
                     ]
                     if peers:

@@ -11,6 +11,7 @@ from lmkb.core.iterables import batched, grouped
 from lmkb.core.records import Fact, Verdict
 from lmkb.core.tasks import for_each, heed_ctrl_c
 from lmkb.store.corrections.reading import count_models_facts
+from lmkb.store.descriptions import description_of, has_namesakes
 from lmkb.store.evidence import EvidenceWriter, subjects_of
 from lmkb.store.notes import aliases_of, link_of
 from lmkb.store.run import Run
@@ -113,6 +114,8 @@ class Checker:
             None if self._refresh else link_of(self._run, name),
             list(map(self._assertion, known)),
             list(map(self._assertion, unchecked)),
+            description := description_of(self._run, name),
+            has_namesakes=bool(description) and has_namesakes(self._run, name),
         )
 
     def _assertion(self, fact: Fact) -> Assertion:

@@ -4,17 +4,20 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from lmkb.text import without_brackets, words
+from lmkb.text.descriptions import read_description, stems_of
 from lmkb.verification.source import Subject
 
 T = TypeVar("T")
 
 _MISSES_TO_REJECT = 3
+_HITS_FOR_DESCRIPTION = 2
+"""A description that is wholly borne out counts as so many facts."""
 
 
 class Fit(NamedTuple):
     """How well a candidate agrees with the run's facts."""
 
-    hits: int
+    hits: float
     """The run's facts that a candidate bears out."""
     misses: int
     """Those on which it says something else."""
@@ -47,7 +50,20 @@ def search_names(name: str, aliases: Iterable[str] = ()) -> list[str]:
     return list(dict.fromkeys([name, bare, bare.removeprefix("The "), short, *aliases]))
 
 
-def qualifier_hits(subject: Subject, description: str) -> int:
+def with_description(fit: Fit, subject: Subject, about: str, stated: Iterable[str]) -> Fit:
+    """Add how well a candidate bears out the subject's description, or else its qualifier.
+
+    `about` is the source's own description of the candidate, and `stated` what else it says.
+    """
+    if not subject.description:
+        return Fit(fit.hits + _qualifier_hits(subject, about), fit.misses)
+    share = read_description(subject.name, subject.description).share_in(stems_of([about, *stated]))
+    # Where the run knows of namesakes, a candidate with nothing for it is likely one of those.
+    against = _MISSES_TO_REJECT if subject.has_namesakes else 0
+    return Fit(fit.hits + share * _HITS_FOR_DESCRIPTION, fit.misses + against)
+
+
+def _qualifier_hits(subject: Subject, description: str) -> int:
     """1 if what "Paris (Texas)" or "Paris, Texas" adds to the name is in the description."""
     name = without_brackets(subject.name).partition(", ")[0]
     added = set(words(subject.name)) - set(words(name))

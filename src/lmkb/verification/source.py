@@ -30,6 +30,9 @@ class Subject:
     known: Sequence[Assertion]
     """All that the run says of it, which tells it from its namesakes."""
     unchecked: Sequence[Assertion]
+    description: str | None = None
+    has_namesakes: bool = False
+    """Whether the run itself knows others of its name."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """What a structured source states about a subject, arranged so that no fact has to meet it all."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from lmkb.text import same_predicate
 from lmkb.text.predicates import Key, predicate_keys
 from lmkb.text.searchable import Objects
 
+_FIRST = 100
 _FEW = 4
 """So many statements are sooner compared with a fact than indexed."""
 
@@ -91,6 +92,10 @@ class Stated:
         for wording in self._places:
             for key in predicate_keys(wording):
                 self._wordings[key].append(wording)
+
+    def first_values(self) -> Iterator[str]:
+        """The values of the first statements, which say what kind of thing it is."""
+        return (value for each in self.statements[:_FIRST] for value in each.values[:1])
 
     def on(self, predicate: str) -> Relevant:
         """The statements that have this predicate, in any wording."""

@@ -1,7 +1,7 @@
 """Checking a fact against what a structured source states about its subject."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import get_args
@@ -36,6 +36,8 @@ class StatementMatcher:
 
     language: str
     plain: bool
+    are_namesakes: Callable[[str, str], bool] = lambda claim, value: False
+    """Whether an object and a value are known to be two things, though of one name."""
 
     def check(self, assertion: Assertion, subject: str, stated: Stated) -> Finding:
         """The verdict on a fact, with the statements that it rests on."""
@@ -88,6 +90,8 @@ class StatementMatcher:
             return "same" if equal else "unclear"
         if statement.denied:
             return "different"
+        if any(self.are_namesakes(claim, value) for value in statement.values[:1]):
+            return "unclear"
         spellings = list(assertion.objects)
         # "Ulm, Germany" is the Ulm that the source places in Germany.
         place, *wider = claim.split(", ")

@@ -12,7 +12,6 @@ from lmkb.core.names import bare_name, qualifier_of
 from lmkb.core.records import Answer, Claim
 from lmkb.core.wording import listed
 from lmkb.crawler.resolving.candidates import Candidates
-from lmkb.crawler.resolving.titles import titles_for
 from lmkb.store import merges, resolutions, unmatched
 from lmkb.store.corrections.reading import all_corrections
 from lmkb.store.descriptions import description_of
@@ -22,6 +21,7 @@ from lmkb.store.run import Run
 from lmkb.store.unmatched import Unmatched
 from lmkb.store.writer import Writer
 from lmkb.text import is_value
+from lmkb.text.titles import titles_for
 
 _CLASSES_IN_DESCRIPTION = 3
 

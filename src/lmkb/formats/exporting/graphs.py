@@ -80,6 +80,7 @@ def write_graphml(selection: Selection, file: TextIO) -> None:
         "node": {"label": str, "kind": str, "depth": int, EXACT: str},
         "edge": {"label": str, **selection.extra_columns, EXACT: str},
     }
+    attributes["node"] |= dict.fromkeys(selection.node_columns, str)
 
     def data(element: str, values: Iterable[object]) -> str:
         pairs = zip(attributes[element], values, strict=True)
@@ -106,7 +107,8 @@ def write_graphml(selection: Selection, file: TextIO) -> None:
         + "\n"
     )
     for node in nodes(selection.run, selection.settings):
-        described = data("node", [node.name, _kind(node), node.depth, _exact(node.name)])
+        own = [node.name, _kind(node), node.depth, _exact(node.name)]
+        described = data("node", [*own, *selection.node_values(node)])
         described += _graphml_properties(properties.of(node)[0])
         file.write(f'<node id="{_id(node.name)}">{described}</node>\n')
     for subject, predicate, value, *extras in selection.rows():
@@ -174,9 +176,13 @@ def _neo4j_files(selection: Selection) -> dict[str, Iterator[Sequence[object]]]:
         f"{name}:{_NUMBER_TYPES[kind]}" if kind in _NUMBER_TYPES else name
         for name, kind in selection.extra_columns.items()
     ]
-    properties = NodeProperties(selection, taken=["id", "name", "depth"])
+    properties = NodeProperties(selection, taken=["id", "name", "depth", *selection.node_columns])
     header = ["id:ID", "name", "depth:int", ":LABEL", *map(_neo4j_heading, properties.columns)]
-    node_rows = (_neo4j_node(node, properties) for node in nodes(selection.run, selection.settings))
+    header += selection.node_columns
+    node_rows = (
+        [*_neo4j_node(node, properties), *selection.node_values(node)]
+        for node in nodes(selection.run, selection.settings)
+    )
     # A relationship must have a type.
     edge_rows = ([_id(s), _id(o), p or "_", *extras] for s, p, o, *extras in selection.rows())
     return {

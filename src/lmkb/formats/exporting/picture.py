@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TextIO
 
-from lmkb.core.errors import InputError, NotFound
+from lmkb.core.errors import InputError
 from lmkb.formats.exporting.graphs import xml_text
 from lmkb.formats.exporting.neighbourhood import Branch, neighbourhood
 from lmkb.formats.exporting.selection import Selection
 from lmkb.store.corrections.reading import is_banned
 from lmkb.store.exporting import busiest_subject
+from lmkb.store.finding import choose_name
 from lmkb.store.run import Run
 
 _ROW, _HEIGHT, _GAP, _MARGIN, _PADDING = 30, 24, 38, 24, 10
@@ -83,9 +84,7 @@ def _middle(run: Run, around: str | None) -> str:
         if (name := next(seeds, None) or busiest_subject(run)) is None:
             raise InputError(f"{run.path} has no facts to draw: give another run.")
         return name
-    if not (run.entity(around) or run.count_facts(subject=around) + run.count_facts(object=around)):
-        raise NotFound(f"{run.path} has no {around!r}: find its spelling with lmkb show.")
-    return around
+    return choose_name(run, around)
 
 
 def _arrange(root: Branch, side: int) -> list[_Box]:

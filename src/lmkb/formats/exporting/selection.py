@@ -10,6 +10,7 @@ from lmkb.core.progress import Advance
 from lmkb.core.records import ANNOTATIONS, Fact, Triple
 from lmkb.formats.options import ExportSettings
 from lmkb.store import exporting
+from lmkb.store.descriptions import description_of, has_descriptions
 from lmkb.store.journal import Journal
 from lmkb.store.notes import origins_of
 from lmkb.store.run import Run
@@ -29,22 +30,30 @@ PROVENANCE: dict[str, type] = {
     "originals": list,
 }
 """The columns of the first release. They keep their places, and later annotations follow them."""
+DESCRIPTIONS = {"subject": "subject_description", "object": "object_description"}
+"""Where a table has the descriptions of a fact's names, since it has no place for a name."""
 _FACTS_BETWEEN_REPORTS = 1000
 
 
 class Selection:
     """The facts of a run that pass an export's filters, as rows."""
 
-    def __init__(self, run: Run, settings: ExportSettings, advance: Advance) -> None:
+    def __init__(
+        self, run: Run, settings: ExportSettings, advance: Advance, *, is_table: bool = False
+    ) -> None:
         self.run, self.settings = run, settings
         self.count = 0
         """The facts that have been written."""
+        self.node_columns = ["description"] if has_descriptions(run) else []
+        """What a format with a place for each name says of it, beyond what it says in any run."""
         self.extra_columns: dict[str, type] = {}
         if settings.provenance or settings.reply_text:
             self.extra_columns |= PROVENANCE
             if settings.reply_text:
                 self.extra_columns["reply_text"] = str
             self.extra_columns |= {name: each.type for name, each in ANNOTATIONS.items()}
+            if is_table and self.node_columns:
+                self.extra_columns |= dict.fromkeys(DESCRIPTIONS.values(), str)
         self.columns: dict[str, Any] = dict.fromkeys(Triple._fields, str) | self.extra_columns
         """The type of each column, such as `int` or `list[int]`."""
         self._advance = advance
@@ -60,6 +69,10 @@ class Selection:
         if not self.extra_columns:
             return self._counted(exporting.triples(self.run, self.settings))
         return ([*fact.triple, *self.extras(fact, flat=flat)] for fact in self.facts())
+
+    def node_values(self, node: exporting.Node) -> list[str | None]:
+        """The values of `node_columns`."""
+        return [getattr(node, column) for column in self.node_columns]
 
     def _counted(self, facts: Iterable[T]) -> Iterator[T]:
         for self.count, fact in enumerate(facts, 1):
@@ -85,6 +98,9 @@ class Selection:
             "originals": lists[1],
             "reply_text": self._reply_text(fact.reply) if self.settings.reply_text else None,
         }
+        for part, column in DESCRIPTIONS.items():
+            if column in self.extra_columns:
+                computed[column] = description_of(self.run, getattr(fact, part))
         return [
             computed[column] if column in computed else getattr(fact, column)
             for column in self.extra_columns

@@ -16,6 +16,7 @@ from lmkb.formats.tables import TableWriter
 from lmkb.formats.tables.records import EXACT
 from lmkb.formats.tables.writing import needs_protection
 from lmkb.store import exporting
+from lmkb.store.writer import insertion
 
 _ROWS_IN_A_GROUP, _CELLS_IN_A_GROUP = 20_000, 1_000_000
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
@@ -78,18 +79,22 @@ def write_sqlite(selection: Selection, path: Path) -> None:
     run, where = selection.run, selection.settings
     columns = [f"{name} {_SQL_TYPES.get(kind, 'TEXT')}" for name, kind in selection.columns.items()]
     names, places = ", ".join(selection.columns), ", ".join("?" * len(columns))
-    nodes = ((node.name, _NODE_TYPES[node.is_entity]) for node in exporting.nodes(run, where))
+    of_nodes = ["name", "type", *selection.node_columns]
+    nodes = (
+        (node.name, _NODE_TYPES[node.is_entity], *selection.node_values(node))
+        for node in exporting.nodes(run, where)
+    )
     predicates = zip(exporting.predicates(run, where))
     try:
         with closing(sqlite3.connect(path)) as db:
             db.executescript(
                 f"""PRAGMA journal_mode = OFF;
                     CREATE TABLE triple ({", ".join(columns)});
-                    CREATE TABLE node (name TEXT, type TEXT);
+                    CREATE TABLE node ({", ".join(f"{name} TEXT" for name in of_nodes)});
                     CREATE TABLE predicate (name TEXT);"""
             )
             db.executemany(f"INSERT INTO triple ({names}) VALUES ({places})", selection.rows())
-            db.executemany("INSERT INTO node (name, type) VALUES (?, ?)", nodes)
+            db.executemany(insertion("node", *of_nodes), nodes)
             db.executemany("INSERT INTO predicate (name) VALUES (?)", predicates)
             db.commit()
     except sqlite3.OperationalError as error:

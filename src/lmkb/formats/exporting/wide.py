@@ -9,6 +9,7 @@ from lmkb.formats.exporting.properties import Properties, as_text, by_subject
 from lmkb.formats.exporting.selection import Selection
 from lmkb.formats.exporting.values import CellReader
 from lmkb.formats.options import ExportSettings
+from lmkb.store.descriptions import description_of
 from lmkb.store.run import Run
 
 _FIRST_COLUMN = "subject"
@@ -22,12 +23,12 @@ class WideSelection(Selection):
         self, run: Run, settings: ExportSettings, advance: Advance, takes_one: Mapping[str, bool]
     ) -> None:
         super().__init__(run, settings, advance)
+        self.columns = dict.fromkeys([_FIRST_COLUMN, *self.node_columns], str)
         self.properties = Properties(
-            run.facts(settings), CellReader(run), taken=[_FIRST_COLUMN], takes_one=takes_one
+            run.facts(settings), CellReader(run), taken=self.columns, takes_one=takes_one
         )
         self.subjects = 0
         """The rows that have been written."""
-        self.columns = {_FIRST_COLUMN: str}
         for name, kind, is_list, _ in self.properties.columns:
             self.columns[name] = GenericAlias(list, kind) if is_list else kind
 
@@ -36,7 +37,8 @@ class WideSelection(Selection):
         for subject, facts in by_subject(self.facts()):
             self.subjects += 1
             values = self.properties.of(facts)
-            yield [subject, *(map(_flat, values) if flat else values)]
+            described = [description_of(self.run, subject)] if self.node_columns else []
+            yield [subject, *described, *(map(_flat, values) if flat else values)]
 
 
 def _flat(value: object) -> object:

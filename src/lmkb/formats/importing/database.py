@@ -54,8 +54,8 @@ def _read_nodes(db: Database, target: ImportTarget) -> None:
     target.ending_known = crawled = "batch_id" in db.columns("node")
     failures = dict(db.rows("failedsubject", "name", "error"))
     seeds, states = [], Counter[State]()
-    for name, kind, parent, level, batch in db.rows(
-        "node", "name", "type", "first_parent", "bfs_level", "batch_id"
+    for name, kind, parent, level, batch, description in db.rows(
+        "node", "name", "type", "first_parent", "bfs_level", "batch_id", "description"
     ):
         if kind == "literal":
             target.add_literal(name or "")
@@ -64,7 +64,8 @@ def _read_nodes(db: Database, target: ImportTarget) -> None:
             state: State = "waiting" if crawled and batch is None else "empty"
             state = "failed" if name in failures else state
             parent = None if depth == 0 else parent
-            target.add_entity(Entity(name or "", depth, parent, state, failures.get(name)))
+            reason = failures.get(name)
+            target.add_entity(Entity(name or "", depth, parent, state, reason, None, description))
             states[state] += 1
             if depth == 0:
                 seeds.append(name)

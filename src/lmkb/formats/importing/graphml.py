@@ -131,7 +131,9 @@ class _Graph:
             self._target.add_literal(name)
             return
         depth = int(text[:9]) if (text := stated.get("depth", "")).isdecimal() else None
-        self._target.add_entity(Entity(name, depth, state="empty"))
+        self._target.add_entity(
+            Entity(name, depth, state="empty", description=stated.get("description"))
+        )
         if depth == 0:
             self._seeds.append(name)
 

@@ -141,6 +141,8 @@ def _read_export(
                 for each in stored or [text]:
                     target.add_fact(Claim(name, storable(relation[1]), each))
                     target.add_label(each, is_entity=bool(other))
+            elif predicate == terms.DESCRIPTION:
+                target.add_description(name, text)
             else:
                 _add_note(target, name, predicate, text)
     _label_entities(vocabulary, target)

@@ -11,6 +11,7 @@ from typing import Any
 from lmkb.core.errors import InputError
 from lmkb.core.progress import counting, step
 from lmkb.core.records import ANNOTATIONS, Claim
+from lmkb.formats.exporting.selection import DESCRIPTIONS
 from lmkb.formats.importing.target import ImportTarget
 from lmkb.formats.options import UnclearInput
 from lmkb.formats.rdf.vocabulary import wikidata_item
@@ -52,7 +53,8 @@ TRIPLE_COLUMNS = (
     ),
 )
 EXTRA_COLUMNS = tuple(
-    Column(name, required=False, positional=False) for name in ("object_type", *ANNOTATIONS)
+    Column(name, required=False, positional=False)
+    for name in ("object_type", *ANNOTATIONS, *DESCRIPTIONS.values())
 )
 """What comes back from an export with provenance."""
 
@@ -103,6 +105,7 @@ class _Table:
         self._incomplete, self._invisible, self._unread = _RowCount(), _RowCount(), _RowCount()
         self._is_labelled = False
         self._add_label = lru_cache(_REMEMBERED_LABELS)(target.add_label)
+        self._add_description = lru_cache(_REMEMBERED_LABELS)(target.add_description)
 
     def facts(self, rows: Iterable[Row]) -> Iterator[tuple[object, ...]]:
         """Each row as `load_facts` takes it."""
@@ -121,7 +124,10 @@ class _Table:
             yield triple if len(row) == len(triple) else triple + self._read_extras(row)
 
     def _read_extras(self, row: Row) -> tuple[object, ...]:
-        """Label the row's object, and give its annotations if it has any."""
+        """Label the row's object, describe its names, and give its annotations if it has any."""
+        for part, column in DESCRIPTIONS.items():
+            if description := row.get(column):
+                self._add_description(row[part], description)
         if (is_entity := _LABELS.get(row.get("object_type", "").lower())) is not None:
             self._is_labelled = True
             self._add_label(row["object"], is_entity=is_entity)

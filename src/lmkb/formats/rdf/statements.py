@@ -34,6 +34,8 @@ def statements(
     for node in exporting.entity_nodes(run, where):
         this = iri("entity", node.name)
         yield from _naming(this, node.name, aliases_of(node.name) if node.has_aliases else ())
+        if node.description:
+            yield this, terms.DESCRIPTION, RdfLiteral(node.description)
         if node.item:
             yield this, terms.SAME_AS, terms.WIKIDATA + terms.encoded(node.item)
     for name in exporting.predicates(run, where):

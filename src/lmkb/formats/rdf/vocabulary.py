@@ -17,12 +17,13 @@ OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 DCT = "http://purl.org/dc/terms/"
+SCHEMA = "http://schema.org/"
 WIKIDATA = "http://www.wikidata.org/entity/"
 
 TYPE, LABEL, ALIAS = f"{RDF}type", f"{RDFS}label", f"{SKOS}altLabel"
 SAME_AS, SUBCLASS_OF = f"{OWL}sameAs", f"{RDFS}subClassOf"
 DOMAIN, RANGE, COMMENT = f"{RDFS}domain", f"{RDFS}range", f"{RDFS}comment"
-LANGUAGE = f"{DCT}language"
+LANGUAGE, DESCRIPTION = f"{DCT}language", f"{SCHEMA}description"
 CONFORMS_TO, THIS_MAPPING = f"{DCT}conformsTo", "urn:lmkb:rdf:1"
 """The base IRI is said to conform to this mapping, by which import knows an export."""
 
@@ -74,6 +75,7 @@ class Vocabulary:
             "skos": SKOS,
             "xsd": XSD,
             "dct": DCT,
+            "schema": SCHEMA,
             "wd": WIKIDATA,
         }
         self._prefix_of = {namespace: prefix for prefix, namespace in self.prefixes.items()}

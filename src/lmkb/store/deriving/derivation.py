@@ -30,6 +30,10 @@ class Renaming:
         """The new name of a predicate."""
         return text
 
+    def description(self, text: str) -> str:
+        """The new wording of an entity's description."""
+        return text
+
     def triple(self, old: Triple) -> Triple | Rejection:
         """Override this to turn a fact round, to rewrite its object or to reject it."""
         return self.each_name(old)

@@ -142,7 +142,7 @@ def _origins(copier: Copier, originals: Sequence[_Original]) -> Iterator[Origin]
                 if source == 0:
                     yield Origin(original.position, triple, copier.reply(run, reply))
             continue
-        yield Origin(original.position, original.triple, original.reply)
+        yield Origin(original.position, run.in_own_words(original.triple), original.reply)
         if len(copier.sources) == 1 and run.meta.sources:
             for source, triple, reply in origins_of(run, original.id):
                 yield Origin(source + 1, triple, copier.reply(run, reply))

@@ -109,7 +109,7 @@ def copy_descriptions(copier: Copier) -> None:
             for old, description in descriptions.all_descriptions(run):
                 name = copier.renaming.name(old)
                 if (name != old) == is_renamed and copier.keeps(name):
-                    copier.writer.add_description(name, description)
+                    copier.writer.add_description(name, copier.renaming.description(description))
 
 
 def copy_links(copier: Copier) -> None:

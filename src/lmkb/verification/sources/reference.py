@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 
+from lmkb.alignment.runs import align
 from lmkb.core.errors import InputError
 from lmkb.core.iterables import batched
 from lmkb.core.tasks import heed_ctrl_c
 from lmkb.formats.open import open_run
+from lmkb.store.descriptions import are_namesakes, description_of
 from lmkb.store.evidence import subjects_of
 from lmkb.store.lookups import Index
 from lmkb.store.notes import aliases_of, all_aliases
 from lmkb.store.run import Run
 from lmkb.text import name_key, read_name, same_predicate
+from lmkb.text.descriptions import is_telling
 from lmkb.text.searchable import filing_keys, finding_keys
-from lmkb.verification.namesakes import choose, why_none_fits
+from lmkb.verification.namesakes import Fit, choose, why_none_fits, with_description
 from lmkb.verification.source import Finding, OnFinding, Subject
 from lmkb.verification.stated import Stated, Statement
 from lmkb.verification.statements import StatementMatcher
@@ -55,10 +59,11 @@ class FileSource:
             candidates = self._candidates(subject)
             chosen = self._choose(subject, candidates)
             stated = self._stated(*chosen or ())
+            title = self._run.names_in_file.get(chosen[0], chosen[0]) if chosen else ""
             nothing = Finding("unknown", why_none_fits(candidates, "subject"))
             for some in batched(subject.unchecked, _FACTS_AT_ONCE):
                 for each in some:
-                    found = self._matcher.check(each, chosen[0], stated) if chosen else nothing
+                    found = self._matcher.check(each, title, stated) if chosen else nothing
                     report(each.fact, found)
                 await heed_ctrl_c()
 
@@ -91,9 +96,18 @@ class FileSource:
         for spellings in candidates:
             # The very name is proof enough: a model may be wrong in all that it says.
             if read_name(spellings[0], language).whole & read_name(subject.name, language).whole:
-                return spellings
-        fits = (self._matcher.fit(subject.known, self._stated(*each)) for each in candidates)
-        return choose(candidates, fits)
+                if not subject.has_namesakes or is_telling(subject.name):
+                    return spellings
+                candidates = [spellings]  # It must bear out something.
+                break
+        return choose(candidates, (self._fit(subject, each) for each in candidates))
+
+    def _fit(self, subject: Subject, spellings: list[str]) -> Fit:
+        fit = self._matcher.fit(subject.known, stated := self._stated(*spellings))
+        if not subject.description:
+            return fit
+        about = f"{spellings[0]} {description_of(self._run, spellings[0]) or ''}"
+        return with_description(fit, subject, about, stated.first_values())
 
     def _look_up_statements(self, *spellings: str) -> Stated:
         statements = [
@@ -123,12 +137,23 @@ class FileSource:
 
 
 @contextmanager
-def open_reference(path: Path, matcher: StatementMatcher) -> Iterator[FileSource]:
-    """Open a file of trusted triples as a source."""
-    with open_run(path) as run, closing(FileSource(run, matcher)) as reference:
+def open_reference(
+    path: Path, matcher: StatementMatcher, checked: Run | None
+) -> Iterator[FileSource]:
+    """Open a file of trusted triples as a source, with the titles of the `checked` run."""
+    with open_run(path) as run:
         if not run.count("triples"):
             raise InputError(f"{path} has no triples to check against: give a file that has some.")
-        yield reference
+        if checked:
+            align([run], fixed=checked)
+            matcher = replace(matcher, are_namesakes=partial(_are_two_entities, checked, run))
+        with closing(FileSource(run, matcher)) as reference:
+            yield reference
+
+
+def _are_two_entities(checked: Run, reference: Run, claim: str, value: str) -> bool:
+    """A value that is a mere literal in the reference may mean any bearer of its name."""
+    return are_namesakes(claim, value, [checked, reference]) and bool(reference.entity(value))
 
 
 def _version(path: Path) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from lmkb.core.errors import InputError, suggestion
 from lmkb.core.files import PathLike
 from lmkb.core.options import flag
 from lmkb.core.registry import Registry
+from lmkb.store.run import Run
 from lmkb.verification.settings import VerifySettings
 from lmkb.verification.source import Prepared
 from lmkb.verification.sources import plugged, search, wikidata, wikipedia
@@ -51,7 +52,7 @@ def service_or_file(source: PathLike, services: Collection[str] | None = None) -
 
 @contextmanager
 def prepare_source(
-    against: PathLike, settings: VerifySettings, language: str
+    against: PathLike, settings: VerifySettings, language: str, checked: Run | None = None
 ) -> Iterator[Prepared]:
     """Check the settings and read a file, which is all that needs no event loop."""
     source = service_or_file(against)
@@ -60,7 +61,8 @@ def prepare_source(
             if source != name and getattr(settings, setting):
                 raise InputError(f"{flag(setting)} belongs to --against {name}: leave it out.")
     if isinstance(source, Path):
-        with open_reference(source, StatementMatcher(language, settings.is_plain)) as reference:
+        matcher = StatementMatcher(language, settings.is_plain)
+        with open_reference(source, matcher, checked) as reference:
             yield nullcontext(reference)
     else:
         yield SERVICES[source].prepare(settings, language)

@@ -10,7 +10,7 @@ from lmkb.core.errors import RequestFailed
 from lmkb.core.tasks import for_each
 from lmkb.text import same_predicate
 from lmkb.text.predicates import has_one_name
-from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, why_none_fits
+from lmkb.verification.namesakes import Fit, choose, search_names, why_none_fits, with_description
 from lmkb.verification.services.client import AT_ONCE, Client
 from lmkb.verification.services.snaks import Snak
 from lmkb.verification.services.wikidata import Item, Wikidata, wikidata
@@ -105,8 +105,8 @@ class WikidataSource:
 
     def _fit(self, subject: Subject, item: Item, names: Mapping[str, list[str]]) -> Fit:
         stated = self._stated(_about(item, subject.known, names), names)
-        hits, misses = self._matcher.fit(subject.known, stated, item["description"])
-        return Fit(hits + qualifier_hits(subject, item["description"]), misses)
+        fit = self._matcher.fit(subject.known, stated, item["description"])
+        return with_description(fit, subject, item["description"], stated.first_values())
 
     def _stated(self, snaks: Iterable[Snak], names: Mapping[str, list[str]]) -> Stated:
         return Stated([_statement(snak, names) for snak in snaks], self._matcher.language)

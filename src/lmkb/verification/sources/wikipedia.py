@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lmkb.core.errors import RequestFailed
 from lmkb.core.tasks import for_each, heed_ctrl_c
 from lmkb.text import read_name, same_predicate, without_brackets
-from lmkb.verification.namesakes import Fit, choose, qualifier_hits, search_names, why_none_fits
+from lmkb.verification.namesakes import Fit, choose, search_names, why_none_fits, with_description
 from lmkb.verification.passages import Passage, PassageMatcher, closeness, sentences
 from lmkb.verification.services.client import AT_ONCE, Client
 from lmkb.verification.services.wikipedia import Article, Wikipedia, wikipedia
@@ -18,6 +18,7 @@ from lmkb.verification.settings import VerifySettings
 from lmkb.verification.source import Assertion, Finding, OnFinding, Prepared, Subject, connected
 
 _MOST_NAMESAKES = 4
+_LEAD_SENTENCES = 2
 _SHOWN_TO_JUDGE = 5
 _LONGEST_QUOTE = 600
 # An article names many places and years. For these predicates, the clause must say which it is.
@@ -93,7 +94,8 @@ class WikipediaSource:
     def _fit(self, subject: Subject, read: _SplitArticle) -> Fit:
         mentions = replace(self._matcher, plain=False).mentions
         hits = sum(any(mentions(each, one) for one in read.passages) for each in subject.known)
-        return Fit(hits + qualifier_hits(subject, read.article.title), len(subject.known) - hits)
+        fit, lead = Fit(hits, len(subject.known) - hits), read.passages[:_LEAD_SENTENCES]
+        return with_description(fit, subject, read.article.title, (each.text for each in lead))
 
     def _finding(self, assertion: Assertion, read: _SplitArticle) -> Finding:
         ranked = sorted(read.passages, key=lambda each: -closeness(assertion, each))
