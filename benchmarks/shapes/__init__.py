@@ -26,6 +26,8 @@ TELLING_SECONDS = 0.5
 """A command that is quicker than this goes on to the next size."""
 SHORTEST_SECONDS = 0.02
 """Anything quicker counts as this, since it cannot be told from noise."""
+SQUARE_OUTPUTS = {("export-wide", "predicates")}
+"""A wide table has a cell for each subject and each predicate."""
 
 
 class Growth(NamedTuple):
@@ -49,9 +51,8 @@ def run(scratch):
         return Inputs(scratch / f"{shape}-{facts}", SHAPES[shape](facts))
 
     for command in chosen("COMMANDS", [*LINES, *CALLS]):
-        found = {
-            shape: growth(command, partial(inputs, shape)) for shape in chosen("SHAPES", SHAPES)
-        }
+        shapes = [x for x in chosen("SHAPES", SHAPES) if (command, x) not in SQUARE_OUTPUTS]
+        found = {shape: growth(command, partial(inputs, shape)) for shape in shapes}
         yield Result(
             command,
             ", ".join(f"{shape} {each}" for shape, each in found.items()),

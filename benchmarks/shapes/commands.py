@@ -38,6 +38,7 @@ LINES = {
     "export-html": export("out", "--format", "html"),
     "info": lambda x: ["info", x.run],
     "show": lambda x: ["show", x.run, x.seed],
+    "show-corrected": lambda x: ["show", x.corrected, x.seed],
     "facts": lambda x: ["facts", x.run, "--limit", len(x.triples)],
     "query": lambda x: ["query", x.run, "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"],
     "check": lambda x: ["check", x.run, x.peer],

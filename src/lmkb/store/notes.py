@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from lmkb.core.records import ANNOTATIONS, NameKind, Origin, Rejected, Triple
-from lmkb.store.corrections.reading import not_banned, not_pruned
+from lmkb.store.corrections.reading import IS_BAN, not_banned, not_pruned
 from lmkb.store.run import NAME_ID, Run
 from lmkb.store.sql import text_of
 
@@ -17,7 +17,7 @@ _TAKEN_OUT = f"""
            iif(action = 'ban', 'the user banned its object', 'the user removed it')
            || coalesce(': ' || note, ''), {", ".join(f"f.{name}" for name in ANNOTATIONS)}, reply
     FROM pruned_fact f CROSS JOIN correction c
-    WHERE (action = 'ban' AND c.subject = f.object OR action = 'remove'
+    WHERE ({IS_BAN} AND c.subject = f.object OR action = 'remove'
            AND c.subject = f.subject AND c.predicate = f.predicate AND c.object = f.object)"""
 
 

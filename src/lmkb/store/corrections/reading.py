@@ -9,6 +9,8 @@ IS_CORRECTION = (
 )
 """SQL for the row of the correction whose `key_of` is given as parameters."""
 IS_TRIPLE = f"subject = {NAME_ID} AND predicate = {NAME_ID} AND object = {NAME_ID}"
+IS_BAN = "c.action = 'ban' AND c.predicate IS NULL"
+"""SQL for whether the correction `c` is a ban, by which an index skips a name's other ones."""
 
 _CORRECTIONS = """
     SELECT action, s.text, p.text, o.text, note FROM correction c JOIN name s ON s.id = c.subject
@@ -33,7 +35,7 @@ def note_on(run: Run, triple: Triple) -> str | None:
 
 def is_banned(run: Run, name: str) -> bool:
     """Whether the user has banned the name."""
-    query = f"SELECT 1 FROM correction WHERE subject = {NAME_ID} AND action = 'ban'"
+    query = f"SELECT 1 FROM correction c WHERE subject = {NAME_ID} AND {IS_BAN}"
     return run.db.execute(query, (name,)).fetchone() is not None
 
 
@@ -85,7 +87,7 @@ def not_pruned(column: str) -> str:
 
 def not_banned(column: str) -> str:
     """SQL for whether the user has left a name unbanned."""
-    return f"NOT EXISTS (SELECT 1 FROM correction c WHERE c.subject = {column} AND action = 'ban')"
+    return f"NOT EXISTS (SELECT 1 FROM correction c WHERE c.subject = {column} AND {IS_BAN})"
 
 
 def is_allowed(fact: str) -> str:
