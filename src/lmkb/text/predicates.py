@@ -105,6 +105,7 @@ def predicate_keys(predicate: str) -> frozenset[Key]:
     return whole | shortened
 
 
+@lru_cache(50_000)
 def predicate_key(predicate: str) -> Key:
     """Equal for wordings of one relation. One with several meanings, as "born", stays apart."""
     parts = _parts(predicate)
