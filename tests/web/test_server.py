@@ -42,6 +42,15 @@ def test_the_command_prints_its_address_and_leaves_nothing_behind(
     assert list(scratch.iterdir()) == []
 
 
+def test_editing_ends_with_the_next_step(run):
+    with spawn("serve", run, "--port", 0, "--edit") as server:
+        try:
+            fetch(SimpleNamespace(url=server.stdout.readline().strip()), "")
+        finally:
+            server.terminate()
+        assert f"lmkb score {run}" in server.stderr.readlines()[-1]
+
+
 def test_it_serves_from_inside_an_event_loop_and_never_writes(run):
     before = run.read_bytes()
 

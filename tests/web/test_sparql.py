@@ -72,7 +72,7 @@ def test_columns_come_in_the_order_of_the_query(run, query, header):
 
 @pytest.mark.parametrize("query", ["SELECT * { e:Nobody ?p ?o }", "DESCRIBE e:Nobody"])
 def test_an_empty_result_is_an_answer_and_says_so(run, query):
-    assert cli("query", run, query).err == "Nothing matches.\n"
+    assert cli("query", run, query).err.startswith("Nothing matches.\nNext, search for")
 
 
 @pytest.mark.parametrize(

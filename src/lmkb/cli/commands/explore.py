@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import lmkb
-from lmkb.cli import output
+from lmkb.cli import next_step, output
 from lmkb.cli.options import Json, RunPath, RunPaths, with_options
 from lmkb.cli.tables import TableFormat, chosen_form, print_tables
 from lmkb.core.encodings import encoding_of
@@ -30,9 +30,14 @@ def serve(runs: RunPaths, settings: dict[str, Any]) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         output.say(explorer.url)
         output.note(f"Open that address in a browser. SPARQL: {explorer.sparql} (Ctrl-C stops)")
-        if settings.get("edit"):
-            output.note(f"Editing is on. Mark a sample at {explorer.url}audit")
-        explorer.wait()
+        if not settings.get("edit"):
+            output.note(f"Next, see which facts to doubt: {explorer.url}facts?order=worst")
+            return explorer.wait()
+        output.note(f"Editing is on. Mark a sample at {explorer.url}audit")
+        try:
+            explorer.wait()
+        finally:  # Only a signal ends it.
+            next_step.suggest_towards_export(runs[0])
 
 
 @with_options(QuerySettings)
@@ -60,6 +65,9 @@ def query(
         _print_table(result, form, QuerySettings.of(settings).base_iri)
     if result.boolean is None and not result.rows:
         output.note("Nothing matches.")
+        next_step.suggest("search for the run's exact names", "serve", run)
+    elif form == "text" and result.boolean is None and result.ntriples is None:
+        next_step.suggest("follow these names in a browser", "serve", run)
 
 
 def _query_text(argument: str) -> str:
