@@ -15,6 +15,7 @@ QUIET_NETWORK = [
 ]
 OWN_ADDRESSES = ("http://127.0.0.1:", "file:", "data:")
 PATIENCE_MS = 60_000
+PHONE = {"width": 360, "height": 720}
 
 
 @pytest.fixture(scope="module")
@@ -43,4 +44,5 @@ def page(browser):
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("request", lambda r: r.url.startswith(OWN_ADDRESSES) or faults.append(r.url))
         yield page
-    assert faults == []
+        # Before closing, which would report what was still loading when the test's server stopped.
+        assert faults == []
