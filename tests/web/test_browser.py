@@ -11,7 +11,9 @@ import lmkb
 from lmkb.core.records import Claim
 from lmkb.store.files import write_run
 from lmkb.store.writer import Writer
+from tests.support.browser import PHONE
 from tests.support.servers import Response, Server
+from tests.web.browsing import fits, node, visit
 from tests.web.runs import AWKWARD_NAMES
 
 
@@ -19,14 +21,6 @@ from tests.web.runs import AWKWARD_NAMES
 def site(runs, tmp_path_factory):
     lmkb.export(runs["rich"], folder := tmp_path_factory.mktemp("site") / "my site", format="html")
     return folder
-
-
-def visit(page, explorer, path="", **parameters):
-    page.goto(f"{explorer.url}{path}?{urlencode(parameters)}")
-
-
-def node(page, name):
-    return page.locator("#graph").get_by_role("button", name=name, exact=True)
 
 
 def search_by_keyboard(page, typed, wanted):
@@ -151,12 +145,14 @@ def test_awkward_names_stay_text_in_what_scripts_draw(page, explorer):
 
 
 def test_a_phone_needs_no_sideways_scrolling(page, explorer):
-    page.set_viewport_size({"width": 360, "height": 720})
+    page.set_viewport_size(PHONE)
     long_name = urlencode({"name": max(AWKWARD_NAMES, key=len)})
     awkward = ["", "entities", "query", "compare", "fact?id=1", f"entity?{long_name}"]
     for path in ["entity?name=Marie+Curie", *(f"runs/awkward/{each}" for each in awkward)]:
         page.goto(explorer.url + path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+        assert fits(page), path
+    visit(page, explorer, "compare", name="Marie Curie")
+    expect(page.locator(".matrix th.run").last).to_be_in_viewport(ratio=0.9)
     page.goto(f"{explorer.url}entities?state=failed")
     for link in page.locator(".bar nav a, .tabs a").all():
         expect(link).to_be_in_viewport(ratio=0.99)

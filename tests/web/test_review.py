@@ -63,6 +63,29 @@ def test_the_page_of_facts_chooses_what_the_command_does(reading, disputed, filt
     assert [fact["score"] for fact in view["facts"]] == [fact.score for fact in listed.facts]
 
 
+def test_to_keep_one_value_spares_its_other_wordings():
+    world = {
+        "Ur": [("founded", "3800 BC"), ("foundedIn", "circa 3800 BC"), ("founded", "900 BC")],
+        "Shulgi": [("father", "Ur-Nammu"), ("father", "Sargon")],
+        "Ur-Nammu": [("fatherOf", "Shulgi")],
+    }
+    with lmkb.serve(small_run(Path("ur.db"), world), port=0, wait=False) as explorer:
+        found = fetch(explorer, "conflicts.json").json["conflicts"]
+    excluded = {
+        rival["fact"]["object"]: {triple[2] for triple in rival["excludes"]}
+        for conflict in found
+        for rival in conflict["rivals"]
+    }
+    assert excluded == {
+        "3800 BC": {"900 BC"},
+        "circa 3800 BC": {"900 BC"},
+        "900 BC": {"3800 BC", "circa 3800 BC"},
+        "Ur-Nammu": {"Sargon"},
+        "Shulgi": {"Sargon"},
+        "Sargon": {"Ur-Nammu", "Shulgi"},
+    }
+
+
 def test_each_count_is_what_its_choice_would_give(reading):
     def total(**filters):
         return fetch(reading, "facts.json", **filters).json["paging"]["total"]
@@ -147,6 +170,14 @@ def test_calibrating_gives_the_scores_that_the_command_does(editor, copy, disput
     assert lmkb.facts(copy) == lmkb.facts("by-command.db") != lmkb.facts(disputed)
 
 
+def test_calibrating_after_a_correction_scores_anew_with_the_same_peers(editor):
+    post(editor, "correct", remove=[DUBLIN])
+    post(editor, "draw")
+    mark_all(editor)
+    result = post(editor, "calibrate")["result"]
+    assert (result["scored"], result["peers"]) == (FACTS - 1, ["disputed.peer"])
+
+
 def test_a_sample_that_corrections_have_changed_is_kept_and_never_used(editor):
     post(editor, "draw")
     mark_all(editor)
@@ -221,7 +252,7 @@ def test_without_the_flag_nothing_edits(reading):
         (["--edit", "--host", "::"], "only on loopback"),
         (["--edit", "--allow-host", "kb.example"], "only on loopback"),
         (["--edit", "facts.csv"], "lmkb import"),
-        (["--edit", "--sheet", "run.db"], "would replace an input"),
+        (["--edit", "--sheet", "run.db"], ".csv or .tsv"),
         (["--edit", "--sheet", "marks.csv", "run.db"], "one run"),
         (["--sheet", "marks.csv"], "add --edit"),
     ],

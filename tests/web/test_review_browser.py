@@ -11,9 +11,10 @@ from playwright.sync_api import expect
 
 import lmkb
 from lmkb.store.files import write_run
-from tests.support.browser import PATIENCE_MS
+from tests.support.browser import PATIENCE_MS, PHONE
 from tests.support.runs import CURIE, small_run, triples
 from tests.support.servers import Response, Server
+from tests.web.browsing import fits, visit
 from tests.web.reviewed import (
     FACTS,
     MARIE,
@@ -23,10 +24,8 @@ from tests.web.reviewed import (
     post,
     resolved_run,
 )
-from tests.web.test_browser import visit
 
 DUBLIN = (MARIE, "birthPlace", "Dublin")
-PHONE = {"width": 360, "height": 740}
 
 
 @pytest.fixture(scope="module")
@@ -58,10 +57,6 @@ def click(page, name, *, said, within=None):
     expect(page.locator("#notice")).to_contain_text(said)
 
 
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
 def test_facts_by_verdict_score_and_predicate(page, editor):
     rows = page.locator(".fact-rows li")
     visit(page, editor, "facts")
@@ -84,6 +79,10 @@ def test_facts_by_verdict_score_and_predicate(page, editor):
 
 def test_rivals_stand_side_by_side_and_one_can_be_kept(page, editor):
     page.set_viewport_size(PHONE)
+    visit(page, editor, "entity", name=MARIE)
+    expect(page.get_by_role("link", name="In a conflict")).to_have_count(4)
+    page.locator("#facts dd", has_text="Dublin").get_by_role("link", name="In a conflict").click()
+    expect(page.get_by_role("dialog").locator("#conflicts")).to_contain_text("Warsaw")
     visit(page, editor, "conflicts")
     rivals = page.locator(".conflict", has_text="Dublin").locator("li")
     expect(rivals.locator(".badge")).to_have_text(["supported", "contradicted"])

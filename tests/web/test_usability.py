@@ -12,9 +12,10 @@ import lmkb
 from lmkb.store.files import write_run
 from lmkb.store.writer import Writer
 from tests.support.boxes import overlap
+from tests.support.browser import PHONE
 from tests.support.runs import CURIE, small_run
+from tests.web.browsing import node
 
-PHONE = {"width": 360, "height": 720}
 SPELLINGS = {
     "O’Brien": "O'Brien",
     "Hawai'i": "Hawaiʻi",
@@ -64,10 +65,6 @@ def site(pair):
 def home(request, served, site):
     """The second run's overview."""
     return f"{served}runs/second/" if request.param == "served" else f"{site}index.html"
-
-
-def node(page, name):
-    return page.locator("#graph").get_by_role("button", name=name, exact=True)
 
 
 def expand(page, name):
@@ -166,6 +163,9 @@ def test_search_shows_descriptions_and_finds_literals(page, home):
     expect(page.get_by_role("option")).to_contain_text("Roman god of <b>trade</b>")
     page.keyboard.press("Enter")
     expect(page.locator(".results .description")).to_have_text("Roman god of <b>trade</b>")
+    size = "(text) => parseFloat(getComputedStyle(text).fontSize)"
+    name, description = (page.locator(f".results {x}").first for x in ("a", ".description"))
+    assert description.evaluate(size) < name.evaluate(size)
     page.get_by_role("combobox").fill("495")
     page.get_by_role("option").filter(has_text="literal · 1 fact").click()
     expect(page.locator("h1")).to_have_text("since 495 BC")

@@ -18,6 +18,9 @@ from lmkb.verification.sample import draw_key
 
 Mark = Literal["true", "false", "unverifiable"]
 
+WRITABLE = (".csv", ".tsv")
+"""The endings of the sheets that can be written. Others can only be read."""
+
 _HEADER = ("id", "subject", "predicate", "object", "mark", "note")
 _COLUMNS = (Column("id"), Column("mark"), Column("note", required=False, positional=False))
 _ID = re.compile(r"n([1-9]\d{0,14})s(\d{1,16})-([0-9a-f]{10})")
@@ -68,7 +71,7 @@ class Sheet:
 
     def check_writable(self) -> None:
         """Refuse a sheet in a format that can only be read."""
-        if self.path.suffix.lower() not in (".csv", ".tsv"):
+        if self.path.suffix.lower() not in WRITABLE:
             raise InputError(f"Only a CSV or TSV sheet can be written, not {self.path}: use one.")
 
     def save(self, triples: Mapping[str, Triple]) -> None:

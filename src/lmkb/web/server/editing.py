@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import shlex
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from lmkb.core.errors import InputError, LmkbError, unwritable
 from lmkb.core.names import canonical
 from lmkb.core.options import SWITCH, choice, read
+from lmkb.scoring.basis import what_changed
 from lmkb.verification.audit.marking import default_seed, open_sheet
 from lmkb.verification.audit.sheet import read_mark, read_sheet
 from lmkb.web.server.runs import ServedRun
@@ -96,7 +98,18 @@ class RunEditor:
         return {"next": following and keys.index(following) + 1}
 
     def _calibrate(self, fields: Fields) -> object:
-        return self._jobs.score(self._run.engine.path, labels=self._sheet)
+        """Stale scores are made anew with the same peers. No model is asked, since that costs."""
+        path = self._run.engine.path
+        peers: list[str] = []
+        with self._run.open() as reader:
+            basis = reader.run.meta.scoring
+            if basis and "reask" not in basis["signals"] and what_changed(reader.run):
+                peers = [each["path"] for each in basis["peers"]]
+        try:
+            return self._jobs.score(path, peer=peers, labels=self._sheet)
+        except InputError as error:
+            command = shlex.join(["lmkb", "score", str(path), "--labels", str(self._sheet)])
+            raise InputError(f"{error} In a terminal, this step is: {command}") from None
 
     def _correct(self, fields: Fields) -> object:
         # Only these keywords pass, since the job's others name files.

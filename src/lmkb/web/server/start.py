@@ -10,6 +10,7 @@ from lmkb.core.files import check_output
 from lmkb.sparql.engine import open_engine
 from lmkb.store.files import is_run_file
 from lmkb.verification.audit.marking import default_sheet
+from lmkb.verification.audit.sheet import WRITABLE
 from lmkb.web.name_index import NameIndex
 from lmkb.web.server import listening
 from lmkb.web.server.app import build_app
@@ -62,6 +63,8 @@ def _sheets_for_editing(
         )
     if settings.sheet and len(paths) > 1:
         raise InputError("--sheet holds the marks of one run: serve only that one.")
+    if settings.sheet and not settings.sheet.lower().endswith(WRITABLE):
+        raise InputError(f"Marks cannot be written to {settings.sheet}: name a .csv or .tsv file.")
     for path in paths:
         if path.exists() and not (path.is_file() and is_run_file(path)):
             raise InputError(f"--edit needs a run file, not {path}: make one with lmkb import.")

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 
 from lmkb.conflicts.conflict import KINDS, CitedFact, Conflict
 from lmkb.conflicts.search import MOST_IN_PASSING, find_conflicts
 from lmkb.core.errors import InputError, suggestion
 from lmkb.core.iterables import grouped
+from lmkb.core.records import Triple
 from lmkb.store import scores
 from lmkb.store.evidence import evidence_of
 from lmkb.store.files import stamp_of
+from lmkb.text import supports
 from lmkb.web.views.reader import Paging, RunReader, View
 
 _CONFLICTS_PER_PAGE = 20
@@ -55,12 +58,26 @@ def _conflicts_of(reader: RunReader, *others: RunReader) -> list[Conflict]:
 
 def _side_by_side(conflict: Conflict, readers: dict[str, RunReader]) -> View:
     by_triple = grouped(conflict.facts, lambda fact: (fact.subject, fact.predicate, fact.object))
+    rivals = [_rival(same, readers) for same in list(by_triple.values())[:_MOST_RIVALS]]
+    can_keep_one = conflict.kind == "several_values" and len(rivals) == len(by_triple)
+    triples = [each["fact"].triple for each in rivals] if can_keep_one else []
+    for rival in rivals:
+        rival["excludes"] = [each for each in triples if not _agree(rival["fact"].triple, each)]
     return {
         "kind": conflict.kind,
         "reason": conflict.reason,
-        "rivals": [_rival(same, readers) for same in list(by_triple.values())[:_MOST_RIVALS]],
+        "rivals": rivals,
         "rivals_total": len(by_triple),
     }
+
+
+def _agree(first: Triple, second: Triple) -> bool:
+    """Whether two facts give one value, though in other words or the other way round."""
+    ours, theirs = {first.subject, first.object}, {second.subject, second.object}
+    values = list(product(ours - theirs, theirs - ours))
+    if not values:
+        return ours == theirs
+    return all(supports(one, other) or supports(other, one) for one, other in values)
 
 
 def _rival(same: list[CitedFact], readers: dict[str, RunReader]) -> View:

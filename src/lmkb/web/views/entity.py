@@ -50,6 +50,7 @@ def entity(reader: RunReader, name: str, page: int = 1, most_steps: int | None =
     )
     has_scores = any(fact.score is not None for fact in facts)
     decided = resolutions_of(run, name, _MENTIONS_SHOWN + 1)
+    conflicts = reader.cached(conflicts_by_fact)
     view: View = {
         "name": name,
         "description": description_of(run, name),
@@ -72,7 +73,8 @@ def entity(reader: RunReader, name: str, page: int = 1, most_steps: int | None =
         "facts": facts,
         "assessments": scores.assessments_of(run, facts),
         "stale_scores": reader.cached(scores.staleness) if has_scores else None,
-        "conflicts": conflicts_of(facts, reader.cached(conflicts_by_fact)),
+        "conflicts": conflicts_of(facts, conflicts),
+        "in_conflict": [fact.id for fact in facts if fact.id in (conflicts or ())],
         "paging": paging,
         "incoming": browse.facts_at(run, "object", name, INCOMING_SHOWN, 0),
         "incoming_total": run.count_facts(object=name),
@@ -87,12 +89,12 @@ def _why_no_facts(meta: Metadata, view: View) -> str:
     """The cause as far as the run knows it. An empty reply does not say why it is empty."""
     if view["state"] in _UNANSWERED:
         return _UNANSWERED[view["state"]]
+    if view["about_others"]:
+        return "The model gave facts about other subjects, which are below."
+    if view["state"] == "answered":
+        return "It was given some, but they were rejected, removed or filtered out."
     if view["rejected"]:
         return "All that the model gave was rejected, for the reasons below."
-    if view["about_others"]:
-        return "The model gave only facts about other subjects, which are below."
-    if view["state"] == "answered":
-        return "The model gave some, but corrections or a filter have taken them out."
     if meta.kind != "crawl" and not view["reply"]:
         hint = f" It may be off the topic “{meta.topic}”." if meta.topic else ""
         return f"None came from the files that this run was made from.{hint}"

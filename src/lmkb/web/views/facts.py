@@ -3,10 +3,11 @@
 from dataclasses import asdict, replace
 from typing import get_args
 
-from lmkb.core.errors import InputError, suggestion
+from lmkb.core.errors import InputError, NotFound, suggestion
 from lmkb.core.records import Verdict
 from lmkb.store import reviewing, scores
-from lmkb.store.finding import find_term
+from lmkb.store.browse import predicate_sizes
+from lmkb.store.finding import nearest
 from lmkb.store.reviewing import FactChoice, Order
 from lmkb.web.views.overview import name_counts
 from lmkb.web.views.reader import Paging, RunReader, View
@@ -46,7 +47,11 @@ def _in_runs_words(reader: RunReader, choice: FactChoice) -> FactChoice:
         raise InputError(f"There is no verdict {choice.verdict!r:.80}; {remedy}")
     if choice.predicate is None:
         return choice
-    return replace(choice, predicate=find_term(reader.run, choice.predicate, "predicate"))
+    if found := reader.resolve(choice.predicate, "predicate"):
+        return replace(choice, predicate=found)
+    near = nearest((each.name for each in reader.cached(predicate_sizes)), choice.predicate)
+    remedy = f"did you mean {near[0]!r}?" if near else "see the list of predicates."
+    raise NotFound(f"{reader.name} has no predicate named {choice.predicate!r:.200}; {remedy}")
 
 
 def _read_order(order: str | None) -> Order:
