@@ -152,6 +152,15 @@ def test_many_namesakes_at_once_each_become_one_entity():
     assert max(rounds.values()) <= 13, "the rounds do not grow with the number of namesakes"
 
 
+def test_a_description_that_many_share_soon_stops_making_candidates():
+    rows = [["has", letter * 3, "episode of Friends"] for letter in "ABEFGHJKNOP"]
+    rows += [["has", name, "episode of Friends in London"] for name in ("Wedding", "Finale")]
+    crawl(model := scripted({"List": rows}), "List", lockstep=True, max_depth=1)
+    shown = [(row["name"], each["name"]) for row in model.doubts for each in row["candidates"]]
+    assert [known for name, known in shown if name == "PPP"] == ["AAA", "BBB"]
+    assert ("Finale", "Wedding") in shown, "it is more alike than those"
+
+
 @pytest.mark.parametrize(
     ("description", "titles"),
     [

@@ -58,10 +58,11 @@ class Candidates:
 
         Most mentions mean an entity of their own name, and so need not pay for seeing the others.
         """
-        for search in (self._namesakes, self._others):
-            if found := tuple(each for each in search(mention) if each.name not in ruled_out):
-                return found
-        return ()
+
+        def left(found: Iterable[Mention]) -> tuple[Mention, ...]:
+            return tuple(each for each in found if each.name not in ruled_out)
+
+        return left(self._namesakes(mention)) or left(self._others(mention, ruled_out))
 
     def _namesakes(self, mention: Mention) -> list[Mention]:
         """The first bearers of the name, and the later ones that a word singles out.
@@ -75,13 +76,12 @@ class Candidates:
             numbers |= self._rarely_under(_among_namesakes(mention))
         return _likeliest(mention, self._described(numbers), _NAMESAKES_SHOWN)
 
-    def _others(self, mention: Mention) -> list[Mention]:
+    def _others(self, mention: Mention, ruled_out: Collection[str]) -> list[Mention]:
         whole, parts = _keys(mention.name, self._language)
         named_alike = self._rarely_under(_marked(_PART, whole) + _marked(_NAME, parts))
-        telling = _telling(mention.name) | _telling(mention.description)
-        sharing_a_word = self._rarely_under(_marked(_WORD, telling)) - named_alike
-        found = self._described(named_alike)
-        found += [each for each in self._described(sharing_a_word) if _resembles(mention, each)]
+        sharing_a_word = self._rarely_under(_marked(_WORD, _words_of(mention))) - named_alike
+        alike = [each for each in self._described(sharing_a_word) if _resembles(mention, each)]
+        found = self._described(named_alike) + _more_alike_than_ruled_out(mention, alike, ruled_out)
         possible = [each for each in found if not _differ_in_number(mention.name, each.name)]
         return _likeliest(mention, possible, _OTHERS_SHOWN)
 
@@ -125,6 +125,10 @@ def _telling(text: str) -> frozenset[str]:
     )
 
 
+def _words_of(mention: Mention) -> frozenset[str]:
+    return _telling(mention.name) | _telling(mention.description)
+
+
 def _in_common(mention: Mention, other: Mention) -> int:
     return len(_telling(mention.description) & _telling(other.description))
 
@@ -136,6 +140,16 @@ def _resembles(mention: Mention, other: Mention) -> bool:
         return common > 0
     longer = max(len(_telling(each.description)) for each in (mention, other))
     return common >= max(2, longer / 2)
+
+
+def _more_alike_than_ruled_out(
+    mention: Mention, alike: Iterable[Mention], ruled_out: Collection[str]
+) -> list[Mention]:
+    """A likeness that has misled twice is no clue: many things are an "episode of Friends"."""
+    likeness = {each: len(_words_of(mention) & _words_of(each)) for each in alike}
+    misleading = sorted(count for each, count in likeness.items() if each.name in ruled_out)
+    least = misleading[-2] if len(misleading) > 1 else 0
+    return [each for each, count in likeness.items() if count > least]
 
 
 def _differ_in_number(name: str, other: str) -> bool:
