@@ -188,6 +188,15 @@ def test_a_name_with_quotes_or_a_line_break_is_removed_as_it_is(page, runs):
             assert ("Hub", "knows", name) not in triples("run.db")
 
 
+def test_a_fact_that_is_opened_from_the_comparison_is_removed_from_its_own_run(page, disputed):
+    with editing(*(shutil.copy(disputed, name) for name in ("a.db", "b.db"))) as explorer:
+        visit(page, explorer, "runs/a/compare", name=MARIE)
+        page.locator("tr", has_text="Dublin").get_by_label("In b").click()
+        page.wait_for_url("**/runs/b/fact?*")
+        click(page, "Remove", said="Removed")
+    assert (DUBLIN in triples("a.db"), DUBLIN in triples("b.db")) == (True, False)
+
+
 def test_a_refusal_is_shown_and_keeps_what_was_typed(refused_page, editor):
     page = refused_page
     with write_run("run.db") as crawl:

@@ -15,8 +15,8 @@ from lmkb.web.views.audit import audit
 from lmkb.web.views.comparison import comparison
 from lmkb.web.views.conflicts import conflicts
 from lmkb.web.views.corrections import corrections
-from lmkb.web.views.editor import editor
 from lmkb.web.views.facts import facts
+from lmkb.web.views.query_editor import query_editor
 from lmkb.web.views.reader import RunReader, View
 from lmkb.web.views.search import search, search_runs
 
@@ -126,5 +126,5 @@ VIEWS: dict[str, Callable[[PageRequest], View]] = {
     "audit": _audit,
     "corrections": lambda r: corrections(r.reader, r.page),
     "compare": _compare,
-    "query": lambda r: editor(r.reader, r.run.engine, r.text("query"), r.page),
+    "query": lambda r: query_editor(r.reader, r.run.engine, r.text("query"), r.page),
 }

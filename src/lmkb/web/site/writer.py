@@ -27,7 +27,7 @@ from lmkb.web.views.reader import RunReader, View
 
 # Browsers differ on whether a file beside a page from disk counts as the page's own.
 _POLICY = CONTENT_SECURITY_POLICY.replace("'self'", "'self' file:")
-_ONLY_FOR_A_SERVER = ("drawer.js", "editor.js", "overview.js", "editing.js", "marking.js")
+_ONLY_FOR_A_SERVER = ("drawer.js", "query_editor.js", "overview.js", "editing.js", "marking.js")
 _LITERALS_IN_A_FILE = 500
 _MOST_STEPS = 13
 """Of a path, which is one more than a page shows. Whole paths would take the square of a chain."""

@@ -11,7 +11,7 @@ from lmkb.web.views.examples import examples
 from lmkb.web.views.reader import Paging, RunReader, View
 
 
-def editor(reader: RunReader, engine: QueryEngine, query: str | None, page: int = 1) -> View:
+def query_editor(reader: RunReader, engine: QueryEngine, query: str | None, page: int = 1) -> View:
     """The examples and prefixes, and a page of the query's result if there is a query."""
     query = query and normalize("NFC", query.replace("\r\n", "\n"))  # As the names of a run are.
     view: View = {
