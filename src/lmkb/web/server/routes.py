@@ -72,7 +72,7 @@ class PageRequest:
 
 def _compare(request: PageRequest) -> View:
     with request.open_all() as readers:
-        return comparison(readers, request.text("name"), request.page)
+        return comparison(readers, request.run.name, request.text("name"), request.page)
 
 
 def _search(request: PageRequest) -> View:

@@ -24,9 +24,10 @@
     if (alias) label.append(" ", element("span", { class: "muted" }, "also ", element("bdi", {}, alias)));
     if (description) label.append(element("small", { class: "description" }, element("bdi", {}, description)));
     const size = lmkb.counted(facts, kind === "class" ? "member" : "fact");
+    const holder = allRuns ? run : null;
     const href = entityPage && kind === "entity"
-      ? backend.address(entityPage, { name })
-      : backend.pageOf(kind, name, allRuns ? run : null);
+      ? backend.address(entityPage, { name }, holder)
+      : backend.pageOf(kind, name, holder);
     return element("a", { href }, label, element("span", { class: "count" }, `${kind} · ${size}`));
   };
 

@@ -1,39 +1,60 @@
 """One entity in several runs, side by side."""
 
-from collections import defaultdict
-
 from lmkb.store import browse
+from lmkb.web.views.namesakes import Label, Namesakes
 from lmkb.web.views.overview import starting_point
 from lmkb.web.views.reader import Paging, RunReader, View
 
 _MOST_FACTS_A_RUN = 5_000
 
 
-def comparison(readers: list[RunReader], name: str | None = None, page: int = 1) -> View:
-    """Each fact about an entity with the runs that hold it, the most widely held first."""
+def comparison(
+    readers: list[RunReader], shown: str, name: str | None = None, page: int = 1
+) -> View:
+    """Each fact about an entity with the runs that hold it, the most widely held first.
+
+    Of several namesakes, it is the one that has this name in the run that is `shown`.
+    """
     name = starting_point(readers[0]) if name is None else name
+    namesakes = Namesakes(readers)
+    known = {x.name: None if name is None else x.resolve(name, "entity") for x in readers}
+    found = {run: own for run, own in known.items() if own is not None}
+    description = None
+    if found:
+        first = shown if shown in found else next(iter(found))
+        description = namesakes.label(first, found[first]).description
+        found = namesakes.counterparts(first, found[first]) or found
     runs = []
-    given: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    given: dict[tuple[str, Label], dict[str, int]] = {}
     entities = set()
     for reader in readers:
-        found = None if name is None else reader.resolve(name, "entity")
-        count = 0 if found is None else reader.run.count_facts(subject=found)
-        runs.append({"run": reader.name, "name": found, "facts": count})
-        if found is not None:
-            for fact in browse.facts_at(reader.run, "subject", found, _MOST_FACTS_A_RUN, 0):
-                given[fact.predicate, fact.object][reader.name] = fact.id
+        own = found.get(reader.name)
+        count = 0 if own is None else reader.run.count_facts(subject=own)
+        runs.append({"run": reader.name, "name": own, "facts": count})
+        if own is not None:
+            for fact in browse.facts_at(reader.run, "subject", own, _MOST_FACTS_A_RUN, 0):
+                label = Label(fact.object)
                 if fact.is_entity:
-                    entities.add(fact.object)
-    agreed_first = sorted(given, key=lambda pair: (-len(given[pair]), pair[0].lower(), pair))
+                    entities.add(label := namesakes.label(reader.name, fact.object))
+                given.setdefault((fact.predicate, label), {})[reader.name] = fact.id
+    agreed_first = sorted(given, key=lambda x: (-len(given[x]), x[0].lower(), x[0], x[1].name))
     paging = Paging.of(page, len(given))
     return {
         "name": name,
+        "description": description,
         "runs": runs,
         "in_all": sum(len(ids) == len(readers) for ids in given.values()),
         "in_one": sum(len(ids) == 1 for ids in given.values()),
         "rows": [
-            {"predicate": p, "object": o, "is_entity": o in entities, "fact_ids": given[p, o]}
-            for p, o in paging.cut(agreed_first)
+            {
+                "predicate": predicate,
+                "object": label.name,
+                "is_entity": label in entities,
+                "named_in": label.run,
+                "description": label.description,
+                "fact_ids": given[predicate, label],
+            }
+            for predicate, label in paging.cut(agreed_first)
         ],
         "paging": paging,
     }

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from itertools import product
 
+from lmkb.alignment.runs import align
 from lmkb.conflicts.conflict import KINDS, CitedFact, Conflict
 from lmkb.conflicts.search import MOST_IN_PASSING, find_conflicts
 from lmkb.core.errors import InputError, suggestion
@@ -11,7 +13,7 @@ from lmkb.core.iterables import grouped
 from lmkb.core.records import Triple
 from lmkb.store import scores
 from lmkb.store.evidence import evidence_of
-from lmkb.store.files import stamp_of
+from lmkb.store.files import read_run, stamp_of
 from lmkb.text import supports
 from lmkb.web.views.reader import Paging, RunReader, View
 
@@ -52,8 +54,13 @@ def conflicts(
 
 
 def _conflicts_of(reader: RunReader, *others: RunReader) -> list[Conflict]:
-    own, found = str(reader.run.path), find_conflicts(reader.run, *(each.run for each in others))
-    return [each for each in found if any(fact.run == own for fact in each.facts)]
+    own = str(reader.run.path)
+    with ExitStack() as stack:
+        # Opened anew, since aligning changes the names that a run is read with.
+        aligned = [stack.enter_context(read_run(each.run.path)) for each in others]
+        align(aligned, fixed=reader.run)
+        found = find_conflicts(reader.run, *aligned)
+        return [each for each in found if any(fact.run == own for fact in each.facts)]
 
 
 def _side_by_side(conflict: Conflict, readers: dict[str, RunReader]) -> View:
