@@ -9,7 +9,7 @@ TRIPLES, MEGABYTES = 1_000_000, 300
 
 def result(name, measured):
     assert measured.json["triples"] == TRIPLES
-    figure = f"{measured.seconds:.1f} s, {measured.megabytes:.0f} MB"
+    figure = f"{measured.processor_seconds:.1f} s of processor time, {measured.megabytes:.0f} MB"
     return Result(name, figure, f"under {MEGABYTES} MB", measured.megabytes < MEGABYTES)
 
 

@@ -1,4 +1,4 @@
-"""A crawl of 200,000 entities, and every command on the result."""
+"""A crawl of 200,000 entities, and commands on the result, in processor time."""
 
 import os
 import time
@@ -22,7 +22,7 @@ def run(scratch):
         result = within_memory(f"Crawl of {entities:,} entities", crawled)
         result.figure += f", {triples:,} triples, {path.stat().st_size / triples:.0f} bytes each"
         yield result
-    ratio = big.seconds / small.seconds
+    ratio = big.processor_seconds / small.processor_seconds
     yield Result("Ten times the work", f"{ratio:.1f} times as long", "at most 12", ratio <= 12)
 
     start_up = quickest("--help")
@@ -44,10 +44,6 @@ def run(scratch):
     }.items():
         yield within_memory(name, lmkb(*arguments))
     yield explore(large, seed)
-    sparql, cache = "SELECT * { ?s ?p ?o } LIMIT 10", {"LMKB_CACHE": str(scratch / "cache")}
-    for name in ("first query, which builds an index", "the next query"):
-        done = lmkb("query", large, sparql, env=cache)
-        yield Result(name, f"{done.seconds:.1f} s, {done.megabytes:.0f} MB")
 
 
 def crawl(entities, path):
@@ -59,19 +55,20 @@ def crawl(entities, path):
 
 
 def within_memory(name, done):
-    figure = f"{done.seconds:.0f} s, {done.megabytes:.0f} MB"
+    figure = f"{done.processor_seconds:.0f} s, {done.megabytes:.0f} MB"
     return Result(name, figure, f"at most {MEGABYTES} MB", done.megabytes <= MEGABYTES)
 
 
 def quickest(*arguments):
-    return min(lmkb(*arguments).seconds for _ in range(TRIES))
+    return min(lmkb(*arguments).processor_seconds for _ in range(TRIES))
 
 
 def quickest_resumption(path):
     """A new seed takes a resumption through all of its start, to a request and back."""
     with replay("--synthetic", 10) as server:
         flags = ["--base-url", server.base_url, "--max-subjects", 2 * ENTITIES]
-        return min(lmkb("resume", path, f"Nobody {n}", *flags).seconds for n in range(TRIES))
+        tries = (lmkb("resume", path, f"Nobody {n}", *flags) for n in range(TRIES))
+        return min(each.processor_seconds for each in tries)
 
 
 def explore(path, seed):

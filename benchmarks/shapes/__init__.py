@@ -22,7 +22,7 @@ from benchmarks.shapes.inputs import Inputs
 FEWEST_FACTS, SIZES = 20, (500, 5000, 50_000)
 MOST_TIMES = 15
 GIVE_UP_AT_TIMES = 25
-TELLING_SECONDS = 0.5
+TELLING_SECONDS = 0.25
 """A command that is quicker than this goes on to the next size."""
 SHORTEST_SECONDS = 0.02
 """Anything quicker counts as this, since it cannot be told from noise."""
