@@ -343,3 +343,22 @@ def test_bad_arguments_leave_no_output(run, arguments, expected):
     csv_of(TRUSTED)
     assert expected in refusal("verify", run, *arguments, "-o", "out.db")
     assert not Path("out.db").exists()
+
+
+def test_a_subject_with_many_values_under_one_predicate():
+    trusted = [("Hub", "member", f"Firm {number} AG") for number in range(300)]
+    trusted += [("Hub", "birthDate", f"{1500 + number}-05-02") for number in range(101)]
+    trusted += [("Hub", "deathDate", f"{1500 + number}-05-02") for number in range(100)]
+    trusted += [("Hub", "sold", str(1000 + number)) for number in range(300)]
+    expected = facts_in("""
+        Hub | member | firm 250 | supported
+        Hub | member | Firm 300 AG | unknown
+        Hub | birthDate | May 1600 | supported
+        Hub | birthDate | 1900 | unknown
+        Hub | deathDate | 1900 | contradicted
+        Hub | sold | over 500 | supported
+        Hub | sold | 1,299 | supported
+        Hub | sold | over 1300 | unknown
+    """)
+    lmkb.verify(run := run_of(expected), csv_of(trusted))
+    assert verdicts(run) == sorted(expected)

@@ -5,7 +5,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
 from lmkb.text.names import Name
 from lmkb.text.predicates import object_noun
@@ -16,6 +16,8 @@ from lmkb.text.values import readings
 
 _MOST_ADDED = 4
 """Of a name with more added words, not every choice of them is made a key."""
+_MOST_IN_REACH = 100
+"""A bound such as "over 1,000" reaches half of all numbers. An equal number is always found."""
 
 
 def filing_keys(name: Name) -> set[str]:
@@ -66,8 +68,8 @@ class Objects:
         """All that may be the same as this, broader or narrower, in some reading."""
         found = {x for key in self._keys(text, to_find=True) for x in self._by_key.get(key, ())}
         dates, quantities = readings(text, self._language)
-        found.update(*(self._days.overlapping(*each.reach) for each in dates))
-        found.update(*(self._amounts.overlapping(*each.reach) for each in quantities))
+        for ranges, values in ((self._days, dates), (self._amounts, quantities)):
+            found.update(*(islice(ranges.overlapping(*x.reach), _MOST_IN_REACH) for x in values))
         return found
 
     def _keys(self, text: str, *, to_find: bool) -> Iterator[Hashable]:

@@ -26,6 +26,8 @@ _OPEN = ("narrower", "ambiguous", "unclear")
 _LOOKALIKE = 70
 """Names this alike, out of 100, may be two forms of one: Warsaw and Warszawa."""
 _START_OF_PERIOD = re.compile(r"([+-]?\d{4,16})-(\d\d)-01T00:00:00(?:\.0+)?(?:Z|\+00:00)")
+_MOST_RIVALS = 100
+"""A source with more values for a predicate does not hold that it takes one."""
 _QUOTED = 8
 _SHOWN_TO_JUDGE = 60
 
@@ -126,7 +128,7 @@ class StatementMatcher:
             return deprecated
         if _NO_CLAIM & {name_key(claim), *words(claim)[:1]}:
             return []
-        for group in relevant.sound:
+        for group in (each for each in relevant.sound if len(each) <= _MOST_RIVALS):
             wordings = group[0].predicates[0], assertion.fact.predicate
             values = (value for each in group for value in each.values)
             if not all(_excludes(value, claim, wordings) for value in values):

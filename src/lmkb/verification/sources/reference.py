@@ -28,7 +28,7 @@ _CONTAINING = ("country", "state", "region", "province", "located in", "part of"
 _MOST_HOPS = 3
 _REMEMBERED = 10_000
 _REMEMBERED_SUBJECTS = 20
-_FACTS_AT_ONCE = 500
+_FACTS_AT_ONCE = 100
 
 
 class FileSource:
