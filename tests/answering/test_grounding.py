@@ -86,6 +86,7 @@ def cited(finding):
             "Cedar",
             "Birch>90,000 (2022)|Birch>Cedar",
         ),
+        ("SELECT ?k { ?c a ?k } VALUES ?c { e:Alder_AG } # all", "company", "Alder>company"),
         ("SELECT ?p { e:Cedar ?p e:Lyon }", "headquarters", "Cedar>Lyon"),
         ('ASK { e:Ulm p:country "Germany" }', "Yes", "Ulm>Germany"),
     ],

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import subprocess
 import sys
 
 import pytest
@@ -10,7 +11,7 @@ from mcp import Client, StdioServerParameters
 import lmkb
 from lmkb.assistant.server import open_server
 from lmkb.sparql.settings import QuerySettings
-from tests.support.cli import refusal
+from tests.support.cli import refusal, spawn
 from tests.support.runs import small_run
 
 HUB = {"Hub": [("part", f"part {number}") for number in range(120)] + [("note", "long " * 500)]}
@@ -126,6 +127,14 @@ def test_a_query_that_cannot_be_traced_still_gives_its_rows(call):
 )
 def test_a_mistake_gets_its_remedy(call, tool, arguments, message):
     assert message in call(tool, **arguments)
+
+
+def test_the_server_can_be_stopped_while_its_input_is_open(firms):
+    with spawn("mcp", firms, stdin=subprocess.PIPE) as server:
+        print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=server.stdin, flush=True)
+        assert '"result"' in server.stdout.readline()
+        server.terminate()
+        assert (server.wait(120), server.stderr.read()) == (130, "")
 
 
 def test_a_missing_run_is_refused_before_serving():

@@ -1,5 +1,6 @@
 """What a model must be told of a run before it can write SPARQL for it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -89,8 +90,8 @@ class Briefing:
     def _chosen(self, sizes: list[NameCount], most: int) -> list[NameCount]:
         """Up to half for their likeness to the question, and the commonest for the rest."""
         most //= self._divisor
-        overlaps = {each: share for each in sizes if (share := self._cues.fit(each.name))}
-        alike = sorted(overlaps, key=overlaps.__getitem__, reverse=True)[: most // 2]
+        worth = {each: self._cues.fit(each.name) * math.log1p(each.facts) for each in sizes}
+        alike = sorted(sizes, key=worth.__getitem__, reverse=True)[: most // 2]
         return list(dict.fromkeys([*alike, *sizes]))[:most]
 
     def _predicate(self, counted: NameCount) -> str:

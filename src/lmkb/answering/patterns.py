@@ -70,7 +70,7 @@ class Query:
 
     prologue: str
     where: str
-    """With its braces."""
+    """With its braces, and any VALUES that end the query."""
     patterns: list[Pattern]
     """Those that the facts must match, and so none under MINUS or NOT EXISTS."""
     constants: list[str]
@@ -91,13 +91,18 @@ def read_query(text: str) -> Query:
     assert isinstance(where, _Brackets)
     return Query(
         prologue=text[: form.start()],
-        where=text[where.start : where.end],
+        where=f"{text[where.start : where.end]} {_final_values(text[where.end :])}\n",
         patterns=list(_patterns(where, enclosed=False)),
         constants=list(_constants(items)),
         supplied=list(_supplied(items)),
         fixed=list(_fixed(items)),
         is_ordered="ORDER" in map(_keyword, items),
     )
+
+
+def _final_values(ending: str) -> str:
+    found = (token for token in _TOKEN.finditer(ending) if token[0].upper() == "VALUES")
+    return next((ending[token.start() :] for token in found), "")
 
 
 def _nested(text: str) -> list[_Item]:

@@ -1,11 +1,11 @@
 """Serving runs to an assistant."""
 
+import threading
 from collections.abc import Iterable
 from typing import Unpack
 
 from lmkb.core.errors import InputError, needs_extra
 from lmkb.core.files import PathLike, paths_of
-from lmkb.core.tasks import run_sync
 from lmkb.jobs.keywords import QueryKeywords
 from lmkb.sparql.settings import QuerySettings
 
@@ -22,4 +22,8 @@ def mcp(runs: PathLike | Iterable[PathLike], **settings: Unpack[QueryKeywords]) 
         from lmkb.assistant.server import open_server
 
     with open_server(paths, chosen) as server:
-        run_sync(server.run_stdio_async())
+        # The SDK cannot be stopped while it waits for a line, so it does not get this thread.
+        serving = threading.Thread(target=server.run, daemon=True)
+        serving.start()
+        while serving.is_alive():
+            serving.join(0.5)
