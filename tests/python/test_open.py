@@ -1,5 +1,6 @@
 """A run as a Python object."""
 
+import pickle
 import sys
 import tempfile
 from pathlib import Path
@@ -95,6 +96,11 @@ def test_another_format_is_converted_once_and_leaves_nothing(tmp_path, monkeypat
     with pytest.raises(lmkb.InputError, match="is closed"):
         kb.facts()
     assert (repr(kb), kb._repr_html_()) == ("<KnowledgeBase 'facts.csv', closed>", None)
+
+
+def test_it_can_be_sent_to_another_process(run):
+    kb = lmkb.open(run)
+    assert list(pickle.loads(pickle.dumps(kb)).facts()) == list(kb.facts())
 
 
 def test_a_missing_file_is_refused_at_once():

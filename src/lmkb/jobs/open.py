@@ -94,6 +94,10 @@ class KnowledgeBase:
     def __fspath__(self) -> str:
         return str(self._path)
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        """A copy, as for another process, opens the file anew."""
+        return type(self), (self._path,)
+
     def __repr__(self) -> str:
         if not self._close.alive:
             return f"<KnowledgeBase {self._path.name!r}, closed>"
