@@ -12,22 +12,28 @@ import lmkb
 from lmkb.assistant.server import open_server
 from lmkb.sparql.settings import QuerySettings
 from tests.support.cli import refusal, spawn
-from tests.support.runs import small_run
+from tests.support.runs import fake_model, small_run
 
 HUB = {"Hub": [("part", f"part {number}") for number in range(120)] + [("note", "long " * 500)]}
+SKY = {
+    "Sky": [("planet", "Mercury (planet)"), ("god", "Mercury (god)")],
+    "Mercury (planet)": [("instanceOf", "planet")],
+    "Mercury (god)": [("instanceOf", "deity")],
+}
 
 
 @pytest.fixture(scope="module")
 def call(firms, tmp_path_factory):
     """Calls a tool of a server in this process. A failure gives its message."""
     hub = small_run(tmp_path_factory.mktemp("hub") / "hub.db", HUB)
+    lmkb.crawl("Sky", sky := hub.with_name("sky.db"), model=fake_model(SKY), method="resolve")
 
     async def calling(tool, arguments):
         async with Client(server) as client:
             result = await client.call_tool(tool, {"run": "firms", **arguments})
         return result.content[0].text if result.is_error else result.structured_content
 
-    with open_server([firms, hub], QuerySettings(max_rows=110)) as server:
+    with open_server([firms, hub, sky], QuerySettings(max_rows=110)) as server:
         yield lambda tool, **arguments: asyncio.run(calling(tool, arguments))
 
 
@@ -59,7 +65,7 @@ def test_a_client_starts_the_command_and_uses_every_tool(firms):
     tools, got = asyncio.run(session())
     assert [tool.name for tool in tools] == list(calls)
     assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
-    assert [(each["run"], each["facts"]) for each in got["runs"]["runs"]] == [("firms", 20)]
+    assert [(each["run"], each["facts"]) for each in got["runs"]["runs"]] == [("firms", 21)]
     assert [each["name"] for each in got["search"]["items"]] == ["Alder AG", "Alder"]
     assert (got["entity"]["sparql"], got["entity"]["incoming"]) == ("e:Ulm", 1)
     assert triples_in(got["entity"]["facts"]["items"]) == [("Ulm", "country", "Germany")]
@@ -105,6 +111,17 @@ def test_pages_give_everything_once_and_long_names_are_cut(call):
     assert (len(table["facts"]), table["notes"][0][:25]) == (10, "The result was cut at 110")
 
 
+def test_a_comparison_of_text_with_a_number_gets_a_hint(call):
+    table = call("sparql", query="SELECT ?c { ?c p:employees ?n FILTER(?n > 5) }")
+    assert "<urn:lmkb:number>(?n)" in table["notes"][0]
+
+
+def test_an_entity_comes_with_its_namesakes(call):
+    profile = call("entity", name="Mercury (planet)", run="sky")
+    assert profile["namesakes"] == [{"name": "Mercury (god)", "description": "deity"}]
+    assert "'Mercury (god)'" in call("entity", name="Mercury", run="sky")
+
+
 def test_a_query_that_cannot_be_traced_still_gives_its_rows(call):
     table = call("sparql", query="SELECT ?k { e:Cedar p:headquarters/p:country ?k }")
     assert (table["rows"]["items"], table["facts"]) == ([["France"]], [])
@@ -120,6 +137,8 @@ def test_a_query_that_cannot_be_traced_still_gives_its_rows(call):
         ("entity", {"name": "Ulm", "run": "firm"}, "did you mean 'firms'?"),
         ("facts", {"predicate": "found"}, "did you mean 'founded'?"),
         ("facts", {"page": 10**30}, "ends at page 1"),
+        ("facts", {"subjet": "Ulm"}, "facts takes no 'subjet'; did you mean 'subject'?"),
+        ("path", {"start": "Ulm", "end": "Ulm"}, "give two entities"),
         ("facts", {"page": 0}, "greater than or equal to 1"),
         ("sparql", {"query": "DELETE WHERE { ?s ?p ?o }"}, "read-only"),
         ("sparql", {"query": "SELECT {"}, "not valid SPARQL"),

@@ -7,6 +7,7 @@ from lmkb.answering.tracing import Tracer
 from lmkb.assistant.results import PAGE_SIZE, Page, RatedFact, Table, cut, next_page
 from lmkb.core.errors import InputError
 from lmkb.sparql.engine import QueryEngine
+from lmkb.sparql.hints import hints_on
 from lmkb.store.run import Run
 from lmkb.web.views.reader import Paging
 
@@ -20,7 +21,7 @@ def table_for(run: Run, engine: QueryEngine, query: str, page: int) -> Table:
     if len(result.variables) > MOST_COLUMNS:
         raise InputError(f"The query selects over {MOST_COLUMNS} variables: select fewer.")
     paging = Paging.of(page, len(result.rows), PAGE_SIZE)
-    rows, notes = paging.cut(result.rows), []
+    rows, notes = paging.cut(result.rows), list(map(cut, hints_on(engine, query)))
     if result.truncated:
         notes.append(f"The result was cut at {paging.total:,} rows: narrow the query.")
     try:

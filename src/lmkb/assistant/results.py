@@ -103,6 +103,14 @@ class Terms(Page[Term]):
 
 
 @dataclass(frozen=True)
+class Namesake:
+    """Another thing of the same name."""
+
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
 class Profile:
     """A name with a page of its facts, and the number of those that point to it."""
 
@@ -110,6 +118,7 @@ class Profile:
     description: str | None
     state: State | None
     aliases: list[str]
+    namesakes: list[Namesake]
     sparql: str
     facts: Facts
     incoming: int

@@ -4,11 +4,16 @@ import inspect
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from mcp.server import MCPServer
-from mcp.types import ToolAnnotations
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
+from lmkb.assistant.results import cut
 from lmkb.assistant.tools import Tools
+from lmkb.core.errors import suggestion
 from lmkb.core.version import __version__
 from lmkb.sparql.engine import open_engine
 from lmkb.sparql.settings import QuerySettings
@@ -28,6 +33,19 @@ _READ_ONLY = ToolAnnotations(
 )
 
 
+class _Server(MCPServer[None]):
+    """Refuses unknown arguments. The SDK drops them, so a misspelt filter would pass all facts."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and known and (odd := [x for x in arguments if x not in known]):
+                raise ToolError(f"{name} takes no {cut(odd[0])!r}; {suggestion(odd[0], known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 @contextmanager
 def open_server(paths: list[Path], settings: QuerySettings) -> Iterator[MCPServer[None]]:
     """A server with tools for these runs, which stay open inside the block."""
@@ -39,9 +57,7 @@ def open_server(paths: list[Path], settings: QuerySettings) -> Iterator[MCPServe
             index.refresh()
             served.append(ServedRun(name, engine, index, sheet=None))
         instructions = _INSTRUCTIONS.format(runs=", ".join(names))
-        server = MCPServer[None](
-            "lmkb", instructions=instructions, version=__version__, log_level=None
-        )
+        server = _Server("lmkb", instructions=instructions, version=__version__, log_level=None)
         tools = Tools(served)
         for name in _TOOLS:
             tool = getattr(tools, name)

@@ -14,11 +14,12 @@ from lmkb.answering.spelling import Spelling
 from lmkb.assistant import results
 from lmkb.assistant.querying import table_for
 from lmkb.assistant.results import PAGE_SIZE, RatedFact, cut, next_page
-from lmkb.core.errors import LmkbError, NotFound, suggestion
+from lmkb.core.errors import InputError, LmkbError, NotFound, suggestion
 from lmkb.core.filters import FactFilter, FactQuery
 from lmkb.core.names import folded
 from lmkb.core.records import Verdict
 from lmkb.store import browse, notes
+from lmkb.store.descriptions import namesakes_of
 from lmkb.store.finding import find_name
 from lmkb.store.listing import Listing
 from lmkb.store.paths import shortest_path
@@ -69,11 +70,13 @@ class Tools:
         with self._open(run) as reader:
             opened, name = reader.run, find_name(reader.run, name)
             entity = opened.entity(name)
+            others = [each for each in namesakes_of(opened, name) if each[0] != name]
             return results.Profile(
                 name=cut(name),
                 description=cut(entity.description) if entity and entity.description else None,
                 state=entity.state if entity else None,
                 aliases=list(map(cut, notes.aliases_of(opened, name)[:PAGE_SIZE])),
+                namesakes=[results.Namesake(*map(cut, each)) for each in others[:PAGE_SIZE]],
                 sparql=cut(self._spelling(reader).of("entity", name)),
                 facts=_page_of_facts(opened, FactQuery(subject=name), page),
                 incoming=opened.count_facts(object=name),
@@ -107,6 +110,8 @@ class Tools:
         with self._open(run) as reader:
             opened, where = reader.run, FactFilter.of({"min_score": min_score})
             ends = find_name(opened, start), find_name(opened, end)
+            if ends[0] == ends[1]:
+                raise InputError(f"Both ends are {ends[0]!r}: give two entities.")
             chain = shortest_path(
                 opened, *ends, lambda fact, _: fact.predicate != opened.class_predicate, where
             )
