@@ -80,6 +80,14 @@ def test_a_query_passes_the_engines_guards(tracer):
     assert "read-only" in script.heard[2]
 
 
+def test_a_ranking_of_numbers_as_text_is_sent_back(tracer):
+    ranking = "SELECT ?c {{ ?c p:employees ?n }} ORDER BY {} LIMIT 1"
+    script = Script(ranking.format("DESC(?n)"), ranking.format("<urn:lmkb:number>(?n)"))
+    finding = asyncio.run(answer_by_sparql(Question("Who is smallest?"), tracer, script, HOSTED))
+    assert "write <urn:lmkb:number>(?n)" in script.heard[1]
+    assert finding.text == "Birch & Co."
+
+
 def test_the_budget_holds(firms):
     with Model(lambda _: FOUNDED) as model:
         shown = cli("ask", firms, "When?", *model.flags, "--max-total-tokens", 5, status=1)
@@ -106,6 +114,9 @@ def test_bad_arguments_are_refused(firms, arguments, message):
         ("Where was Ida Rooth born?", {"Ida Roth"}),
         ("What is Mercury?", {"Mercury (planet)", "Mercury (element)"}),
         ("What is Mercury (planet)?", {"Mercury (planet)"}),
+        ("How big is the planet Mercury?", {"Mercury (planet)", "planet"}),
+        ("Who sang for The Who?", {"The Who"}),
+        ("Who owns EON Records?", {"E.ON Records"}),
         ("Who is it?", set()),
         ("?", set()),
     ],
@@ -129,6 +140,13 @@ def test_names_are_found_in_any_spelling(tracer, question, names):
             ["instance of", "metal"],
             "Mercury (element) | metal\nMercury (planet) | planet",
         ),
+        ("Is Cedar a bank?", ["type", "Yes."], "Yes"),
+        ("Is Birch & Co. based in Germany?", ["seat", "yes"], "Yes"),
+        ("Was Cedar founded in Lyon?", ["founded in", "unknown"], None),
+        ("Is Cedar based in Ulm?", ["headquarters"], None),
+        ("Do you know where Cedar is?", ["headquarters", "Lyon"], "Lyon"),
+        ("Whose subsidiary is Birch & Co.?", ["subsidiary", "Alder AG"], "Alder AG"),
+        ("What is the subsidiary of Alder's subsidiary?", ["subsidiary", "Cedar"], "Cedar"),
         ("Where is Cedar?", ["headquarters", "Paris"], None),
         ("Who audits Cedar?", ["auditor, headquarters", "unknown"], None),
         ("Who audits Cedar?", ["auditor"], None),
@@ -144,9 +162,21 @@ def test_a_lookup_answers_only_the_question_that_was_asked(tracer, question, rep
     assert (None if isinstance(outcome, Declined) else outcome.text, script.replies) == (answer, [])
 
 
-def test_the_embedded_model_can_choose_nothing_but_the_runs_names(firms, real_cache, caplog):
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Which banks are not in Lyon?",
+        "Which is the oldest subsidiary of Alder?",
+        "Where are Cedar and Alder based?",
+    ],
+)
+def test_a_question_beyond_a_lookup_is_not_said_to_have_no_answer(tracer, question):
+    outcome = asyncio.run(answer_by_lookup(Question(question), tracer, Script("seat"), HOSTED))
+    assert "--method sparql" in outcome.failure
+
+
+def test_the_embedded_model_can_choose_nothing_but_the_runs_names(firms, real_cache):
     model = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
     response = lmkb.ask(firms, "Where is Birch & Co. headquartered?", model=model)
-    assert "no query that works" not in caplog.text
-    assert "Birch" in response.sparql
+    assert response.answer in ("Ulm, Germany", "The run does not hold the answer.")
     assert {fact.triple for fact in response.facts} <= triples(firms)

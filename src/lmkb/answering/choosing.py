@@ -7,10 +7,13 @@ slowly.
 
 import asyncio
 import re
+from collections.abc import Iterable
+from itertools import chain
 
-from lmkb.answering.grounding import find, words_in
-from lmkb.answering.lookups import Lookup, LookupFinder, has_figure
-from lmkb.answering.mentions import Mention, Question, find_mentions
+from lmkb.answering.coverage import Coverage
+from lmkb.answering.grounding import find
+from lmkb.answering.lookups import Lookup, LookupFinder
+from lmkb.answering.mentions import Question, find_mentions
 from lmkb.answering.outcome import Declined, Finding
 from lmkb.answering.prompts import PROMPTS
 from lmkb.answering.tracing import Tracer
@@ -21,7 +24,6 @@ from lmkb.methods.reading import without_reasoning
 from lmkb.methods.wording import as_json
 from lmkb.models.settings import ModelSettings
 from lmkb.text import name_key, predicate_words, words
-from lmkb.text.additions import TITLES
 from lmkb.text.values import readings
 
 UNKNOWN = "unknown"
@@ -29,8 +31,13 @@ UNKNOWN = "unknown"
 _OFFERED = 4
 _LONGEST_NAME = 80
 _RELATION_TOKENS, _CHOICE_TOKENS = 12, 100
-_RELATIONS = 'root ::= " " relation ", " relation "\\n"\nrelation ::= [^,\\n]+'
+_RELATIONS = r"""root ::= relation "," relation "\n"
+relation ::= (" " [^ ,_(\n]+){1,3}"""
 _HOW_MANY = re.compile(r"\bhow many\b", re.IGNORECASE)
+_TOO_HARD = (
+    "A lookup cannot negate, compare or follow two names at once: "
+    "ask a simpler question, or use --method sparql with a larger model."
+)
 
 
 async def answer_by_lookup(
@@ -41,13 +48,31 @@ async def answer_by_lookup(
         return Declined()
     model = _Chooser(ask, settings)
     relations = await model.relations(question.text)
-    lookups = LookupFinder(tracer.run, tracer.spelling, question, relations).around(mentions)
+    finder = LookupFinder(tracer.run, tracer.spelling, question, relations)
+    find_lookups = finder.between if question.is_yes_or_no else finder.around
+    coverage = Coverage(question, mentions)
+    fitting = filter(coverage.is_met_by, find_lookups(mentions))
+    if not (best := next(fitting, None)):
+        return Declined(failure=_TOO_HARD if coverage.is_too_hard else None)
+    if not question.is_yes_or_no:
+        chosen = await _chosen_query(model, question, chain([best], fitting))
+    elif await model.confirms(question.text, best):
+        chosen = f"ASK {{ {' '.join(best.patterns)} }}"
+    else:
+        chosen = Declined()
+    if isinstance(chosen, Declined):
+        return chosen
+    return await asyncio.to_thread(find, tracer, chosen, question.text)
+
+
+async def _chosen_query(
+    model: "_Chooser", question: Question, lookups: Iterable[Lookup]
+) -> str | Declined:
     offered: dict[str, Lookup] = {}
     for lookup in lookups:
-        if len(offered) < _OFFERED and _covers(question, mentions, lookup):
-            offered.setdefault(name_key(_short(lookup.example)), lookup)
-    if not offered:
-        return Declined()
+        offered.setdefault(name_key(_short(lookup.example)), lookup)
+        if len(offered) == _OFFERED:
+            break
     # Where the run states no number, the things themselves are looked for, and then counted.
     counting = bool(_HOW_MANY.search(question.text)) and not any(map(_is_figure, offered.values()))
     asked = _HOW_MANY.sub("Which", question.text) if counting else question.text
@@ -55,13 +80,14 @@ async def answer_by_lookup(
     if choice == UNKNOWN:
         return Declined()
     if choice not in offered:
-        return Declined(failure=f"It replied {_short(reply)!r}, which is in none of the facts.")
-    sparql = offered[choice].sparql(counting=counting)
-    return await asyncio.to_thread(find, tracer, sparql, question.text)
+        return Declined(
+            failure=f"The model chose {_short(reply)!r}, which is in none of the facts."
+        )
+    return offered[choice].sparql(counting=counting)
 
 
 class _Chooser:
-    """The two questions that the model is asked."""
+    """The questions that the model is asked."""
 
     def __init__(self, ask: Ask, settings: ModelSettings) -> None:
         self._ask, self._shots = ask, FewShot(settings, PROMPTS)
@@ -73,32 +99,25 @@ class _Chooser:
 
     async def choice(self, question: str, lookups: list[Lookup]) -> str:
         """The example of one of the lookups, or that it is unknown."""
+        examples = [_short(lookup.example) for lookup in lookups]
+        return await self._one_of(examples, "choice", question, lookups)
+
+    async def confirms(self, question: str, lookup: Lookup) -> bool:
+        """Whether a lookup's fact answers the question with yes."""
+        return words(await self._one_of(["yes"], "confirm", question, [lookup]))[:1] == ["yes"]
+
+    async def _one_of(
+        self, answers: list[str], prompt: str, question: str, lookups: list[Lookup]
+    ) -> str:
         lines = dict.fromkeys(_in_words(fact) for each in lookups for fact in each.example_facts)
-        answers = [*(_short(lookup.example) for lookup in lookups), UNKNOWN]
-        grammar = f'root ::= " " ({" | ".join(map(as_json, answers))}) "\\n"'
+        grammar = f'root ::= " " ({" | ".join(map(as_json, [*answers, UNKNOWN]))}) "\\n"'
         asked = {"facts": "\n".join(lines), "question": question}
-        return await self._line("choice", asked, _CHOICE_TOKENS, grammar)
+        return await self._line(prompt, asked, _CHOICE_TOKENS, grammar)
 
     async def _line(self, prompt: str, asked: dict[str, str], tokens: int, grammar: str) -> str:
         request = self._shots.request("answer", prompt, asked, tokens=tokens, grammar=grammar)
         line = without_reasoning((await self._ask(request)).text).strip().partition("\n")[0]
         return line.removeprefix("A:").removeprefix("Properties:").strip()
-
-
-def _covers(question: Question, mentions: list[Mention], lookup: Lookup) -> bool:
-    """Whether a lookup speaks of the question's names and numbers, and not of something near.
-
-    A name that only sets the scene may be missing from it, as long as the run knows that name.
-    """
-    held = words_in(lookup.example_facts) | TITLES
-    used = {at for mention in lookup.mentions for at in range(*mention.span)}
-    known = {at for mention in mentions for at in range(*mention.span)}
-    needed = {at for at, word in enumerate(question.words) if has_figure(word)} - known
-    names = [set(range(*span)) for span in question.proper_names()]
-    uses_none = not any(name & used for name in names)
-    for name in names:
-        needed |= name if uses_none or name & used else name - known
-    return all(question.words[at] in held for at in needed - used)
 
 
 def _is_figure(lookup: Lookup) -> bool:

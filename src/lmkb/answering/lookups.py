@@ -1,26 +1,28 @@
 """Lookups: the few shapes of query among which a small model can be trusted to choose.
 
 One goes from a name along a predicate, or along two, or back to the subjects that have the name
-as a value, or to those that have two such values. Each is made from facts, and so finds some.
+as a value, or to those that have two such values. For a question of yes or no, it goes from one
+name to another. Each is made from facts, and so finds some.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import chain, combinations, permutations, product
 
 from lmkb.answering.cues import Cues
 from lmkb.answering.mentions import Mention, Question
 from lmkb.answering.spelling import Spelling
 from lmkb.core.records import Fact
 from lmkb.store.run import Run
-from lmkb.text import predicate_key, without_brackets
+from lmkb.text import predicate_key, without_brackets, words
 
 _MENTIONS = 4
 _FACTS_READ = 2000
 _NEIGHBOURS = 50
 # What a lookup's rank gains or loses, beside the fit of its predicates, which is from 0 to 1.
 _PROPER_NAME, _SECOND_NAME, _BACKWARDS, _SECOND_STEP, _QUESTIONS_OWN = 1, 0.75, -0.1, -0.5, 0.25
+_WHOLE_OBJECT = 0.2
 
 Group = list[Fact]
 """The facts on one side of a name whose predicates are wordings of one relation."""
@@ -28,7 +30,7 @@ Group = list[Fact]
 
 @dataclass(frozen=True)
 class Lookup:
-    """The patterns of a query that binds ?answer, and one of its answers."""
+    """The patterns of a query, and one of its answers."""
 
     rank: float
     mentions: list[Mention]
@@ -39,7 +41,7 @@ class Lookup:
     """Its subjects may be different things, so each answer must say which it is about."""
 
     def sparql(self, *, counting: bool) -> str:
-        """The whole query."""
+        """The query for all values of ?answer, or for their number."""
         subject = "?subject " if self.has_namesakes else ""
         value = "(COUNT(DISTINCT ?answer) AS ?count)" if counting else "?answer"
         lines = [f"SELECT DISTINCT {subject}{value} WHERE {{"]
@@ -66,16 +68,34 @@ class LookupFinder:
         found: list[Lookup] = []
         for mention, groups in zip(mentions, incoming, strict=True):
             cues = _QuestionCues(self._question, [mention], self._relations)
-            found += self._forwards(mention, cues)
+            if self._question.words[0] != "whose":
+                found += self._forwards(mention, cues)
             fitting = (group for group in groups if cues.fit(group))
             found += (self._backwards([mention], [group], cues) for group in fitting)
         for (first, ours), (second, theirs) in combinations(
             zip(mentions, incoming, strict=True), 2
         ):
-            if set(range(*first.span)).isdisjoint(range(*second.span)):
+            if _are_apart(first, second):
                 cues = _QuestionCues(self._question, [first, second], self._relations)
                 meeting = (pair for pair in product(ours, theirs) if _common_subjects(pair))
                 found += (self._backwards([first, second], list(pair), cues) for pair in meeting)
+        return sorted(found, key=lambda lookup: -lookup.rank)
+
+    def between(self, mentions: list[Mention]) -> list[Lookup]:
+        """Those of one fact, which has one name as its subject and another in its object."""
+        found = []
+        for first, second in permutations(mentions[:_MENTIONS], 2):
+            if not _are_apart(first, second):
+                continue
+            cues = _QuestionCues(self._question, [first, second], self._relations)
+            names, wanted = set(second.names), set(words(second.text))
+            for fact in chain.from_iterable(self._groups("subject", first.names)):
+                own = set(words(fact.object))
+                if fact.object in names or wanted <= own:
+                    rank = cues.fit([fact]) + len(wanted & own) / len(wanted | own) * _WHOLE_OBJECT
+                    subject = self._spelling.of("entity", fact.subject)
+                    pattern = f"{subject} {self._path([fact])} {self._spelling.of_object(fact)} ."
+                    found.append(Lookup(rank, [first, second], [pattern], fact.object, [fact]))
         return sorted(found, key=lambda lookup: -lookup.rank)
 
     def _forwards(self, mention: Mention, cues: "_QuestionCues") -> Iterator[Lookup]:
@@ -86,9 +106,12 @@ class LookupFinder:
             subject, values = _one_of("?subject", spelt)
             start, rank = f"{subject} {self._path(group)}", _rank_of(mention) + cues.fit(group)
             patterns = [*values, f"{start} ?answer ."]
-            yield Lookup(rank, [mention], patterns, group[0].object, group[:1], namesakes)
-            if not (used := cues.own.used_by(group[0].predicate)):
+            used = cues.own.used_by(group[0].predicate)
+            if used.isdisjoint(cues.repeated):
+                yield Lookup(rank, [mention], patterns, group[0].object, group[:1], namesakes)
+            if not used:
                 continue
+            used -= cues.repeated
             between = {fact.object: fact for fact in group[:_NEIGHBOURS] if fact.is_entity}
             for further in self._groups("subject", between):
                 last = further[0]
@@ -137,6 +160,8 @@ class _QuestionCues:
         named = {at for mention in mentions for at in range(*mention.span)}
         rest = [word for at, word in enumerate(question.words) if at not in named]
         self.own, self._all = Cues([rest]), Cues([rest, *more])
+        self.repeated = {word for word in rest if rest.count(word) > 1}
+        """Each takes two steps, as "father" does in "the father of Nabu's father"."""
 
     def fit(self, group: Group) -> float:
         """How well its best wording fits. The question's own words count for a little more."""
@@ -156,6 +181,10 @@ def has_figure(value: str) -> bool:
 
 def _rank_of(mention: Mention) -> float:
     return 0 if mention.text.islower() and not mention.is_entity else _PROPER_NAME
+
+
+def _are_apart(first: Mention, second: Mention) -> bool:
+    return set(range(*first.span)).isdisjoint(range(*second.span))
 
 
 def _common_subjects(groups: Iterable[Group]) -> set[str]:

@@ -15,7 +15,7 @@ from lmkb.store.run import Run
 from lmkb.text import joined, words
 from lmkb.text.additions import addition_in, without_legal_form
 from lmkb.text.predicates import stem
-from lmkb.text.tokenising import find_words, plain
+from lmkb.text.tokenising import find_words, plain, vocabulary
 
 _LONGEST_MENTION = 12
 _LONGEST_NAME = 200
@@ -24,6 +24,8 @@ _SPELLINGS = 12
 _GUESSES = 3
 _ALIKE = 88
 _STEM = 4
+_VERBS = vocabulary("is are was were do does did has have had")
+_ASKS_FOR_A_VALUE = vocabulary("what which who whom whose when where why how")
 
 Span = tuple[int, int]
 """A stretch of the question's words: the first, and the one after the last."""
@@ -56,11 +58,15 @@ class Question:
         self.text = text
         self._found = list(find_words(text))
         self.words = [word.plain for word in self._found]
-        self._stems = {word[:_STEM] for word in self.words if word not in SMALL_WORDS}
 
     def written(self, span: Span) -> str:
         """A stretch as it was typed."""
         return self.text[self._found[span[0]].start : self._found[span[1] - 1].end]
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        """True for "Is Ur a city?", but not for "Do you know where Ur is?"."""
+        return _VERBS.issuperset(self.words[:1]) and _ASKS_FOR_A_VALUE.isdisjoint(self.words)
 
     def proper_names(self) -> list[Span]:
         """Each stretch of words with capitals. That of the first word tells nothing."""
@@ -77,17 +83,21 @@ class Question:
         """Each stretch that could be a name."""
         for first in range(len(self.words)):
             for last in range(first + 1, min(first + _LONGEST_MENTION, len(self.words)) + 1):
-                if not SMALL_WORDS.issuperset(self.words[first:last]) or self._is_initials(first):
+                if any(map(self._is_telling, range(first, last))):
                     yield first, last
 
     def shares_words_with(self) -> re.Pattern[str]:
         """A quick test that most names fail: one of their words begins like a telling one here."""
-        initials = {word for at, word in enumerate(self.words) if self._is_initials(at)}
-        starts = sorted({stem(word)[:_STEM] for word in self._stems | initials})
-        return re.compile("|".join(rf"(?<![a-z]){re.escape(each)}" for each in starts) or "(?!)")
+        telling = (word for at, word in enumerate(self.words) if self._is_telling(at))
+        starts = sorted({stem(word[:_STEM])[:_STEM] for word in telling})
+        spellings = (r"\.?".join(map(re.escape, start)) for start in starts)  # EON finds E.ON.
+        return re.compile(rf"(?<![a-z])(?:{'|'.join(spellings) or '(?!)'})")
 
-    def _is_initials(self, at: int) -> bool:
-        return len(self.words[at]) > 1 and self.written((at, at + 1)).isupper()
+    def _is_telling(self, at: int) -> bool:
+        """A small word is so only by its capitals, as in The Who, and not those of a sentence."""
+        if self.words[at] not in SMALL_WORDS:
+            return True
+        return len(self.words[at]) > 1 and not self.written((at, at + 1))[at == 0 :].islower()
 
 
 def find_mentions(run: Run, question: Question) -> list[Mention]:
@@ -101,11 +111,11 @@ def find_mentions(run: Run, question: Question) -> list[Mention]:
     for span in question.spans():
         text = question.written(span)
         if question.words[span[0]] != "the" and (ids := _spelt_as(text, by_key)):
-            mentions.append(Mention(text, span, _matches(run, ids)))
+            mentions.append(Mention(text, span, _meant(_matches(run, ids), question)))
     mentions = [mention for mention in mentions if mention.matches]
     for span in question.proper_names():
         if not any(each.is_entity and _holds(each.span, span) for each in mentions):
-            mentions += _guesses(run, question, span, candidates)
+            mentions += _guesses(run, question, span, candidates, by_key)
     mentions = [each for each in mentions if not any(_hides(other, each) for other in mentions)]
     mentions.sort(key=lambda each: (each.text.islower(), each.span[0] - each.span[1]))
     spans = [each.span for each in mentions]
@@ -145,14 +155,26 @@ def _matches(run: Run, ids: Iterable[int]) -> list[Match]:
     return sorted(found, key=lambda each: (-each.facts, each.name))[:_SPELLINGS]
 
 
-def _guesses(run: Run, question: Question, span: Span, names: dict[int, str]) -> list[Mention]:
+def _meant(matches: list[Match], question: Question) -> list[Match]:
+    """Of namesakes, those whose qualifier the question has too, as in "the planet Mercury"."""
+    asked = set(map(stem, question.words)) - SMALL_WORDS
+    qualifiers = {
+        match.name: set(map(stem, words(addition.added)))
+        for match in matches
+        if (addition := addition_in(match.name)) and addition.kind == "qualifier"
+    }
+    if all(map(asked.isdisjoint, qualifiers.values())):
+        return matches
+    return [match for match in matches if asked & qualifiers.get(match.name, asked)]
+
+
+def _guesses(
+    run: Run, question: Question, span: Span, names: dict[int, str], by_key: dict[str, list[int]]
+) -> list[Mention]:
     """The entities that a name may be short for, or a misspelling of."""
     typed, key = question.words[span[0] : span[1]], _key(question.written(span))
-    ids = [
-        id
-        for id, name in names.items()
-        if _is_short_for(typed, words(name)) or any(_is_misspelt(key, each) for each in _keys(name))
-    ]
+    ids = [id for id, name in names.items() if _is_short_for(typed, words(name))]
+    ids += (id for each, owners in by_key.items() if _is_misspelt(key, each) for id in owners)
     entities = [match for match in _matches(run, ids) if match.kind == "entity"]
     return [Mention(match.name, span, [match]) for match in entities[:_GUESSES]]
 
@@ -167,7 +189,7 @@ def _is_short_for(typed: list[str], name: list[str]) -> bool:
 def _is_misspelt(typed: str, key: str) -> bool:
     """One that merely goes on for longer is another name, as Henry VIII is."""
     goes_on = typed.startswith(key) or key.startswith(typed)
-    return not goes_on and not re.search(r"\d", typed) and fuzz.ratio(typed, key) >= _ALIKE
+    return fuzz.ratio(typed, key) >= _ALIKE and not goes_on and not re.search(r"\d", typed)
 
 
 def _holds(outer: Span, inner: Span) -> bool:

@@ -37,4 +37,4 @@ class Declined:
     sparql: str | None = None
     """The last query that was tried."""
     failure: str | None = None
-    """Why the model's last attempt was of no use, in which case the run may yet hold the answer."""
+    """Why the last attempt was of no use, in which case the run may yet hold the answer."""

@@ -15,6 +15,7 @@ from lmkb.core.exchange import Ask, Message, Request
 from lmkb.methods.reading import without_reasoning
 from lmkb.models.registry import provider_of
 from lmkb.models.settings import ModelSettings
+from lmkb.sparql.hints import hints_on
 
 ATTEMPTS = 3
 
@@ -45,7 +46,7 @@ async def answer_by_sparql(
             return Declined(outcome.sparql)
         if sparql := _query_in(text):
             try:
-                return await asyncio.to_thread(find, tracer, sparql, question.text)
+                return await asyncio.to_thread(_checked_finding, tracer, sparql, question.text)
             except NothingFound as nothing:
                 outcome, problem = Declined(sparql), f"{nothing}\n{briefing.names_in(sparql)}"
             except InputError as error:
@@ -57,6 +58,13 @@ async def answer_by_sparql(
             outcome = Declined(outcome.sparql, failure=problem)
         messages += Message("assistant", text or "-"), Message("user", f"{problem}\n{_TRY_AGAIN}")
     return outcome
+
+
+def _checked_finding(tracer: Tracer, sparql: str, question: str) -> Finding:
+    """A query that compares or sorts text as if it were numbers runs, but its answer is wrong."""
+    if hints := hints_on(tracer.engine, sparql):
+        raise InputError(" ".join(hints))
+    return find(tracer, sparql, question)
 
 
 def _query_in(reply: str) -> str | None:

@@ -96,10 +96,7 @@ def _checked(question: str) -> str:
 def _response(outcome: Finding | Declined, spent: Spent) -> Response:
     if isinstance(outcome, Declined):
         if outcome.failure:
-            log.warning(
-                f"The model gave no query that works, so the run may yet hold the answer. "
-                f"{outcome.failure}"
-            )
+            log.warning(f"No query fits, so the run may yet hold the answer. {outcome.failure}")
         text = NOT_FOUND if outcome.failure else NOT_HELD
         return Response(text, False, [], outcome.sparql, False, spent.requests, spent.cost)
     return Response(
