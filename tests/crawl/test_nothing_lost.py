@@ -18,7 +18,7 @@ from lmkb.cli.app import run as run_command
 from lmkb.core.files import whole_file
 from lmkb.store.files import read_run, write_run
 from tests.support.cli import cli, refusal, spawn
-from tests.support.runs import CURIE, small_run, triples, triples_of
+from tests.support.runs import CURIE, fake_model, small_run, triples, triples_of
 from tests.support.servers import Model, Response, asked, classifies, knowing, wait_until
 from tests.support.verdicts import csv_of
 
@@ -120,8 +120,8 @@ def test_force_keeps_the_earlier_run_where_no_reply_comes(run, response, batch, 
 
 def test_force_keeps_the_earlier_run_after_an_error_that_nobody_foresaw(run, monkeypatch):
     monkeypatch.setattr("lmkb.crawler.running.method_for", lambda *_: 1 / 0)
-    with Model(knowing(CURIE)) as model, pytest.raises(ZeroDivisionError):
-        lmkb.crawl("Ur", run, force=True, **model.settings)
+    with pytest.raises(ZeroDivisionError):
+        lmkb.crawl("Ur", run, force=True, model=fake_model(CURIE))
     assert triples(run) == triples_of(CURIE)
 
 

@@ -9,7 +9,7 @@ import lmkb
 from lmkb.core.languages import CLASS_PREDICATES
 from lmkb.methods.registry import METHODS
 from lmkb.testing import FakeModel
-from tests.support.runs import CURIE, small_run, triples, triples_of
+from tests.support.runs import CURIE, fake_model, small_run, triples, triples_of
 
 # `--replies questions` asks only for what its table lists for a class, or else for five predicates.
 WORLD = [
@@ -99,6 +99,15 @@ def test_it_is_probed_and_translates(run):
     assert lmkb.probe("gold.csv", model=FakeModel(WORLD)).precision == 1
     lmkb.translate(run, "de.db", to="de", model=FakeModel([]))
     assert ("Paris", "river", "Seine") in triples("de.db")
+
+
+@pytest.mark.parametrize("method", ["sparql", "lookup"])
+def test_it_answers_a_question_about_one_name(run, method):
+    def answer(question):
+        return lmkb.ask(run, question, model=fake_model(CURIE), method=method).answer
+
+    assert answer("What did Marie Curie discover?") == "Polonium"
+    assert answer("Who audits Warsaw?") == "The run does not hold the answer."
 
 
 def test_as_a_judge_it_merges_nothing():

@@ -10,9 +10,8 @@ import lmkb
 from lmkb.scoring.basis import what_changed
 from lmkb.store.files import read_run
 from tests.support.cli import cli, refusal
-from tests.support.runs import CURIE, small_run
+from tests.support.runs import CURIE, fake_model, small_run
 from tests.support.scores import ADA, FACTS, PEER, scores_in, table
-from tests.support.servers import Model, knowing
 
 
 @pytest.fixture
@@ -132,10 +131,9 @@ def test_a_changed_peer_makes_the_scores_stale(scored):
 
 
 def test_a_resumed_crawl_has_stale_scores():
-    with Model(knowing(CURIE)) as model:
-        lmkb.crawl("Marie Curie", "run.db", max_subjects=2, **model.settings)
-        lmkb.score("run.db")
-        lmkb.resume("run.db", max_subjects=20)
+    lmkb.crawl("Marie Curie", "run.db", max_subjects=2, model=fake_model(CURIE))
+    lmkb.score("run.db")
+    lmkb.resume("run.db", max_subjects=20, model=fake_model(CURIE))
     assert "facts have changed" in changed("run.db")
     assert "run lmkb score" in cli("show", "run.db", "Marie Curie").err
 

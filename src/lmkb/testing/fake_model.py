@@ -10,7 +10,7 @@ from lmkb.core.plugin_types import Completion
 from lmkb.core.records import Fact, Triple
 from lmkb.core.user_code import Instant
 from lmkb.models.sizes import usual_tokens
-from lmkb.testing import few_shot, structured
+from lmkb.testing import few_shot, questions, structured
 from lmkb.testing.knowledge import Knowledge
 
 _FACT_TO_JUDGE = re.compile(r'Text:\n.*\nFact: (\{"subject": [^\n]*\})', re.DOTALL)
@@ -46,6 +46,7 @@ class FakeModel(Instant):
             text = structured.reply(self._knowledge, schema, question)
         else:
             text = self._judgement(question)
+            text = text or questions.reply(self._knowledge, [*before, question])
             text = text or few_shot.reply(self._knowledge, "".join(before), question)
         if text is None:
             raise InputError(

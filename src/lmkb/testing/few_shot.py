@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Prefix
 
 from lmkb.methods import prompts
+from lmkb.methods.fewshot import one_line
 from lmkb.testing.knowledge import Knowledge
 
 _ASKED = re.compile(r"^.*\{(subject|phrase|relation|question)\}", re.MULTILINE)
@@ -76,7 +77,7 @@ def _objects_in_question(knowledge: Knowledge, question: str) -> Iterator[str]:
 
 
 def _listed(items: Sequence[str], separator: str) -> str:
-    return separator.join(items) or "unknown"
+    return separator.join(map(one_line, items)) or "unknown"
 
 
 @cache

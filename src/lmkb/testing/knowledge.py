@@ -25,6 +25,10 @@ class Knowledge:
         """The triples of a name, or of the name within a title that a crawl has given it."""
         return self._about.get(_key(subject)) or self._about.get(bare_name(_key(subject)), [])
 
+    def subjects(self) -> list[str]:
+        """The names of all entities."""
+        return list(self._about)
+
     def is_entity(self, name: str) -> bool:
         """Whether it is a subject, or was listed as an entity."""
         return _key(name) in self._about
