@@ -1,17 +1,18 @@
 """Precision, recall and F1 of answers against gold facts, and how well figures rank them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmkb.core.records import Answer
+from lmkb.core.records import Answer, Claim
 from lmkb.core.statistics import Interval, auroc, wilson
 from lmkb.measure.probing.gold import Pair
 from lmkb.text import supports
+from lmkb.text.searchable import Objects
 
 _RESAMPLES = 2000
 
@@ -63,28 +64,35 @@ class _Counts(NamedTuple):
     abstained: bool
 
 
-def is_true(pair: Pair, name: str) -> bool:
-    """Whether the name is one of the pair's gold objects, or follows from one."""
-    return any(_matches(names, name, pair) for names in pair.objects)
+class GoldObjects:
+    """A pair's true objects, arranged so that an answer need not be compared with each."""
 
+    def __init__(self, pair: Pair) -> None:
+        self._pair = pair
+        numbered = ((name, place) for place, names in enumerate(pair.objects) for name in names)
+        self._index = Objects(numbered, "en", pair.relation)
 
-def _matches(names: Iterable[str], given: str, pair: Pair) -> bool:
-    return any(supports(name, given, predicate=pair.relation) for name in names)
+    def matching(self, given: str) -> list[int]:
+        """The places of those that this name is, or follows from. Without any, it is false."""
+        objects, relation = self._pair.objects, self._pair.relation
+        return [
+            place
+            for place in sorted(self._index.near(given))
+            if any(supports(name, given, predicate=relation) for name in objects[place])
+        ]
 
 
 def score_variant(
     variant: str, answers: Sequence[tuple[Pair, Answer]], decoys: Sequence[Answer]
 ) -> VariantScore:
     """Score a variant's answers to the pairs and to the made-up subjects."""
-    by_relation = defaultdict(list)
+    by_relation, given = defaultdict(list), list[tuple[Claim, bool]]()
     for pair, answer in answers:
-        by_relation[pair.relation].append(_count(pair, answer))
-    # A figure is there to filter by, so it is judged before the vote has filtered.
-    given = [
-        (claim, is_true(pair, claim.object))
-        for pair, answer in answers
-        for claim in (*answer.claims, *(claim for claim, _ in answer.rejected))
-    ]
+        gold = GoldObjects(pair)
+        by_relation[pair.relation].append(_count(pair, gold, answer))
+        # A figure is there to filter by, so it is judged before the vote has filtered.
+        claims = (*answer.claims, *(claim for claim, _ in answer.rejected))
+        given += [(claim, bool(gold.matching(claim.object))) for claim in claims]
     return VariantScore(
         **vars(_score([counts for each in by_relation.values() for counts in each])),
         variant=variant,
@@ -95,15 +103,14 @@ def score_variant(
     )
 
 
-def _count(pair: Pair, answer: Answer) -> _Counts:
+def _count(pair: Pair, gold: GoldObjects, answer: Answer) -> _Counts:
     """Each gold object makes one fact correct at most, however many spellings of it are given."""
-    unmatched = list(pair.objects)
+    matched: set[int] = set()
     spelt = {name for names in pair.objects for name in names}
     for given in sorted((claim.object for claim in answer.claims), key=lambda x: x not in spelt):
-        if fits := [names for names in unmatched if _matches(names, given, pair)]:
-            unmatched.remove(next((names for names in fits if given in names), fits[0]))
-    gold = len(pair.objects)
-    return _Counts(len(answer.claims), gold - len(unmatched), gold, bool(answer.abstentions))
+        if fits := [place for place in gold.matching(given) if place not in matched]:
+            matched.add(next((place for place in fits if given in pair.objects[place]), fits[0]))
+    return _Counts(len(answer.claims), len(matched), len(pair.objects), bool(answer.abstentions))
 
 
 def _score(counts: list[_Counts]) -> Score:

@@ -10,7 +10,7 @@ from lmkb.core.iterables import batched
 from lmkb.core.records import Answer
 from lmkb.core.tasks import gather
 from lmkb.measure.probing.gold import Pair
-from lmkb.measure.probing.scoring import is_true
+from lmkb.measure.probing.scoring import GoldObjects
 from lmkb.methods.lmcrawl.examples import Example
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,8 @@ async def learn(
         for group in batched(pairs[:_MOST_TRIED], _TRIED_AT_ONCE):
             for pair, answer in zip(group, await gather(map(look_up, group)), strict=True):
                 given = tuple(claim.object for claim in answer.claims)
-                verdicts = {is_true(pair, name) for name in given}
+                gold = GoldObjects(pair)
+                verdicts = {bool(gold.matching(name)) for name in given}
                 if verdicts == {True}:
                     right.append(Example(pair.subject, pair.wording, given))
                 elif verdicts == {False}:
