@@ -18,12 +18,18 @@ class Knowledge:
 
     def __init__(self, triples: Iterable[Sequence[Any] | Fact], entities: Iterable[str]) -> None:
         self._about: dict[str, list[Triple]] = {_key(name): [] for name in entities}
+        self._objects: dict[tuple[str, str], list[str]] = {}
+        self._classes: dict[str, list[str]] = {}
         for triple in dict.fromkeys(map(_checked, triples)):
-            self._about.setdefault(_key(triple.subject), []).append(triple)
+            subject, wording = _key(triple.subject), in_words(triple.predicate).lower()
+            self._about.setdefault(subject, []).append(triple)
+            self._objects.setdefault((subject, wording), []).append(triple.object)
+            if wording in _GIVES_CLASS:
+                self._classes.setdefault(subject, []).append(triple.object)
 
     def about(self, subject: str) -> list[Triple]:
         """The triples of a name, or of the name within a title that a crawl has given it."""
-        return self._about.get(_key(subject)) or self._about.get(bare_name(_key(subject)), [])
+        return self._about.get(self._known_as(subject), [])
 
     def subjects(self) -> list[str]:
         """The names of all entities."""
@@ -35,11 +41,13 @@ class Knowledge:
 
     def objects(self, subject: str, relation: str) -> list[str]:
         """The objects of a predicate, which is given in words and perhaps with a hint."""
-        return self._objects(subject, {relation.lower(), relation.lower().partition(" (")[0]})
+        name, wording = self._known_as(subject), relation.lower()
+        without_hint = self._objects.get((name, wording.partition(" (")[0]), [])
+        return self._objects.get((name, wording), without_hint)
 
     def classes(self, subject: str) -> list[str]:
         """The objects of whichever predicate gives a class."""
-        return self._objects(subject, _GIVES_CLASS) or self.objects(subject, "type")
+        return self._classes.get(self._known_as(subject)) or self.objects(subject, "type")
 
     def predicates(self, subject: str) -> list[str]:
         """The distinct predicates of a subject."""
@@ -51,8 +59,8 @@ class Knowledge:
         words = (in_words(each) for member in members for each in self.predicates(member))
         return [each for each in dict.fromkeys(words) if each.lower() not in _GIVES_CLASS]
 
-    def _objects(self, subject: str, wordings: set[str]) -> list[str]:
-        return [x.object for x in self.about(subject) if in_words(x.predicate).lower() in wordings]
+    def _known_as(self, subject: str) -> str:
+        return key if self._about.get(key := _key(subject)) else bare_name(key)
 
 
 def _key(name: str) -> str:
