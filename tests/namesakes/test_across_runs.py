@@ -1,6 +1,7 @@
 """Commands that read several runs, in which a bare name may stand for different things."""
 
-from itertools import permutations
+import json
+from itertools import count, permutations
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ import lmkb
 from lmkb.store.descriptions import all_descriptions
 from lmkb.store.files import read_run
 from lmkb.store.notes import origins_of
-from tests.namesakes.world import GOD, PLANET, SIZE, described_run
+from tests.namesakes.world import GOD, PLANET, SIZE, described_run, model_for
 from tests.support.cli import cli
 from tests.support.runs import triples
 from tests.support.servers import Model
@@ -99,6 +100,24 @@ def described_peer():
         "Sun: star": [("orbitedBy", "Mercury"), ("colour", "white")],
     }
     return described_run(Path("peer.db"), world)
+
+
+def test_a_study_compares_and_scores_its_repeats_by_description():
+    turns, known = count(), model_for(0)
+
+    def model(messages, schema):
+        if not messages[-1]["content"].startswith("List"):
+            return known(messages, schema)
+        links = [["has", "Mercury", "innermost planet"], ["has", "Mercury", "Roman god"]]
+        return json.dumps({"links": links[:: (-1) ** next(turns)], "values": []})
+
+    Path("study.toml").write_text(
+        'repeats = 2\nbase.method = "resolve"\ncompare.lexical = true\ntopics.sky.seed = "List"\n'
+    )
+    study = lmkb.study("study.toml", "out", model=model)
+    first, second = (triples(each.file) for each in study.by_run)
+    assert first != second
+    assert study.ensembles[0].triples == SIZE + 2
 
 
 def test_a_conflict_between_runs_cites_each_in_its_own_words(runs):

@@ -38,7 +38,7 @@ PLANET, GOD = "Mercury (small rocky world)", "Mercury (Roman god)"
 """The titles that the runs give."""
 
 
-def crawl(path, seed, wording):
+def model_for(wording):
     def thing(name, description):
         return next((x for x in DESCRIPTIONS if description in DESCRIPTIONS[x]), name)
 
@@ -58,7 +58,11 @@ def crawl(path, seed, wording):
         described = {"description": DESCRIPTIONS[subject][wording]}
         return json.dumps({**described, "links": links, "values": values})
 
-    lmkb.crawl(seed, path, model=model, method="resolve", lockstep=True)
+    return model
+
+
+def crawl(path, seed, wording):
+    lmkb.crawl(seed, path, model=model_for(wording), method="resolve", lockstep=True)
     return path
 
 
