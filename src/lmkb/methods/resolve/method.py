@@ -22,14 +22,13 @@ _ROWS = {"type": "array", "items": {"type": "array", "items": {"type": "string"}
 _SHAPE = {"links": [["...", "...", "..."]], "values": [["...", "..."]]}
 # Strict schemas cannot fix the length of a row. A small model needs that, and an end to its lists.
 _GRAMMAR = r"""
-root ::= "{" DESCRIPTION "\"links\": [" links? "], \"values\": [" values? "]}"
+root ::= "{\"links\": [" links? "], \"values\": [" values? "]}"
 links ::= link (", " link){0,7}
 values ::= value (", " value){0,5}
 link ::= "[" text ", " text ", " text "]"
 value ::= "[" text ", " text "]"
 text ::= "\"" [^"\\\x00-\x1f]{1,80} "\""
 """
-_GRAMMAR_OF_DESCRIPTION = r'"\"description\": " text ", "'
 
 
 class Resolve:
@@ -44,7 +43,10 @@ class Resolve:
     ) -> None:
         self._description_of = description_of
         self._described = _request(settings, prompts, outline, wants_description=False)
-        self._undescribed = _request(settings, prompts, outline, wants_description=True)
+        if provider_of(settings.model).takes_grammars:
+            self._undescribed = self._described = _guided(self._described, settings, prompts)
+        else:
+            self._undescribed = _request(settings, prompts, outline, wants_description=True)
 
     async def expand(self, subject: str, ask: Ask) -> Answer:
         description = self._description_of(subject)
@@ -75,11 +77,15 @@ def _request(
         description="description" if wants_description else None,
         shape=json.dumps(shape),
     )
-    grammar = _GRAMMAR.replace("DESCRIPTION", _GRAMMAR_OF_DESCRIPTION if wants_description else "")
-    takes_grammars = provider_of(settings.model).takes_grammars
-    return Request(
-        "elicit", (system,), strict_object(properties), grammar=grammar if takes_grammars else None
-    )
+    return Request("elicit", (system,), strict_object(properties))
+
+
+def _guided(request: Request, settings: CrawlSettings, prompts: Prompts) -> Request:
+    """Without examples, a small model gives classes for links and describes the subject in each."""
+    [system] = request.messages
+    examples = prompts.render("examples", class_predicate=settings.class_predicate).strip()
+    system = Message("system", f"{system.content}\n\n{examples}")
+    return replace(request, messages=(system,), grammar=_GRAMMAR)
 
 
 def _answer(subject: str, reply: Reply) -> Answer | None:
