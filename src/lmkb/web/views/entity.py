@@ -1,5 +1,7 @@
 """All that a run says about one name."""
 
+from itertools import islice
+
 from lmkb.conflicts.search import conflicts_by_fact, conflicts_of
 from lmkb.core.errors import NotFound
 from lmkb.core.names import bare_name, canonical
@@ -54,11 +56,7 @@ def entity(reader: RunReader, name: str, page: int = 1, most_steps: int | None =
     view: View = {
         "name": name,
         "description": description_of(run, name),
-        "namesakes": [
-            {"name": title, "description": description}
-            for title, description in namesakes_of(run, name)
-            if title != name
-        ][:_MOST_NAMESAKES],
+        "namesakes": _other_namesakes(reader, name),
         "mentions": [each._asdict() for each in decided[:_MENTIONS_SHOWN]],
         "more_mentions": len(decided) > _MENTIONS_SHOWN,
         "kinds": browse.kinds_of(run, name),
@@ -83,6 +81,14 @@ def entity(reader: RunReader, name: str, page: int = 1, most_steps: int | None =
         "rejected": notes.rejected_of(run, name),
     }
     return view | {"why_no_facts": _why_no_facts(run.meta, view) if found and not facts else None}
+
+
+def _other_namesakes(reader: RunReader, name: str) -> list[View]:
+    # The titles of one name share their list, or a site would read it anew for each of them.
+    bare = bare_name(name)
+    found = namesakes_of(reader.run, bare) if name == bare else reader.cached(namesakes_of, bare)
+    others = ({"name": title, "description": text} for title, text in found if title != name)
+    return list(islice(others, _MOST_NAMESAKES))
 
 
 def _why_no_facts(meta: Metadata, view: View) -> str:
