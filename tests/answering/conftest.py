@@ -24,6 +24,7 @@ FACTS = [
     ("Ida Roth", "birthPlace", "Lyon", 0.7, None),
     ("Ulm", "country", "Germany", 1.0, "supported"),
     ("Lyon", "country", "France", 1.0, None),
+    ("Mayor of Ulm", "term", "8 years", 0.5, None),
     ("The Who", "label", "E.ON Records", 0.5, None),
     ("Mercury (planet)", "instanceOf", "planet", 0.9, None),
     ("Mercury (element)", "instanceOf", "metal", 0.9, None),

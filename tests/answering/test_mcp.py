@@ -65,7 +65,7 @@ def test_a_client_starts_the_command_and_uses_every_tool(firms):
     tools, got = asyncio.run(session())
     assert [tool.name for tool in tools] == list(calls)
     assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
-    assert [(each["run"], each["facts"]) for each in got["runs"]["runs"]] == [("firms", 21)]
+    assert [(each["run"], each["facts"]) for each in got["runs"]["runs"]] == [("firms", 22)]
     assert [each["name"] for each in got["search"]["items"]] == ["Alder AG", "Alder"]
     assert (got["entity"]["sparql"], got["entity"]["incoming"]) == ("e:Ulm", 1)
     assert triples_in(got["entity"]["facts"]["items"]) == [("Ulm", "country", "Germany")]

@@ -97,7 +97,10 @@ class Briefing:
     def _predicate(self, counted: NameCount) -> str:
         line = f"{self._spelling.of('predicate', counted.name)} {counted.facts}"
         for fact in browse.facts_with(self._run, counted.name, 1, 0):
-            line += f": {_cut(self._subject(fact))} -> {_cut(self._spelling.of_object(fact))}"
+            value = self._spelling.of_object(fact)
+            line += f": {_cut(self._subject(fact))} -> {_cut(value)}"
+            if value.endswith(("xsd:integer", "xsd:decimal")) and f'"{fact.object}"' not in value:
+                line += f" for {_cut(fact.object)!r}"  # Only its words tell the unit.
         return line
 
     def _profiles(self, names: Iterable[str]) -> list[str]:

@@ -5,24 +5,27 @@ from itertools import pairwise
 from lmkb.answering.grounding import words_in
 from lmkb.answering.lookups import Lookup, has_figure
 from lmkb.answering.mentions import Mention, Question
+from lmkb.text import predicate_words, words
 from lmkb.text.additions import TITLES
 from lmkb.text.tokenising import vocabulary
+from lmkb.text.values import is_only_value
 
 _NEGATES = vocabulary("not never without except neither isn aren wasn weren doesn didn hasn")
 _COMPARES = vocabulary(
     "than most least fewest average largest biggest smallest highest lowest longest shortest "
     "tallest oldest youngest newest earliest"
 )
+_TIMES = vocabulary("date time year month day period era age century during season reign")
 
 
 class Coverage:
     """The words of a question that a lookup must speak of."""
 
     def __init__(self, question: Question, mentions: list[Mention]) -> None:
-        self._words = words = question.words
+        self._words = question.words
         self._known = _places(mentions)
         self._names = [set(range(*span)) for span in question.proper_names()]
-        free = {at: word for at, word in enumerate(words) if at not in self._known}
+        free = {at: word for at, word in enumerate(self._words) if at not in self._known}
         self._figures = {at for at, word in free.items() if has_figure(word)}
         self._operators = {at for at, word in free.items() if word in _NEGATES | _COMPARES}
         self._joined: set[int] = set()
@@ -42,7 +45,15 @@ class Coverage:
         uses_none = not any(name & used for name in self._names)
         for name in self._names:
             needed |= name if uses_none or name & used else name - self._known
-        return all(self._words[at] in held for at in needed - used)
+        has_all = all(self._words[at] in held for at in needed - used)
+        return has_all and self._is_of_the_kind_asked(lookup)
+
+    def _is_of_the_kind_asked(self, lookup: Lookup) -> bool:
+        """A predicate such as "founded in" may give a time or a place."""
+        if self._words[0] == "when":
+            about = words(f"{predicate_words(lookup.example_facts[-1].predicate)} {lookup.example}")
+            return has_figure(lookup.example) or not _TIMES.isdisjoint(about)
+        return self._words[0] not in ("who", "where") or not is_only_value(lookup.example)
 
 
 def _places(mentions: list[Mention]) -> set[int]:

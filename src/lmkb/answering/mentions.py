@@ -197,6 +197,7 @@ def _holds(outer: Span, inner: Span) -> bool:
 
 
 def _hides(longer: Mention, shorter: Mention) -> bool:
-    """The Code of Hammurabi is not Hammurabi, but the literal "king of Ur" does not hide Ur."""
+    """The Code of Hammurabi is not Hammurabi, but "the king of Ur" may well ask about Ur."""
     is_inside = longer.span != shorter.span and _holds(longer.span, shorter.span)
-    return is_inside and (longer.is_entity or not shorter.is_entity)
+    describes = longer.text.replace(shorter.text, "").islower() and not shorter.text.islower()
+    return is_inside and (not shorter.is_entity or (longer.is_entity and not describes))
