@@ -15,7 +15,9 @@ from lmkb.text.tokenising import find_words
 _NAMESAKES_SHOWN = 10
 _OTHERS_SHOWN = 4
 _RARE = 10
-"""A word or a part of a name that more entities have leads to none of them."""
+"""A part of a name that more entities have leads to none of them."""
+_RARE_WORD = 5
+"""The same for a word, which is a weaker clue, and of which a mention has many."""
 _SHORTEST_WORD, _STEM = 4, 7
 _SHORTEST_INITIALS = 3
 _LONGEST_NAME = 200
@@ -73,21 +75,22 @@ class Candidates:
         for term in _marked(_NAME, _keys(mention.name, self._language).whole):
             numbers.update(terms.oldest_under(self._run, term, _NAMESAKES_SHOWN))
         if len(numbers) >= _NAMESAKES_SHOWN:
-            numbers |= self._rarely_under(_among_namesakes(mention))
+            numbers |= self._under(_among_namesakes(mention), _RARE_WORD)
         return _likeliest(mention, self._described(numbers), _NAMESAKES_SHOWN)
 
     def _others(self, mention: Mention, ruled_out: Collection[str]) -> list[Mention]:
         whole, parts = _keys(mention.name, self._language)
-        named_alike = self._rarely_under(_marked(_PART, whole) + _marked(_NAME, parts))
-        sharing_a_word = self._rarely_under(_marked(_WORD, _words_of(mention))) - named_alike
+        named_alike = self._under(_marked(_PART, whole) + _marked(_NAME, parts), _RARE)
+        sharing_a_word = self._under(_marked(_WORD, _words_of(mention)), _RARE_WORD) - named_alike
         alike = [each for each in self._described(sharing_a_word) if _resembles(mention, each)]
         found = self._described(named_alike) + _more_alike_than_ruled_out(mention, alike, ruled_out)
         possible = [each for each in found if not _differ_in_number(mention.name, each.name)]
         return _likeliest(mention, possible, _OTHERS_SHOWN)
 
-    def _rarely_under(self, wanted: Iterable[str]) -> set[int]:
-        lists = (terms.oldest_under(self._run, term, _RARE + 1) for term in wanted)
-        return {number for numbers in lists if len(numbers) <= _RARE for number in numbers}
+    def _under(self, wanted: Iterable[str], most: int) -> set[int]:
+        """The entities under each term that no more than this many have."""
+        lists = (terms.oldest_under(self._run, term, most + 1) for term in wanted)
+        return {number for numbers in lists if len(numbers) <= most for number in numbers}
 
     def _described(self, numbers: Iterable[int]) -> list[Mention]:
         found = (terms.described(self._run, number) for number in numbers)
