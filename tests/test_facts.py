@@ -114,3 +114,12 @@ def test_csv_has_control_codes_in_a_pipe_but_not_on_a_terminal(is_terminal, monk
     out.isatty = lambda: is_terminal
     assert run_command(["facts", str(path), "--format", "csv"]) == 0
     assert ("\x1b" in out.getvalue()) != is_terminal
+
+
+def test_a_filter_on_what_no_fact_has_is_pointed_out(run, caplog):
+    assert list(lmkb.open(run).facts(min_score=0.5)) == []
+    assert "has a score for the filter" in caplog.text
+    lmkb.score(run)
+    caplog.clear()
+    assert lmkb.facts(run, min_score=0).total == lmkb.info(run).triples
+    assert caplog.text == ""

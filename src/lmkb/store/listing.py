@@ -1,11 +1,14 @@
 """The facts of a run that answer a query, best first."""
 
+import logging
 from collections.abc import Iterator
 
-from lmkb.core.filters import FactQuery
+from lmkb.core.filters import ANNOTATION_FILTERS, FactQuery
 from lmkb.core.records import ANNOTATIONS, Fact
 from lmkb.store.finding import choose_name, find_term, with_class_found
 from lmkb.store.run import Run
+
+log = logging.getLogger(__name__)
 
 
 class Listing:
@@ -20,6 +23,9 @@ class Listing:
             self._match["predicate"] = find_term(run, query.predicate, "predicate")
         if query.object:
             self._match["object"] = choose_name(run, query.object)
+        for setting, name in ANNOTATION_FILTERS.items():
+            if getattr(query, setting) not in (None, ()) and not _any_fact_has(run, name):
+                log.warning(f"No fact of {run.path} has a {name} for the filter to go by.")
 
     def __iter__(self) -> Iterator[Fact]:
         limit = -1 if self._query.limit is None else self._query.limit

@@ -57,7 +57,7 @@ def _print_csv(listing: "Listing") -> None:
 def _print_table(listing: "Listing") -> None:
     total, columns = listing.total(), [*Triple._fields, *listing.annotations()]
     if not total:
-        output.note("No fact passes the filters. One without a figure fails any filter on it.")
+        output.note("No fact passes the filters.")
         return
     shown = output.table(([getattr(fact, name) for name in columns] for fact in listing), columns)
     part = f"{shown:,} of " if shown < total else ""
