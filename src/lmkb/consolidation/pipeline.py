@@ -88,6 +88,7 @@ def consolidate_runs(
         sources = [stack.enter_context(open_run(path)) for path in inputs]
         for source in sources:
             stack.enter_context(source.snapshot())
+            source.keep_little_in_memory()
         align(sources)
         graph = pool(sources)
         impose(graph, decided)
