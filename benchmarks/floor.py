@@ -8,13 +8,13 @@ from dataclasses import replace
 from benchmarks.harness import Result
 from lmkb.core.tasks import run_sync
 from lmkb.measure.probing.gold import read_gold, shuffled
-from lmkb.measure.probing.scoring import is_true
+from lmkb.measure.probing.scoring import GoldObjects
 from lmkb.methods.choice import method_for, prompts_for, resolved
 from lmkb.methods.settings import CrawlSettings
 from lmkb.models.session import open_model
 from tests.support.servers import SHARED
 
-HELD_OUT = slice(200, 261)
+HELD_OUT = slice(261, 501)
 
 
 def run(scratch):
@@ -40,7 +40,8 @@ async def judged_facts(settings, pairs):
         async def judge(pair):
             method = method_for(replace(settings, predicate=(pair.relation,)), prompts)
             answer = await method.expand(pair.subject, ask)
-            judged.extend((x.confidence or 0, is_true(pair, x.object)) for x in answer.claims)
+            gold = GoldObjects(pair)
+            judged.extend((x.confidence or 0, bool(gold.matching(x.object))) for x in answer.claims)
 
         await ask.for_each(pairs, judge, "Asking", "pairs")
     return judged

@@ -15,7 +15,7 @@ import lmkb
 from lmkb.core.errors import RequestFailed
 from lmkb.core.exchange import Message, Request
 from lmkb.models.embedded.convert import DESCRIPTION_FILES
-from lmkb.models.embedded.provider import EmbeddedProvider
+from lmkb.models.embedded.provider import EmbeddedProvider, _reply
 from lmkb.models.embedded.weights import gguf_file
 from lmkb.models.endpoint import Endpoint
 from lmkb.models.provider import Call
@@ -256,3 +256,24 @@ def test_ctrl_c_during_the_conversion_leaves_no_half_made_model(folder, monkeypa
         assert crawl.wait(60) == 130
     assert has_ended(worker)
     assert not any(Path("cache").glob("models/*.gguf"))
+
+
+@pytest.mark.parametrize(
+    ("choice", "tokens", "text"),
+    [
+        ({"message": {"content": "\nUr; Uruk"}}, ["Ur", ";", " Uruk"], "Ur; Uruk"),
+        ({"text": " Washington, D.C."}, [" Washington", ",", " D", ".C"], " Washington, D.C."),
+    ],
+)
+def test_a_reply_keeps_its_probabilities_where_smollm3_has_no_token_for_an_end(
+    choice, tokens, text
+):
+    scored = {"content": [{"token": token, "logprob": -1.0} for token in tokens]}
+    usage = {
+        "prompt_tokens": 1,
+        "completion_tokens": 1,
+        "prompt_tokens_details": {"cached_tokens": 0},
+    }
+    body = {"choices": [choice | {"logprobs": scored, "finish_reason": "stop"}], "usage": usage}
+    reply = _reply(body, "any")
+    assert reply.text == "".join(token.text for token in reply.tokens) == text

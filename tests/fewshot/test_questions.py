@@ -1,3 +1,4 @@
+import math
 import re
 from pathlib import Path
 
@@ -26,15 +27,15 @@ KNOWN = {
 
 def script(body):
     *_, question = asked(body).split("\n\n")
-    if question.endswith("child: Byron King; Anne Blunt;"):
-        return " Ralph King; Anne Blunt"
-    if found := re.search(r"Subject: (.*)\n(?:.*\n)?(.*):$", question):
+    if "closely connected" in question:
+        return " unknown"
+    if found := re.search(r"Subject: (.*)\n(?:.*\n)*(.*):$", question):
         return " " + KNOWN.get(found[1], {}).get(found[2], "unknown")
     if question.endswith("algorithm:"):
         return " written for, purpose, Purpose"
     if "Topic:" in question:
         return " no" if question.endswith("London:") else " yes"
-    return " unknown" if question.endswith(";") else " product"
+    return " product"
 
 
 @pytest.fixture
@@ -76,17 +77,69 @@ def test_a_seed_is_asked_more_than_other_subjects(model):
     assert ("river", "Thames") in facts("London")
 
 
-def test_a_seeds_list_is_followed_up_while_the_model_is_fairly_sure():
-    def sure(body):
-        text = " unknown" if asked(body).endswith("Ralph King;") else script(body)
-        return completion(text, logprobs={"tokens": [text], "token_logprobs": [-0.1]})
+def crawl_with_lists(lists):
+    """Crawl from Ada Lovelace, where some replies are given as names with their probabilities."""
 
-    with Model(sure) as model:
-        options = {"replies": "questions", "completion": True, "logprobs": True, "max_depth": 1}
+    def listing(body):
+        kind = re.search(r"Name the \d+ (.*) most closely connected", asked(body))
+        key = kind[1] if kind else asked(body).rpartition("Subject: ")[2]
+        names = lists.get(key, [(script(body).strip(), 0.9)])
+        scored = [pair for name, p in names for pair in ((";", 0), (f" {name}", math.log(p)))][1:]
+        tokens, logprobs = zip(*scored, strict=True)
+        return completion("".join(tokens), logprobs={"tokens": tokens, "token_logprobs": logprobs})
+
+    with Model(listing) as model:
+        options = {"replies": "questions", "completion": True, "min_confidence": 0.5}
         lmkb.crawl("Ada Lovelace", "run.db", **options, **model.settings)
-    children = [name for predicate, name in facts("Ada Lovelace") if predicate == "child"]
-    assert children == ["Byron King", "Anne Blunt", "Ralph King"]
-    assert "child" not in lmkb.show("run.db", "Ada Lovelace").abstentions
+    return [text for text in map(asked, model.bodies) if "closely connected" in text]
+
+
+def test_a_seeds_neighbours_are_followed_if_they_are_likely_in_any_place_of_their_list():
+    people = [("Charles Babbage", 0.15), ("ADA LOVELACE", 0.5), ("Blunt", 0.5)]
+    people += [("Eve Byron", 0.01), ("Eve Byron", 0.9)]
+    places = [("London, England", 0.5), ("Charles Babbage", 0.05)]
+    lists = crawl_with_lists({"people": people, "places": places, "events": [("Loom", 0.2)]})
+    assert all("Ada Lovelace (English mathematician)" in text for text in lists)
+    ada = lmkb.show("run.db", "Ada Lovelace")
+    related = {x.object: x.confidence for x in ada.facts if x.predicate == "relatedTo"}
+    assert related == pytest.approx({"Charles Babbage": 1 - 0.85**6, "Loom": 1 - 0.8**6})
+    assert [x.object for x in ada.rejected] == ["Eve Byron"]
+    assert lmkb.show("run.db", "Charles Babbage").state == "empty"
+
+
+def test_a_seed_with_enough_neighbours_is_asked_for_no_further_lists():
+    kinds = ("people", "places", "institutions", "discoveries and works")
+    lists = {kind: [(f"{kind} {letter}", 0.5) for letter in "BCDFGHJK"] for kind in kinds}
+    assert len(crawl_with_lists(lists)) == 5
+    assert sum(facts("Ada Lovelace").values()) == 18
+
+
+@pytest.mark.parametrize(("answer", "confidences"), [("Ada Lovelace", [0.7]), ("Alan Turing", [])])
+def test_a_guess_is_followed_only_if_it_leads_back_to_the_seed(answer, confidences):
+    guess = {"Ada Lovelace\ntype: person\nspouse:": [("William King", 0.2)]}
+    crawl_with_lists(guess | {"William King\nrelated English mathematician:": [(answer, 0.7)]})
+    ada = lmkb.show("run.db", "Ada Lovelace")
+    assert [(x.predicate, x.object) for x in ada.rejected] == [("spouse", "William King")]
+    found = [x.confidence for x in ada.facts if x.object == "William King"]
+    assert found == pytest.approx(confidences)
+
+
+def test_a_question_with_several_true_answers_counts_two_tries():
+    about = "Ada Lovelace\ntype: person\n"
+    crawl_with_lists(
+        {f"{about}field:": [("Logic", 0.4)], f"{about}birth place:": [("London", 0.4)]}
+    )
+    ada = lmkb.show("run.db", "Ada Lovelace")
+    assert [x.confidence for x in ada.facts if x.predicate == "field"] == pytest.approx([0.64])
+    assert [x.object for x in ada.rejected] == ["London"]
+
+
+def test_the_question_for_a_class_and_those_about_a_place_show_who_led_to_it(model):
+    lmkb.crawl("Ada Lovelace", "run.db", **model.settings)
+    questions = [text.rpartition("Subject: ")[2].split("\n") for text in map(asked, model.bodies)]
+    shown = {(lines[0], lines[-1]) for lines in questions if "see also: Ada Lovelace" in lines}
+    assert {("London", "type:"), ("London", "country:"), ("Anne Blunt", "type:")} <= shown
+    assert ("Anne Blunt", "birth place:") not in shown
 
 
 def test_the_model_proposes_the_predicates_of_a_class_that_is_not_listed(model):

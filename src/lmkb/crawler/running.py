@@ -69,7 +69,12 @@ async def run_crawl(
             pool = askers[0].pool
         _warn_about(plan.settings)
         method = method_for(
-            plan.settings, plan.prompts, run.meta.seeds, plan.schema, partial(description_of, run)
+            plan.settings,
+            plan.prompts,
+            run.meta.seeds,
+            plan.schema,
+            partial(description_of, run),
+            lambda name: entity.parent if (entity := run.entity(name)) else None,
         )
         subjects = SubjectFilter(frontier, plan.settings, callbacks.hold_back)
         engine = CrawlEngine(subjects, plan.settings, method, plan.matcher(), askers[0], askers[-1])

@@ -50,13 +50,14 @@ def method_for(
     seeds: Collection[str] = (),
     schema: Schema | None = None,
     description_of: Callable[[str], str | None] = lambda name: None,
+    parent_of: Callable[[str], str | None] = lambda name: None,
 ) -> Method:
     """The chosen method, ready to ask about subjects."""
     form = _form(settings)
     make = resolve_name(form.code)
     arguments: list[object] = [settings, prompts]
     if form.takes_seeds:
-        arguments.append(seeds)
+        arguments += [seeds, parent_of]
     if form.matcher:
         arguments.append(description_of)
     method: Method

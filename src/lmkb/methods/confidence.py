@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -11,6 +12,7 @@ from lmkb.methods.reading import without_reasoning
 
 _LOOK_AHEAD = 2000
 """How far past the last object the next is sought, so that missing ones cost linear time."""
+_ITEM_NUMBER = re.compile(r"(?m)^ *\d+[.)] +\Z")
 
 
 def confidences(reply: Reply, objects: Sequence[str]) -> list[float | None]:
@@ -35,6 +37,11 @@ def confidences(reply: Reply, objects: Sequence[str]) -> list[float | None]:
             figures.append(None)
         reach = _LOOK_AHEAD
     return figures
+
+
+def in_any_of(tries: int, probability: float | None) -> float | None:
+    """The chance of an object in several tries, for true objects that share one probability."""
+    return probability if probability is None or tries == 1 else 1 - (1 - probability) ** tries
 
 
 def _start_of_answer(scored: str, text: str) -> int:
@@ -64,4 +71,5 @@ def _is_value(before: str, after: str) -> bool:
     if before.rstrip(' \t\n":').endswith(('"subject', '"predicate')):
         return False
     opens = not before or before.rstrip(" ")[-1:] in ("", *'\n":#;,[*-•')
+    opens = opens or bool(_ITEM_NUMBER.search(before))
     return opens and after.lstrip(" ")[:1] in ("", *'\r\n"#;,.]}*') and not after.startswith('":')

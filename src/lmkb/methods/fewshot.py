@@ -21,6 +21,7 @@ class FewShot:
         self._provider = provider_of(settings.model)
         chosen = settings.completion
         self.completion = self._provider.few_shot if chosen is None else chosen
+        self._may_chat = not chosen
 
     def request(
         self,
@@ -31,11 +32,13 @@ class FewShot:
         tokens: int,
         stop: str = "\n",
         grammar: str | None = None,
+        chat: bool = False,
         **shared: str | None,
     ) -> Request:
         """The first message is all that comes before the line of the first `asked` value.
 
         A chat model ends its turn by itself, and may need room to reason: it gets no stop or cap.
+        With `chat`, the embedded model is spoken to although it would continue text by default.
         """
         marked = {name: _MARK + value for name, value in asked.items()}
         text = self._prompts.render(prompt, **shared, **marked).strip()
@@ -45,6 +48,8 @@ class FewShot:
         request = Request(purpose, (*examples, Message("user", question)))
         if not self.completion:
             return request
+        if chat and self._may_chat:
+            return replace(request, max_tokens=tokens)
         if stop != "\n":  # A reply of several lines begins on a new one.
             question += "\n"
         return replace(

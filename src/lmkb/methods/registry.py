@@ -20,7 +20,7 @@ class ReplyForm:
     floor: float = 0
     """The embedded model's default for `--min-confidence`."""
     takes_seeds: bool = False
-    """The class is given the run's seeds too."""
+    """The class is given the run's seeds too, and a look-up of who led to a subject."""
     takes_completion: bool = False
     """Its prompts are examples, which --completion sends as text to continue."""
     matcher: str | None = None
@@ -47,7 +47,7 @@ _LINES = ReplyForm("lmkb.methods.lines:Lines", prompts="lines", takes_completion
 _QUESTIONS = ReplyForm(
     "lmkb.methods.questions:Questions",
     prompts="questions",
-    floor=0.4,
+    floor=0.5,
     takes_seeds=True,
     takes_completion=True,
 )

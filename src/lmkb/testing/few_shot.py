@@ -48,8 +48,9 @@ def _answer(knowledge: Knowledge, prompt: str, asked: dict[str, str]) -> str | N
         case ["questions", "object"] if relation == "type":
             return _listed(knowledge.classes(subject), "; ")
         case ["questions", "object"] | ["reask", "table"]:
-            objects, so_far = knowledge.objects(subject, relation), asked.get("so_far", "")
-            return _listed([each for each in objects if f" {each};" not in so_far], "; ")
+            return _listed(knowledge.objects(subject, relation), "; ")
+        case ["questions", "related"]:
+            return _listed(knowledge.objects(subject, "related to"), "; ")
         case ["reask", "reword"]:
             return f"What is the {relation} of X?"
         case ["reask", "question"]:

@@ -1,14 +1,14 @@
 """One short question for each fact, so that a confidence is about that fact alone."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from lmkb.core.exchange import Ask, Reply
 from lmkb.core.names import folded
 from lmkb.core.records import Answer, Claim
 from lmkb.core.tasks import gather
-from lmkb.methods.confidence import confidences
+from lmkb.methods.confidence import confidences, in_any_of
 from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.labelling import IS_NAME, ON_TOPIC, evident_literals
 from lmkb.methods.lmcrawl.questions import in_words, items
@@ -16,18 +16,16 @@ from lmkb.methods.method import cut_off, refused
 from lmkb.methods.outline import Outline, hint_for, with_hint
 from lmkb.methods.prompts import Prompts
 from lmkb.methods.questions.classes import ClassTable, Question
+from lmkb.methods.questions.related import Related
 from lmkb.methods.settings import CrawlSettings
 from lmkb.methods.wording import abstains, as_json
 from lmkb.models.registry import provider_of
 from lmkb.text import is_value
 
-_CLASS = Question("type", is_entity=False)
-_OCCUPATION = "occupation"
+_CLASS = Question("type", is_entity=False, has_several_answers=True, shows_parent=True)
+_OCCUPATION, _ASKED_OF_PLACES = "occupation", "continent"
 _OBJECT_TOKENS, _LIST_TOKENS = 20, 32
 _MOST_PROPOSED = 5
-_MOST_FOLLOW_UPS = 2
-_WORTH_FOLLOWING_UP = 0.1
-"""Not the run's floor, so that a lower floor finds all its replies in the journal."""
 _SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
 
 
@@ -49,16 +47,19 @@ class Questions:
         settings: CrawlSettings,
         prompts: Prompts,
         seeds: Collection[str],
+        parent_of: Callable[[str], str | None],
         outline: Outline | None = None,
     ) -> None:
         self._shots, self._table = FewShot(settings, prompts), ClassTable(prompts["classes"])
-        self._settings, self._seeds = settings, frozenset(seeds)
+        self._settings, self._seeds, self._parent_of = settings, frozenset(seeds), parent_of
         self._topic = settings.topic and one_line(settings.topic)
         self._class_predicate = settings.class_predicate or "instanceOf"
         self._outline, self._class_question = outline, _CLASS
         self._classes = ", ".join(settings.expand_class) or None
         if outline:
-            self._class_question = replace(_CLASS, choices=tuple(map(in_words, outline.classes)))
+            self._class_question = replace(
+                _CLASS, choices=tuple(map(in_words, outline.classes)), has_several_answers=False
+            )
             self._classes = ", ".join(self._class_question.choices) or None
 
     async def expand(self, subject: str, ask: Ask) -> Answer:
@@ -74,7 +75,10 @@ class Questions:
         its_class = first.claims[0].object
         if wanted:
             return _answer([first, *await self._ask_each(subject, its_class, questions, ask)])
-        return _answer([first, *await self._ask_what_suits(subject, its_class, ask)])
+        found = [first, *await self._ask_what_suits(subject, its_class, ask)]
+        if subject not in self._seeds:
+            return _answer(found)
+        return _answer(found, await self._ask_related(subject, its_class, found, ask))
 
     async def classify(self, phrases: Sequence[str], ask: Ask) -> dict[str, bool]:
         labels = evident_literals(phrases)
@@ -101,35 +105,27 @@ class Questions:
         for_seed = subject in self._seeds
         questions = self._table.questions(its_class, for_seed=for_seed)
         questions = questions or await self._proposed(its_class, ask)
+        if any(question.predicate == _ASKED_OF_PLACES for question in questions):
+            # Places have many namesakes. Other subjects would be confused with their parent.
+            questions = [replace(question, shows_parent=True) for question in questions]
         found = await self._ask_each(subject, its_class, questions, ask)
         asked = {question.predicate for question in questions}
-        narrower = [
-            question
-            for each in found
-            if each.question.predicate == _OCCUPATION and each.claims
-            for question in self._table.questions(each.claims[0].object, for_seed=for_seed)
-            if question.predicate not in asked
-        ]
-        found += await self._ask_each(subject, its_class, narrower, ask)
-        if for_seed:
-            lists = [each for each in found if each.question.takes_several]
-            for more in await gather(self._follow_up(subject, its_class, x, ask) for x in lists):
-                found += more
-        return found
+        narrower = self._table.questions(_occupation(found) or "", for_seed=for_seed)
+        narrower = [question for question in narrower if question.predicate not in asked]
+        return found + await self._ask_each(subject, its_class, narrower, ask)
 
-    async def _follow_up(
-        self, subject: str, its_class: str, last: _Found, ask: Ask
-    ) -> list[_Found]:
-        """A small model ends a list early, but may know more if it is made to go on."""
-        more: list[_Found] = []
-        so_far: list[str] = []
-        while len(more) < _MOST_FOLLOW_UPS and last.claims:
-            if (last.claims[-1].confidence or 0) < _WORTH_FOLLOWING_UP:
-                break
-            so_far += [claim.object for claim in last.claims]
-            last = await self._ask(subject, its_class, last.question, ask, so_far)
-            more.append(last)
-        return more
+    async def _ask_related(
+        self, seed: str, its_class: str, found: list[_Found], ask: Ask
+    ) -> list[Claim]:
+        narrowest = _occupation(found) or its_class
+        kinds = self._table.related_kinds(narrowest, its_class)
+        known = [claim for each in found for claim in each.claims]
+
+        async def ask_object(subject: str, relation: str) -> list[Claim]:
+            return (await self._ask(subject, None, Question(relation), ask)).claims
+
+        claims = await Related(self._shots, seed, narrowest, ask, ask_object).claims(kinds, known)
+        return [replace(x, is_entity=self._label(x.object, is_entity=True)) for x in claims]
 
     async def _proposed(self, its_class: str, ask: Ask) -> list[Question]:
         """The model's own predicates for a class. The journal answers for its later members."""
@@ -148,13 +144,10 @@ class Questions:
         return await gather(self._ask(subject, its_class, each, ask) for each in questions)
 
     async def _ask(
-        self,
-        subject: str,
-        its_class: str | None,
-        question: Question,
-        ask: Ask,
-        so_far: Sequence[str] = (),
+        self, subject: str, its_class: str | None, question: Question, ask: Ask
     ) -> _Found:
+        is_class = question is self._class_question
+        parent = self._parent_of(subject) if question.shows_parent else None
         relation = with_hint(in_words(question.predicate), question.hint)
         request = self._shots.request(
             "elicit",
@@ -165,7 +158,7 @@ class Questions:
             topic=self._topic,
             classes=self._classes,
             subject_class=its_class,
-            so_far="".join(f" {name};" for name in so_far),
+            parent=parent and one_line(parent),
         )
         if request.completion and not question.takes_several:
             # A comma may be part of a name, but it parts occupations.
@@ -173,30 +166,35 @@ class Questions:
             request = replace(request, stop=(*request.stop, *separators))
         reply = await ask(request)
         objects = items(reply, request, _SEMICOLON)
-        is_class = question is self._class_question
         predicate = self._class_predicate if is_class else question.predicate
         claims: dict[str, Claim] = {}
-        repeats = set(map(folded, [subject, *so_far]))
-        for name, confidence in zip(objects, confidences(reply, objects), strict=True):
-            if not abstains(name) and folded(name) not in repeats:
-                label = self._label(name, question)
+        tries = 2 if question.has_several_answers else 1
+        for name, probability in zip(objects, confidences(reply, objects), strict=True):
+            if not abstains(name) and folded(name) != folded(subject):
+                label = self._label(name, is_entity=question.is_entity)
+                confidence = in_any_of(tries, probability)
                 claim = Claim(
                     subject, predicate, name, is_entity=label, reply=reply.id, confidence=confidence
                 )
                 claims.setdefault(folded(name), claim)
-        abstained = not (claims or so_far) and any(map(abstains, objects))
+        abstained = not claims and any(map(abstains, objects))
         return _Found(question, reply, list(claims.values()), abstained)
 
-    def _label(self, name: str, question: Question) -> bool | None:
+    def _label(self, name: str, *, is_entity: bool | None) -> bool | None:
         """With a topic, `classify` has the last word on names."""
         if is_value(name):
             return False
-        return None if question.is_entity and self._topic else question.is_entity
+        return None if is_entity and self._topic else is_entity
 
 
-def _answer(found: list[_Found]) -> Answer:
+def _occupation(found: list[_Found]) -> str | None:
+    claims = (claim for each in found for claim in each.claims)
+    return next((claim.object for claim in claims if claim.predicate == _OCCUPATION), None)
+
+
+def _answer(found: list[_Found], related: Sequence[Claim] = ()) -> Answer:
     first = found[0].reply
-    claims = tuple(claim for each in found for claim in each.claims)
+    claims = (*(claim for each in found for claim in each.claims), *related)
     if not claims and first.finish == "refused":
         return refused(first)
     if not claims and first.finish == "length" and not first.text.strip():

@@ -112,6 +112,9 @@ def _reply(body: dict[str, Any], model: str) -> Reply:
     choice, usage = body["choices"][0], body["usage"]
     message = choice.get("message") or {"content": choice["text"]}
     text = message["content"] or ""
+    if "message" in choice:
+        # The line break that ends SmolLM3's template comes back in the reply, without a token.
+        text = text.lstrip("\n")
     scored = (choice.get("logprobs") or {}).get("content")
     return Reply(
         text,
@@ -129,7 +132,10 @@ def _reply(body: dict[str, Any], model: str) -> Reply:
 
 def _tokens_spelling(text: str, scored: list[dict[str, Any]]) -> tuple[Token, ...] | None:
     """The tokens without a stop sequence or code fence, or None if they spell something else."""
-    at = -"".join(each["token"] for each in scored).find(text)
+    spelt = "".join(each["token"] for each in scored)
+    if text == f"{spelt}.":  # The full stop came in one token with the stop sequence.
+        scored, spelt = [*scored, {"token": ".", "logprob": 0.0}], text
+    at = -spelt.find(text)
     if at > 0:
         return None
     tokens = []
