@@ -24,8 +24,8 @@ MOST_TIMES = 15
 GIVE_UP_AT_TIMES = 25
 TELLING_SECONDS = 0.25
 """A command that is quicker than this goes on to the next size."""
-SHORTEST_SECONDS = 0.02
-"""Anything quicker counts as this, since it cannot be told from noise."""
+SHORTEST_SECONDS, NOISE_OF_START_UP = 0.02, 0.2
+"""Anything quicker than either counts as that, since it cannot be told from noise."""
 SQUARE_OUTPUTS = {("export-wide", "predicates")}
 """A wide table has a cell for each subject and each predicate."""
 
@@ -63,10 +63,11 @@ def run(scratch):
 
 def growth(command, inputs_of):
     start_up = min(seconds_of(command, inputs_of(FEWEST_FACTS)) for _ in range(2))  # One imports.
+    noise = max(SHORTEST_SECONDS, start_up * NOISE_OF_START_UP)
 
     def timed(facts, on_a_tenth=None):
         limit = start_up + on_a_tenth * GIVE_UP_AT_TIMES if on_a_tenth else 0
-        return max(seconds_of(command, inputs_of(facts), limit) - start_up, SHORTEST_SECONDS)
+        return max(seconds_of(command, inputs_of(facts), limit) - start_up, noise)
 
     long = timed(SIZES[0])
     for facts in SIZES[1:]:
