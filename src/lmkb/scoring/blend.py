@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
+from lmkb.core.records import Fact
 from lmkb.core.statistics import logistic
 from lmkb.scoring.signal import WEAK_SIGNALS, Observation, Signal
 from lmkb.store.evidence import subjects_of
@@ -23,10 +24,14 @@ def built_in_weights() -> Mapping[str, float]:
     return {name: weight for table in tables.values() for name, weight in table.items()}
 
 
+def facts_by_subject(run: Run) -> Iterator[list[Fact]]:
+    """The facts of one subject at a time, as a signal takes them."""
+    return (list(run.facts(subject=subject)) for subject in subjects_of(run))
+
+
 def observe(run: Run, signals: Sequence[Signal]) -> Iterator[tuple[int, list[Observation]]]:
     """Each fact's number with what the signals make of it. One subject is in memory at a time."""
-    for subject in subjects_of(run):
-        facts = list(run.facts(subject=subject))
+    for facts in facts_by_subject(run):
         observed: dict[int, list[Observation]] = {fact.id: [] for fact in facts}
         for signal in signals:
             for observation in signal(facts):

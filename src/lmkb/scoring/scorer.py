@@ -10,7 +10,7 @@ from lmkb.core import progress
 from lmkb.core.corrections import CERTAIN
 from lmkb.core.errors import InputError
 from lmkb.scoring import own
-from lmkb.scoring.blend import blend, observe
+from lmkb.scoring.blend import blend, facts_by_subject, observe
 from lmkb.scoring.peers import Peer, PeerAgreement
 from lmkb.scoring.signal import SIGNALS, WEAK_SIGNALS, Signal
 from lmkb.store import marks, scores
@@ -53,7 +53,8 @@ class Scorer:
 
     def check_usable(self) -> None:
         """Refuse a run of which only the wording is known."""
-        observed = (each for _, found in observe(self._run, self.signals) for each in found)
+        subjects = facts_by_subject(self._run)
+        observed = (x for facts in subjects for signal in self.signals for x in signal(facts))
         if all(each.signal == "wording" for each in observed):
             raise InputError(f"There is no signal to score {self._run.path} by: {_REMEDY}.")
 
