@@ -20,6 +20,7 @@ KNOWN = {
         "known for": "Note G",
     },
     "Anne Blunt": {"type": "person", "birth place": "London", "child": "Judith Blunt"},
+    "Byron King": {"type": "person", "occupation": "officer", "known for": "ADA LOVELACE"},
     "London": {"type": "capital city", "country": "England", "river": "Thames"},
     "Note G": {"type": "algorithm", "written for": "Analytical Engine", "purpose": "arithmetic"},
 }
@@ -95,15 +96,17 @@ def crawl_with_lists(lists):
 
 
 def test_a_seeds_neighbours_are_followed_if_they_are_likely_in_any_place_of_their_list():
-    people = [("Charles Babbage", 0.15), ("ADA LOVELACE", 0.5), ("Blunt", 0.5)]
-    people += [("Eve Byron", 0.01), ("Eve Byron", 0.9)]
+    people = [("1. Charles Babbage", 0.15), ("ADA LOVELACE", 0.5), ("Blunt", 0.5)]
+    people += [("Eve Byron", 0.01), ("Eve Byron (again)", 0.9)]
     places = [("London, England", 0.5), ("Charles Babbage", 0.05)]
-    lists = crawl_with_lists({"people": people, "places": places, "events": [("Loom", 0.2)]})
+    lists = crawl_with_lists(
+        {"people": people, "places": places, "events": [("2) Tea", 0.01), ("and Loom", 0.2)]}
+    )
     assert all("Ada Lovelace (English mathematician)" in text for text in lists)
     ada = lmkb.show("run.db", "Ada Lovelace")
     related = {x.object: x.confidence for x in ada.facts if x.predicate == "relatedTo"}
     assert related == pytest.approx({"Charles Babbage": 1 - 0.85**6, "Loom": 1 - 0.8**6})
-    assert [x.object for x in ada.rejected] == ["Eve Byron"]
+    assert [x.object for x in ada.rejected] == ["Eve Byron", "Tea"]
     assert lmkb.show("run.db", "Charles Babbage").state == "empty"
 
 
@@ -124,22 +127,35 @@ def test_a_guess_is_followed_only_if_it_leads_back_to_the_seed(answer, confidenc
     assert found == pytest.approx(confidences)
 
 
-def test_a_question_with_several_true_answers_counts_two_tries():
-    about = "Ada Lovelace\ntype: person\n"
+def test_a_question_with_several_true_answers_counts_three_tries():
+    about = "Ada Lovelace\ntype: "
     crawl_with_lists(
-        {f"{about}field:": [("Logic", 0.4)], f"{about}birth place:": [("London", 0.4)]}
+        {
+            f"{about}English mathematician\nfield:": [("Logic", 0.4)],
+            f"{about}person\nbirth place:": [("London", 0.4)],
+        }
     )
     ada = lmkb.show("run.db", "Ada Lovelace")
-    assert [x.confidence for x in ada.facts if x.predicate == "field"] == pytest.approx([0.64])
+    assert [x.confidence for x in ada.facts if x.predicate == "field"] == pytest.approx(
+        [1 - 0.6**3]
+    )
     assert [x.object for x in ada.rejected] == ["London"]
 
 
-def test_the_question_for_a_class_and_those_about_a_place_show_who_led_to_it(model):
+def test_each_question_shows_who_led_to_its_subject_after_the_shared_examples(model):
+    lmkb.crawl("Ada Lovelace", "run.db", **model.settings | {"completion": False})
+    messages = [[x["content"] for x in body["messages"]] for body in model.bodies]
+    about_london = [each for each in messages if "Subject: London" in each[-1]]
+    assert len(about_london) > 1
+    for examples, question in about_london:
+        assert question.startswith("From the article on Ada Lovelace:\nSubject: London\n")
+        assert examples == messages[0][0]
+    assert messages[0][1] == "Subject: Ada Lovelace\ntype:"
+
+
+def test_a_link_back_to_the_parent_takes_its_spelling(model):
     lmkb.crawl("Ada Lovelace", "run.db", **model.settings)
-    questions = [text.rpartition("Subject: ")[2].split("\n") for text in map(asked, model.bodies)]
-    shown = {(lines[0], lines[-1]) for lines in questions if "see also: Ada Lovelace" in lines}
-    assert {("London", "type:"), ("London", "country:"), ("Anne Blunt", "type:")} <= shown
-    assert ("Anne Blunt", "birth place:") not in shown
+    assert ("knownFor", "Ada Lovelace") in facts("Byron King")
 
 
 def test_the_model_proposes_the_predicates_of_a_class_that_is_not_listed(model):

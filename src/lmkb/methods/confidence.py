@@ -12,7 +12,8 @@ from lmkb.methods.reading import without_reasoning
 
 _LOOK_AHEAD = 2000
 """How far past the last object the next is sought, so that missing ones cost linear time."""
-_ITEM_NUMBER = re.compile(r"(?m)^ *\d+[.)] +\Z")
+_LEAD_IN = re.compile(r"(?m)(?:^|[;,]) *(?:\d+[.)]|and) +\Z")
+"""What may stand before an item of a list."""
 
 
 def confidences(reply: Reply, objects: Sequence[str]) -> list[float | None]:
@@ -71,5 +72,5 @@ def _is_value(before: str, after: str) -> bool:
     if before.rstrip(' \t\n":').endswith(('"subject', '"predicate')):
         return False
     opens = not before or before.rstrip(" ")[-1:] in ("", *'\n":#;,[*-•')
-    opens = opens or bool(_ITEM_NUMBER.search(before))
+    opens = opens or bool(_LEAD_IN.search(before))
     return opens and after.lstrip(" ")[:1] in ("", *'\r\n"#;,.]}*') and not after.startswith('":')

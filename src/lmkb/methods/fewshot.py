@@ -27,7 +27,7 @@ class FewShot:
         self,
         purpose: Purpose,
         prompt: str,
-        asked: Mapping[str, str],
+        asked: Mapping[str, str | None],
         *,
         tokens: int,
         stop: str = "\n",
@@ -40,7 +40,7 @@ class FewShot:
         A chat model ends its turn by itself, and may need room to reason: it gets no stop or cap.
         With `chat`, the embedded model is spoken to although it would continue text by default.
         """
-        marked = {name: _MARK + value for name, value in asked.items()}
+        marked = {name: None if x is None else _MARK + x for name, x in asked.items()}
         text = self._prompts.render(prompt, **shared, **marked).strip()
         cut = text.rfind("\n", 0, max(0, text.find(_MARK))) + 1
         question = text[cut:].replace(_MARK, "")

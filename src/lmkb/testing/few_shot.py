@@ -13,6 +13,7 @@ from lmkb.methods.fewshot import one_line
 from lmkb.testing.knowledge import Knowledge
 
 _ASKED = re.compile(r"^.*\{(subject|phrase|relation|question)\}", re.MULTILINE)
+_START_OF_QUESTION = re.compile(rf"{_ASKED.pattern}|^.*\{{parent\}}", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _REWORDED = re.compile(r"what is its (.+)\?")
 
@@ -89,7 +90,7 @@ def _prompts() -> list[_Prompt]:
         for family in families
         for language in family.iterdir()
         for name, text in prompts.load_prompts(family.name, language.name).items()
-        if (cut := _ASKED.search(text))
+        if (cut := _START_OF_QUESTION.search(text))
     ]
 
 

@@ -25,8 +25,6 @@ class Question:
     """The only answers, for a model that can be held to them."""
     has_several_answers: bool = False
     """One answer is asked for, but others are as true, like "king" and "person" for a class."""
-    shows_parent: bool = False
-    """It names the entity that led to the subject, which tells the subject from its namesakes."""
 
 
 @dataclass(frozen=True)

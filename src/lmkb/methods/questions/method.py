@@ -20,12 +20,14 @@ from lmkb.methods.questions.related import Related
 from lmkb.methods.settings import CrawlSettings
 from lmkb.methods.wording import abstains, as_json
 from lmkb.models.registry import provider_of
-from lmkb.text import is_value
+from lmkb.text import is_value, relate
 
-_CLASS = Question("type", is_entity=False, has_several_answers=True, shows_parent=True)
-_OCCUPATION, _ASKED_OF_PLACES = "occupation", "continent"
+_CLASS = Question("type", is_entity=False, has_several_answers=True)
+_OCCUPATION = "occupation"
 _OBJECT_TOKENS, _LIST_TOKENS = 20, 32
 _MOST_PROPOSED = 5
+_TRIES = 3
+"""For the confidence of an answer that shares its probability with other true ones."""
 _SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
 
 
@@ -105,14 +107,12 @@ class Questions:
         for_seed = subject in self._seeds
         questions = self._table.questions(its_class, for_seed=for_seed)
         questions = questions or await self._proposed(its_class, ask)
-        if any(question.predicate == _ASKED_OF_PLACES for question in questions):
-            # Places have many namesakes. Other subjects would be confused with their parent.
-            questions = [replace(question, shows_parent=True) for question in questions]
         found = await self._ask_each(subject, its_class, questions, ask)
         asked = {question.predicate for question in questions}
-        narrower = self._table.questions(_occupation(found) or "", for_seed=for_seed)
+        occupation = _occupation(found)
+        narrower = self._table.questions(occupation or "", for_seed=for_seed)
         narrower = [question for question in narrower if question.predicate not in asked]
-        return found + await self._ask_each(subject, its_class, narrower, ask)
+        return found + await self._ask_each(subject, occupation, narrower, ask)
 
     async def _ask_related(
         self, seed: str, its_class: str, found: list[_Found], ask: Ask
@@ -147,18 +147,21 @@ class Questions:
         self, subject: str, its_class: str | None, question: Question, ask: Ask
     ) -> _Found:
         is_class = question is self._class_question
-        parent = self._parent_of(subject) if question.shows_parent else None
         relation = with_hint(in_words(question.predicate), question.hint)
+        parent = self._parent_of(subject)  # It tells the subject from its namesakes.
         request = self._shots.request(
             "elicit",
             "object",
-            {"subject": one_line(subject), "relation": relation},
+            {
+                "parent": parent and one_line(parent),
+                "subject": one_line(subject),
+                "relation": relation,
+            },
             tokens=_LIST_TOKENS if question.takes_several else _OBJECT_TOKENS,
             grammar=_one_of(question.choices) if question.choices else None,
             topic=self._topic,
             classes=self._classes,
             subject_class=its_class,
-            parent=parent and one_line(parent),
         )
         if request.completion and not question.takes_several:
             # A comma may be part of a name, but it parts occupations.
@@ -168,8 +171,9 @@ class Questions:
         objects = items(reply, request, _SEMICOLON)
         predicate = self._class_predicate if is_class else question.predicate
         claims: dict[str, Claim] = {}
-        tries = 2 if question.has_several_answers else 1
-        for name, probability in zip(objects, confidences(reply, objects), strict=True):
+        tries = _TRIES if question.has_several_answers else 1
+        for said, probability in zip(objects, confidences(reply, objects), strict=True):
+            name = _spelt_like(parent, said) if question.is_entity else said
             if not abstains(name) and folded(name) != folded(subject):
                 label = self._label(name, is_entity=question.is_entity)
                 confidence = in_any_of(tries, probability)
@@ -185,6 +189,11 @@ class Questions:
         if is_value(name):
             return False
         return None if is_entity and self._topic else is_entity
+
+
+def _spelt_like(parent: str | None, name: str) -> str:
+    """Under another spelling, the parent would be asked about a second time."""
+    return parent if parent and relate(name, parent) == "same" else name
 
 
 def _occupation(found: list[_Found]) -> str | None:

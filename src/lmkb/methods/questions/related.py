@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import filterfalse, islice
 
 from lmkb.core.exchange import Ask
+from lmkb.core.names import bare_name
 from lmkb.core.records import Claim
 from lmkb.core.tasks import gather
 from lmkb.methods.confidence import confidences, in_any_of
@@ -28,7 +29,8 @@ _FURTHER_KINDS = ("places", "organizations", "events")
 """For a seed that does not have enough neighbours yet."""
 _SURE, _WORTH_CONFIRMING = 0.5, 0.15
 """Not the run's floor, so that a lower floor finds all its replies in the journal."""
-_SEMICOLON, _COMMA = re.compile(";"), re.compile(",")
+_SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
+_LEAD_IN = re.compile(r"^(?:\d+[.)]|and) +")
 
 AskObject = Callable[[str, str], Awaitable[list[Claim]]]
 """Asks for the objects of a subject and a relation."""
@@ -86,12 +88,14 @@ class Related:
         names = items(reply, request, _SEMICOLON)[:length]
         if len(names) <= 1:  # The model has put commas between them.
             names = items(reply, request, _COMMA)[:length]
-        first_mentions: dict[str, float | None] = {}
+        names = [_LEAD_IN.sub("", name) for name in names]
+        # A model that repeats itself is sure of the repetition, and may add a remark in brackets.
+        first_mentions: dict[str, tuple[str, float | None]] = {}
         for name, probability in zip(names, confidences(reply, names), strict=True):
-            first_mentions.setdefault(name.removeprefix("and "), probability)
+            first_mentions.setdefault(bare_name(name), (name, probability))
         return [
             Claim(self._seed, _PREDICATE, name, reply=reply.id, confidence=in_any_of(length, p))
-            for name, p in first_mentions.items()
+            for name, p in first_mentions.values()
             if not abstains(name) and not is_value(name)
         ]
 
