@@ -14,7 +14,7 @@ from lmkb.methods.settings import CrawlSettings
 from lmkb.models.session import open_model
 from tests.support.servers import SHARED
 
-HELD_OUT = slice(261, 501)
+HELD_OUT = slice(1001, 1501)
 
 
 def run(scratch):

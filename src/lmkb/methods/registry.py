@@ -47,7 +47,7 @@ _LINES = ReplyForm("lmkb.methods.lines:Lines", prompts="lines", takes_completion
 _QUESTIONS = ReplyForm(
     "lmkb.methods.questions:Questions",
     prompts="questions",
-    floor=0.5,
+    floor=0.7,
     takes_seeds=True,
     takes_completion=True,
 )

@@ -27,7 +27,7 @@ _ENOUGH = 18
 """Neighbours of a seed. The further a list goes, the more loosely its names are related."""
 _FURTHER_KINDS = ("places", "organizations", "events")
 """For a seed that does not have enough neighbours yet."""
-_SURE, _WORTH_CONFIRMING = 0.5, 0.15
+_SURE, _WORTH_CONFIRMING = 0.7, 0.15
 """Not the run's floor, so that a lower floor finds all its replies in the journal."""
 _SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
 _LEAD_IN = re.compile(r"^(?:\d+[.)]|and) +")
