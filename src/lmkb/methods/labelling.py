@@ -25,7 +25,7 @@ class Classifier:
     lenient: bool = False
 
     async def run(
-        self, phrases: Sequence[str], shots: FewShot, ask: Ask, **shared: str
+        self, phrases: Sequence[str], shots: FewShot, ask: Ask, topic: str | None = None
     ) -> dict[str, bool]:
         """Whether each phrase passes, for those that get a label."""
         # Continuing text, a phrase at a time is cheapest: the model need not write it again.
@@ -40,7 +40,7 @@ class Classifier:
                     {"phrase": ":\n".join(map(one_line, group))},
                     tokens=_LABEL_TOKENS,
                     grammar=grammar,
-                    **shared,
+                    topic=topic,
                 )
             )
             for group in groups

@@ -75,13 +75,12 @@ class Questions:
 
     def objects(self, name: str, wording: str) -> list[Request]:
         """The requests for the objects of one pair of wordings, one for each sample."""
-        shared = {"examples": self._examples} if self._variant.dont_know else {}
         request = self.shots.request(
             "elicit",
             "objects_dont_know" if self._variant.dont_know else "objects",
             {"subject": one_line(name), "relation": wording},
             tokens=_OBJECTS_TOKENS,
-            **shared,
+            examples=self._examples if self._variant.dont_know else None,
         )
         return self._decoded(request)
 
