@@ -116,7 +116,7 @@ def test_batches_carry_the_schema(service):
 def few_shot(body):
     """Answers `lines`, `questions` and LMCrawl from the world."""
     question = asked(body)
-    subject = re.match(r"(?:Subject|Q): ([^#\n]+)", question)[1].strip()
+    subject = re.search(r"(?m)^(?:Subject|Q): ([^#\n]+)", question)[1].strip()
     if "\n" not in question:
         return "\n".join(f"{p}: {o}" for p, o in WORLD[subject] if p != "subsidiary")
     relation = re.search(r"# (\w+)|(\w+)[^\n]*:$", question)
