@@ -15,8 +15,7 @@ demo: install
 	@echo
 	$(BIN)/lmkb score demo.db > /dev/null
 	$(BIN)/lmkb facts demo.db --subject "Marie Curie"
-	@echo
-	@echo "Next, explore all 20 subjects in your browser: $(BIN)/lmkb serve demo.db"
+	@echo "Until .venv is activated, type that as: $(BIN)/lmkb serve demo.db"
 
 lint: install
 	$(BIN)/ruff check
