@@ -12,8 +12,9 @@ from lmkb.methods.reading import without_reasoning
 
 _LOOK_AHEAD = 2000
 """How far past the last object the next is sought, so that missing ones cost linear time."""
-_LEAD_IN = re.compile(r"(?m)(?:^|[;,]) *(?:\d+[.)]|and) +\Z")
-"""What may stand before an item of a list."""
+LEAD_IN = r"(?:\d+[.)]|and) +"
+"""What may stand before an item of a list. An item is found again if no more was cut from it."""
+_ENDS_IN_LEAD_IN = re.compile(rf"(?m)(?:^|[;,]) *{LEAD_IN}\Z")
 
 
 def confidences(reply: Reply, objects: Sequence[str]) -> list[float | None]:
@@ -72,5 +73,5 @@ def _is_value(before: str, after: str) -> bool:
     if before.rstrip(' \t\n":').endswith(('"subject', '"predicate')):
         return False
     opens = not before or before.rstrip(" ")[-1:] in ("", *'\n":#;,[*-•')
-    opens = opens or bool(_LEAD_IN.search(before))
+    opens = opens or bool(_ENDS_IN_LEAD_IN.search(before))
     return opens and after.lstrip(" ")[:1] in ("", *'\r\n"#;,.]}*') and not after.startswith('":')

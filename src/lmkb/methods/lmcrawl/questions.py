@@ -24,6 +24,8 @@ _REWORDINGS = ("reword_1", "reword_2", "reword_3")
 _PHRASE_TOKENS, _OBJECTS_TOKENS, _RELATIONS_TOKENS = 20, 32, 80
 _LONGEST_WORDING = 120
 _MISSPELT_FROM = 90  # similarity in percent
+SEMICOLON, COMMA_OR_SEMICOLON = re.compile(";"), re.compile("[,;]")
+"""Other separators for `items`."""
 _SEPARATOR = re.compile(r"\s#(?!\d)")  # "C#" and "Symphony #5" stay whole
 _FULL_STOP = re.compile(r"(?<=\w{4})\.$")  # "Inc." and "D.C." keep theirs
 

@@ -1,6 +1,5 @@
 """One short question for each fact, so that a confidence is about that fact alone."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +10,7 @@ from lmkb.core.tasks import gather
 from lmkb.methods.confidence import confidences, in_any_of
 from lmkb.methods.fewshot import FewShot, one_line
 from lmkb.methods.labelling import IS_NAME, ON_TOPIC, evident_literals
-from lmkb.methods.lmcrawl.questions import in_words, items
+from lmkb.methods.lmcrawl.questions import COMMA_OR_SEMICOLON, SEMICOLON, in_words, items
 from lmkb.methods.method import cut_off, refused
 from lmkb.methods.outline import Outline, hint_for, with_hint
 from lmkb.methods.prompts import Prompts
@@ -28,7 +27,6 @@ _OBJECT_TOKENS, _LIST_TOKENS = 20, 32
 _MOST_PROPOSED = 5
 _TRIES = 3
 """For the confidence of an answer that shares its probability with other true ones."""
-_SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
 
 
 @dataclass(frozen=True)
@@ -131,7 +129,9 @@ class Questions:
         """The model's own predicates for a class. The journal answers for its later members."""
         asked = {"phrase": its_class.lower()}
         request = self._shots.request("paraphrase", "predicates", asked, tokens=_LIST_TOKENS)
-        phrases = [x for x in items(await ask(request), request, _COMMA) if not abstains(x)]
+        phrases = [
+            x for x in items(await ask(request), request, COMMA_OR_SEMICOLON) if not abstains(x)
+        ]
         predicates = dict.fromkeys(map(_camel_case, phrases))
         return [Question(predicate) for predicate in list(predicates)[:_MOST_PROPOSED]]
 
@@ -168,7 +168,7 @@ class Questions:
             separators = (";", ",") if question.predicate == _OCCUPATION else (";",)
             request = replace(request, stop=(*request.stop, *separators))
         reply = await ask(request)
-        objects = items(reply, request, _SEMICOLON)
+        objects = items(reply, request, SEMICOLON)
         predicate = self._class_predicate if is_class else question.predicate
         claims: dict[str, Claim] = {}
         tries = _TRIES if question.has_several_answers else 1

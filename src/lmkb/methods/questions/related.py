@@ -12,9 +12,9 @@ from lmkb.core.exchange import Ask
 from lmkb.core.names import bare_name
 from lmkb.core.records import Claim
 from lmkb.core.tasks import gather
-from lmkb.methods.confidence import confidences, in_any_of
+from lmkb.methods.confidence import LEAD_IN, confidences, in_any_of
 from lmkb.methods.fewshot import FewShot, one_line
-from lmkb.methods.lmcrawl.questions import items
+from lmkb.methods.lmcrawl.questions import COMMA_OR_SEMICOLON, SEMICOLON, items
 from lmkb.methods.wording import abstains
 from lmkb.text import is_value, relate, words
 
@@ -29,8 +29,7 @@ _FURTHER_KINDS = ("places", "organizations", "events")
 """For a seed that does not have enough neighbours yet."""
 _SURE, _WORTH_CONFIRMING = 0.7, 0.15
 """Not the run's floor, so that a lower floor finds all its replies in the journal."""
-_SEMICOLON, _COMMA = re.compile(";"), re.compile("[,;]")
-_LEAD_IN = re.compile(r"^(?:\d+[.)]|and) +")
+_STARTS_WITH_LEAD_IN = re.compile(f"^{LEAD_IN}")
 
 AskObject = Callable[[str, str], Awaitable[list[Claim]]]
 """Asks for the objects of a subject and a relation."""
@@ -85,10 +84,10 @@ class Related:
             subject_class=self._class,
         )
         reply = await self._ask(request)
-        names = items(reply, request, _SEMICOLON)[:length]
+        names = items(reply, request, SEMICOLON)[:length]
         if len(names) <= 1:  # The model has put commas between them.
-            names = items(reply, request, _COMMA)[:length]
-        names = [_LEAD_IN.sub("", name) for name in names]
+            names = items(reply, request, COMMA_OR_SEMICOLON)[:length]
+        names = [_STARTS_WITH_LEAD_IN.sub("", name) for name in names]
         # A model that repeats itself is sure of the repetition, and may add a remark in brackets.
         first_mentions: dict[str, tuple[str, float | None]] = {}
         for name, probability in zip(names, confidences(reply, names), strict=True):
