@@ -9,6 +9,7 @@ import os
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import xllamacpp
 
@@ -24,6 +25,24 @@ from lmkb.models.session import open_model
 
 SUBJECTS = ("Lake Titicaca", "Ferrari", "Jane Austen", "Angkor Wat")
 RELATIONS = ("type", "country", "description", "known for", "related place", "related person")
+
+
+class Timing(NamedTuple):
+    """The tokens that were written, and how long that took, loading included."""
+
+    tokens: int
+    processor_seconds: float
+    seconds: float
+
+    @property
+    def rate(self):
+        return self.tokens / self.processor_seconds
+
+    def __str__(self):
+        return (
+            f"{self.tokens} tokens in {self.processor_seconds:.1f} s of processor time "
+            f"and {self.seconds:.1f} s"
+        )
 
 
 def run(scratch):
@@ -42,22 +61,19 @@ def run(scratch):
     ours = timed(
         lambda: run_sync(through_lmkb(resolved(CrawlSettings(model=f"local/{file}")), subjects))
     )
-    yield Result("lmkb", described(*ours))
+    yield Result("lmkb", str(ours))
     bare = timed(lambda: through_bare_server(file, subjects))
-    yield Result("the bare server", described(*bare))
-    share = (ours[0] / ours[1]) / (bare[0] / bare[1])
+    yield Result("the bare server", str(bare))
+    share = ours.rate / bare.rate
     yield Result("lmkb's share of that rate", f"{share:.0%}", "at least 90%", share >= 0.9)
 
 
 def timed(work):
-    """The tokens that were written, the processor seconds and the seconds, loading included."""
     began, spent = time.perf_counter(), time.process_time() + childrens_time()
     tokens = work()
-    return tokens, time.process_time() + childrens_time() - spent, time.perf_counter() - began
-
-
-def described(tokens, processor_seconds, seconds):
-    return f"{tokens} tokens in {processor_seconds:.1f} s of processor time and {seconds:.1f} s"
+    return Timing(
+        tokens, time.process_time() + childrens_time() - spent, time.perf_counter() - began
+    )
 
 
 async def through_lmkb(settings, subjects):
@@ -78,7 +94,12 @@ def through_bare_server(file, subjects):
 
     def written(request):
         prompt = "".join(message.content for message in request.messages)
-        body = {"prompt": prompt, "max_tokens": 20, "stop": ["\n"], "temperature": 0}
+        body = {
+            "prompt": prompt,
+            "max_tokens": request.max_tokens,
+            "stop": request.stop,
+            "temperature": 0,
+        }
         address = f"{server.listening_address}/v1/completions"
         with urllib.request.urlopen(address, json.dumps(body).encode()) as response:
             return json.load(response)["usage"]["completion_tokens"]
